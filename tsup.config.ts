@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
 // Every package builds with this file. Its entry points follow from its own manifest.
-// Declarations take most of the time, so only packing asks for them, with --dts.
+// Declarations are written for all packages at once, by scripts/types.mjs.
 const { exports = {}, bin = {} } = JSON.parse(readFileSync("package.json", "utf8"));
 const outputs: string[] = [
   ...Object.values<{ default: string }>(exports).map((target) => target.default),
