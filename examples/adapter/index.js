@@ -1,0 +1,13 @@
+import { urlFields } from "@proto/wire";
+import * as z from "zod";
+import { connect } from "./client.js";
+import { serve } from "./server.js";
+
+export default {
+  name: "plain",
+  version: "1.0.0",
+  capabilities: ["agents", "streaming", "questions", "cancellation"],
+  config: z.strictObject(urlFields),
+  connect: { agent: connect },
+  serve: { http: serve },
+};
