@@ -45,51 +45,9 @@ importers:
 
   apps/cli:
     dependencies:
-      '@bufbuild/protobuf':
-        specifier: ^2.17.0
-        version: 2.17.0
-      '@grpc/grpc-js':
-        specifier: ^1.14.7
-        version: 1.14.7
-      '@opentelemetry/api':
-        specifier: ^1.9.0
-        version: 1.9.1
-      '@opentelemetry/exporter-trace-otlp-http':
-        specifier: ^0.223.3
-        version: 0.223.3(@opentelemetry/api@1.9.1)
-      '@opentelemetry/resources':
-        specifier: ^2.12.2
-        version: 2.12.2(@opentelemetry/api@1.9.1)
-      '@opentelemetry/sdk-trace-base':
-        specifier: ^2.12.2
-        version: 2.12.2(@opentelemetry/api@1.9.1)
       '@photostructure/sqlite':
         specifier: 1.2.1
         version: 1.2.1
-      '@proto/all':
-        specifier: workspace:^
-        version: link:../../packages/all
-      '@proto/console':
-        specifier: workspace:^
-        version: link:../console
-      '@proto/core':
-        specifier: workspace:^
-        version: link:../../packages/core
-      '@proto/gateway':
-        specifier: workspace:^
-        version: link:../../packages/gateway
-      '@proto/wire':
-        specifier: workspace:^
-        version: link:../../packages/wire
-      commander:
-        specifier: ^14.0.3
-        version: 14.0.3
-      pino:
-        specifier: ^10.0.0
-        version: 10.4.0
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
     devDependencies:
       '@a2a-js/sdk':
         specifier: 1.3.0
@@ -106,6 +64,12 @@ importers:
       '@aws-sdk/s3-request-presigner':
         specifier: 3.1184.0
         version: 3.1184.0
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@grpc/grpc-js':
+        specifier: ^1.14.7
+        version: 1.14.7
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
@@ -121,9 +85,36 @@ importers:
       '@modelcontextprotocol/server-everything':
         specifier: 2026.8.31
         version: 2026.8.31(@cfworker/json-schema@4.1.8)
+      '@opentelemetry/api':
+        specifier: ^1.9.0
+        version: 1.9.1
+      '@opentelemetry/exporter-trace-otlp-http':
+        specifier: ^0.223.3
+        version: 0.223.3(@opentelemetry/api@1.9.1)
+      '@opentelemetry/resources':
+        specifier: ^2.12.2
+        version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@opentelemetry/sdk-trace-base':
+        specifier: ^2.12.2
+        version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@proto/all':
+        specifier: workspace:^
+        version: link:../../packages/all
+      '@proto/console':
+        specifier: workspace:^
+        version: link:../console
+      '@proto/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@proto/gateway':
+        specifier: workspace:^
+        version: link:../../packages/gateway
       '@proto/testing':
         specifier: workspace:^
         version: link:../../packages/testing
+      '@proto/wire':
+        specifier: workspace:^
+        version: link:../../packages/wire
       acpx:
         specifier: 0.19.1
         version: 0.19.1(bare-buffer@3.7.4)
@@ -133,6 +124,9 @@ importers:
       ali-oss:
         specifier: 6.23.0
         version: 6.23.0
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
       express:
         specifier: 5.3.0
         version: 5.3.0
@@ -142,9 +136,15 @@ importers:
       openai:
         specifier: 7.79.0
         version: 7.79.0(@aws-sdk/credential-provider-node@3.973.2)(@smithy/signature-v4@5.7.6)(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
+      pino:
+        specifier: ^10.0.0
+        version: 10.4.0
       ws:
         specifier: 8.23.4
         version: 8.23.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -30,8 +30,9 @@ function mayUse(user, used) {
 function* problemsOf(directory) {
   const manifest = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
   const own = manifest.name.replace("@proto/", "");
-  // The console's build holds all that it imports, so it needs nothing installed.
-  const bundled = own === "console" ? manifest.devDependencies : {};
+  // The builds of the apps hold what they import, so they need none of it installed.
+  const { "@proto/testing": _, ...forBuild } = manifest.devDependencies ?? {};
+  const bundled = ["console", "cli"].includes(own) ? forBuild : {};
   const declared = Object.keys({
     ...manifest.dependencies,
     ...manifest.peerDependencies,

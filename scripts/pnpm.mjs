@@ -8,7 +8,10 @@ const { packageManager } = JSON.parse(readFileSync(`${root}/package.json`, "utf8
 
 /** Runs the pinned pnpm through npx, so that a machine needs only Node and npm. Exits if it fails. */
 export function pnpm(args, stdio = "inherit") {
-  const { status } = spawnSync("npx", ["--yes", packageManager, ...args], {
+  // On Windows npx is a batch file, which takes a shell, and Node quotes nothing for a shell.
+  const shell = process.platform === "win32";
+  const words = ["--yes", packageManager, ...args].map((word) => (shell ? `"${word}"` : word));
+  const { status } = spawnSync("npx", words, {
     cwd: root,
     stdio,
     env: {
@@ -18,7 +21,7 @@ export function pnpm(args, stdio = "inherit") {
       TURBO_TELEMETRY_DISABLED: "1",
       TURBO_NO_UPDATE_NOTIFIER: "1",
     },
-    shell: process.platform === "win32",
+    shell,
   });
   if (status !== 0) process.exit(status ?? 1);
 }

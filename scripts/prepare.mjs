@@ -4,6 +4,6 @@ const fromGit = process.env._PACOTE_NO_PREPARE_;
 const insideOwnInstall = process.env.npm_config_user_agent?.startsWith("pnpm");
 
 if (fromGit && !insideOwnInstall) {
-  process.argv.push("bundle");
+  process.argv.push("build");
   await import("./bootstrap.mjs");
 }

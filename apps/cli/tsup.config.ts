@@ -1,11 +1,40 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { defineConfig } from "tsup";
-import bundle from "./tsup.bundle.ts";
+import { noticesFile, noticesOf } from "../../scripts/licenses.mjs";
 
-// In a checkout too the command is a bundle: it starts in half the time, and is what users get.
+// A native module, and the object stores' SDKs, which those who use them install beside the CLI.
+const external = [
+  "@photostructure/sqlite",
+  "ali-oss",
+  "@aws-sdk/client-s3",
+  "@aws-sdk/s3-request-presigner",
+];
+
+// The CLI with every package and library in one folder: it starts in half the time, and installing
+// it needs no `@proto` package. Adapters stay separate chunks, and so are still imported on first use.
 export default defineConfig({
-  ...bundle,
   entry: ["src/bin.ts"],
-  tsconfig: "tsconfig.json",
-  outDir: "dist",
+  // AutoGen's sidecar, which the manifest's `imports` finds there.
   publicDir: "../../packages/autogen/python",
+  format: "esm",
+  target: "node20",
+  clean: true,
+  removeNodeProtocol: false,
+  noExternal: [new RegExp(`^(?!(${external.join("|")})$)`)],
+  external,
+  banner: {
+    js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
+  },
+  esbuildPlugins: [
+    {
+      name: "notices",
+      setup: (build) =>
+        build.onEnd(({ metafile }) => {
+          if (!metafile) return;
+          const ofConsole = readFileSync(`../console/dist/${noticesFile}`, "utf8");
+          mkdirSync("dist", { recursive: true });
+          writeFileSync(`dist/${noticesFile}`, noticesOf(Object.keys(metafile.inputs)) + ofConsole);
+        }),
+    },
+  ],
 });

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { build } from "esbuild";
+import { noticesFile, noticesOf } from "../../scripts/licenses.mjs";
 
 const types = {
   ".html": "text/html",
@@ -10,7 +11,7 @@ const types = {
   ".js": "text/javascript",
 };
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "app" },
     { in: "src/styles/index.css", out: "app" },
@@ -20,6 +21,7 @@ const { outputFiles } = await build({
   minify: true,
   target: "es2023",
   write: false,
+  metafile: true,
 });
 const copied = ["src/index.html", "src/icon.svg"].map((path) => ({
   path,
@@ -34,3 +36,4 @@ const files = Object.fromEntries(
 
 mkdirSync("dist", { recursive: true });
 writeFileSync("dist/index.js", `export const files = ${JSON.stringify(files)};\n`);
+writeFileSync(`dist/${noticesFile}`, noticesOf(Object.keys(metafile.inputs)));

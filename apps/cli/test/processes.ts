@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -36,6 +36,13 @@ export function directory(files = {}) {
     );
   }
   return path;
+}
+
+/** Copies the built CLI into `folder`, as an install has it but for its SQLite driver. Gives its path. */
+export function copyCli(folder) {
+  for (const name of ["package.json", "dist", "schemas"])
+    cpSync(join(bin, "../..", name), join(folder, "cli", name), { recursive: true });
+  return join(folder, "cli/dist/bin.js");
 }
 
 /** Starts a process, which is stopped when the file's tests end at the latest. */

@@ -1,15 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { directory, start } from "../../../apps/cli/test/processes.js";
+import { copyCli, directory, start } from "../../../apps/cli/test/processes.js";
 import { cache } from "../../testing/interop/install.js";
 import { component, roundRobin } from "../test/components.js";
 import { connect, python } from "./support.js";
 
 const cwd = fileURLToPath(new URL("..", import.meta.url));
-const root = join(cwd, "../..");
 
 test.each([
   ["ruff", "check", "--no-cache"],
@@ -39,12 +37,7 @@ test("a check finds what only AutoGen objects to", async () => {
 test("the CLI's bundle has the sidecar, and runs a team away from the checkout", async () => {
   const team = { protocol: "autogen", python, members: { me: { human: true } }, maxTurns: 1 };
   const place = directory({ "proto.json": { store: "memory", agents: { team } } });
-  copyFileSync(join(root, "package.json"), join(place, "package.json"));
-  const flags = ["--config", "apps/cli/tsup.bundle.ts", "--out-dir", join(place, "bundle")];
-  const built = await start([join(root, "node_modules/.bin/tsup"), ...flags], { cwd: root }).ended;
-  expect(built.code, built.stderr).toBe(0);
-
-  const call = start([process.execPath, "bundle/proto.js", "call", "team", "Hello"], {
+  const call = start([process.execPath, copyCli(place), "call", "team", "Hello"], {
     cwd: place,
   });
   call.child.stdin.end("Hello yourself\n");

@@ -1,10 +1,8 @@
-import { execFile } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { directory, run, start } from "../../../apps/cli/test/processes.js";
+import { copyCli, directory, run, start } from "../../../apps/cli/test/processes.js";
 import { fakeDashScope } from "../test/fake-dashscope.js";
 import { fakeOss } from "../test/fake-oss.js";
 import { apiKey } from "../test/support.js";
@@ -46,11 +44,8 @@ test("the checkout's CLI calls a model, an application and both SDKs", async () 
 
 test("the bundled CLI says how to install an SDK, and then uses it", async () => {
   const { cwd, objects } = await project();
-  const tsup = ["--config", "apps/cli/tsup.bundle.ts", "--out-dir", join(cwd, "bundle")];
-  await promisify(execFile)(path("../../../node_modules/.bin/tsup"), tsup, {
-    cwd: path("../../.."),
-  });
-  const bundled = (args) => start([process.execPath, "bundle/proto.js", ...args], { cwd }).ended;
+  const bin = copyCli(cwd);
+  const bundled = (args) => start([process.execPath, bin, ...args], { cwd }).ended;
 
   expect((await bundled(["call", "app", "hi"])).stdout).toMatch("你好");
   expect((await bundled(put("oss"))).stderr).toMatch('"npm install ali-oss"');
@@ -61,4 +56,4 @@ test("the bundled CLI says how to install an SDK, and then uses it", async () =>
   symlinkSync(path("../node_modules/ali-oss"), join(cwd, "node_modules/ali-oss"));
   expect(await bundled(put("oss"))).toMatchObject({ code: 0 });
   expect(objects.size).toBe(1);
-}, 600_000);
+});

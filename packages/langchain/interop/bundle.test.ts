@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { scriptedImage } from "@proto/testing";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { directory, listening, start } from "../../../apps/cli/test/processes.js";
+import { copyCli, directory, listening, start } from "../../../apps/cli/test/processes.js";
 import { key, startUpstream } from "../../all/test/models/upstreams/index.js";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
@@ -25,11 +25,10 @@ const env = Object.fromEntries(
 const exec = (program, args, cwd) => promisify(execFile)(program, args, { cwd, env });
 
 const installed = directory({ "package.json": { type: "module" } });
+const bin = copyCli(installed);
 const project = directory({ "package.json": { type: "module", dependencies } });
 
 beforeAll(async () => {
-  const args = ["--config", "apps/cli/tsup.bundle.ts", "--out-dir", join(installed, "bundle")];
-  await exec(join(root, "node_modules/.bin/tsup"), [...args, "--silent"], root);
   mkdirSync(join(installed, "node_modules"));
   const native = "node_modules/@photostructure";
   symlinkSync(join(root, native), join(installed, native), "junction");
@@ -38,14 +37,14 @@ beforeAll(async () => {
 });
 
 function proto(args, cwd, input = "") {
-  const command = [process.execPath, join(installed, "bundle/proto.js"), ...args];
+  const command = [process.execPath, bin, ...args];
   const started = start(command, { cwd, env: { NODE_PATH: "" } });
   started.child.stdin.end(input);
   return started;
 }
 
 test("the bundle holds the adapter, and none of LangChain", () => {
-  const bundle = join(installed, "bundle");
+  const bundle = join(bin, "..");
   const code = readdirSync(bundle)
     .filter((name) => name.endsWith(".js"))
     .map((name) => readFileSync(join(bundle, name), "utf8"))

@@ -1,13 +1,8 @@
-import { execFile } from "node:child_process";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { a2aClient, request } from "../../../apps/cli/test/clients/a2a.js";
-import { directory, listening, start } from "../../../apps/cli/test/processes.js";
+import { copyCli, directory, listening, start } from "../../../apps/cli/test/processes.js";
 import { query, startPostgres } from "./postgres.js";
 
-const root = fileURLToPath(new URL("../../..", import.meta.url));
 const agent = `export default {
   describe: () => ({ name: "quiet" }),
   async *run() { yield { type: "end", outcome: "completed" }; },
@@ -23,10 +18,8 @@ test("the bundled CLI keeps tasks in PostgreSQL, with no package beside it", asy
     "proto.json": config,
     "agent.js": agent,
   });
-  const tsup = ["--config", "apps/cli/tsup.bundle.ts", "--out-dir", join(cwd, "bundle")];
-  await promisify(execFile)(join(root, "node_modules/.bin/tsup"), tsup, { cwd: root });
 
-  const command = [process.execPath, "bundle/proto.js", "serve", "--listen", "127.0.0.1:0"];
+  const command = [process.execPath, copyCli(cwd), "serve", "--listen", "127.0.0.1:0"];
   const env = { DATABASE_URL: url.replace("postgres:", "postgresql:") };
   const gateway = await listening(start(command, { cwd, env }));
   const client = await a2aClient(`${gateway.url}/a2a/quiet/`);
