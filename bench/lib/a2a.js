@@ -16,3 +16,11 @@ export async function callA2a(...call) {
   assert.equal(error, undefined, error?.message);
   return result;
 }
+
+/** Sends text as a new task, and gives the body of the reply once that has completed. */
+export async function sendText(pool, agent, text, method = "SendMessage") {
+  const message = { messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text }] };
+  const reply = await (await sendA2a(pool, agent, method, { message })).text();
+  assert.ok(reply.includes("TASK_STATE_COMPLETED"), reply.slice(0, 500));
+  return reply;
+}

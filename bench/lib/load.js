@@ -34,7 +34,10 @@ export function quantile(values, q) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * q)];
 }
 
+export const median = (values) => quantile(values, 0.5);
+
 export function printTable([head, ...rows]) {
   const line = (cells) => console.log(`| ${cells.join(" | ")} |`);
   for (const cells of [head, head.map(() => "---"), ...rows]) line(cells);
+  console.log();
 }

@@ -14,7 +14,19 @@ Server.prototype.listen = function (target, ...rest) {
   );
 };
 
-process.on("message", async ({ collect }) => {
+let inspector;
+async function profiler(action) {
+  if (action === "start") {
+    inspector = new (await import("node:inspector/promises")).Session();
+    inspector.connect();
+    await inspector.post("Profiler.enable");
+    await inspector.post("Profiler.setSamplingInterval", { interval: 250 });
+  }
+  return (await inspector.post(`Profiler.${action}`)).profile ?? {};
+}
+
+process.on("message", async ({ collect, profile }) => {
+  if (profile) return process.send(await profiler(profile));
   // What finalizers let go of is freed only by a later collection.
   for (let passes = collect ? 3 : 0; passes > 0; passes--) {
     globalThis.gc();

@@ -22,14 +22,16 @@ export async function startServer(script, args, flags = []) {
     if (tries === 300 || child.exitCode !== null) throw new Error(`${script} did not start.`);
     await sleep(100);
   }
+  const ask = async (question) => {
+    child.send(question);
+    return (await once(child, "message"))[0];
+  };
   return {
     origin: `http://127.0.0.1:${port}`,
     pid: child.pid,
     /** CPU time and memory so far; with `collect`, after a garbage collection. */
-    async usage({ collect = false } = {}) {
-      child.send({ collect });
-      return (await once(child, "message"))[0];
-    },
+    usage: ({ collect = false } = {}) => ask({ collect }),
+    ask,
     /** How many child processes it has, as the operating system sees it. */
     children() {
       const parents = execFileSync("ps", ["-A", "-o", "ppid="], { encoding: "utf8" });

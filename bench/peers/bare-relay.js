@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
+import { readJson } from "./json-body.js";
 
 const [port, ...command] = process.argv.slice(2);
 const child = spawn(command[0], command.slice(1), { stdio: ["pipe", "pipe", "inherit"] });
@@ -16,16 +17,13 @@ createInterface({ input: child.stdout }).on("line", (line) => {
   response.setHeader("content-type", "application/json").end(JSON.stringify(message));
 });
 
-createServer((request, response) => {
-  const chunks = [];
-  request.on("data", (chunk) => chunks.push(chunk));
-  request.on("end", () => {
-    const message = JSON.parse(Buffer.concat(chunks));
+createServer(
+  readJson((message, response) => {
     if (message.id === undefined) response.writeHead(202).end();
     else {
       waiting.set(++nextId, { id: message.id, response });
       message.id = nextId;
     }
     child.stdin.write(`${JSON.stringify(message)}\n`);
-  });
-}).listen(Number(port), "127.0.0.1");
+  }),
+).listen(Number(port), "127.0.0.1");

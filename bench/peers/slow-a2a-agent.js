@@ -1,20 +1,10 @@
 // The same over A2A, with as little as a gateway needs, so that it takes little of the machine.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { cardAt } from "./a2a-card.js";
 
 const port = Number(process.argv[2]);
-const card = {
-  name: "slow",
-  description: "Says a word every twenty seconds.",
-  version: "1",
-  supportedInterfaces: [
-    { url: `http://127.0.0.1:${port}/`, protocolBinding: "JSONRPC", protocolVersion: "1.0" },
-  ],
-  capabilities: { streaming: true },
-  defaultInputModes: ["text/plain"],
-  defaultOutputModes: ["text/plain"],
-  skills: [],
-};
+const card = cardAt(port, { streaming: true });
 
 createServer(async (request, response) => {
   response.setHeader("content-type", "application/json");

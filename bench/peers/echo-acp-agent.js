@@ -1,0 +1,23 @@
+// The cheapest ACP agent there can be: it gives back each prompt's text.
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+
+const line = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
+
+createInterface({ input: process.stdin }).on("line", (text) => {
+  const { id, method, params } = JSON.parse(text);
+  if (id === undefined) return;
+  const reply = (result, before = "") => process.stdout.write(before + line({ id, result }));
+  if (method === "initialize") return reply({ protocolVersion: 1, agentCapabilities: {} });
+  if (method === "session/new") return reply({ sessionId: randomUUID() });
+  if (method !== "session/prompt") return reply({});
+  const {
+    sessionId,
+    prompt: [content],
+  } = params;
+  const update = { sessionUpdate: "agent_message_chunk", content };
+  reply(
+    { stopReason: "end_turn" },
+    line({ method: "session/update", params: { sessionId, update } }),
+  );
+});
