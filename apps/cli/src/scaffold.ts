@@ -4,7 +4,7 @@ import { dirname, format, isAbsolute, parse, relative, resolve } from "node:path
 import { pathToFileURL } from "node:url";
 import { parseEnv } from "node:util";
 import { ProtoError } from "@proto/core";
-import type { ImportedServers } from "@proto/gateway";
+import type { ImportedServers } from "@proto/gateway/config";
 import { stringify } from "yaml";
 
 /** Writes a new config, and beside it the variables of what was imported. Gives the files' names. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { importHostFiles } from "@proto/gateway";
+import { importHostFiles } from "@proto/gateway/config";
 import { expect, test, vi } from "vitest";
 import { loadConfig } from "../../../packages/gateway/src/config/load.js";
 import { scaffold } from "../src/scaffold.js";

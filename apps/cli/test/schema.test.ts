@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRegistry } from "@proto/all";
-import { configJsonSchema } from "@proto/gateway";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { configJsonSchema } from "../../../packages/gateway/src/config/json-schema.js";
 
 const registry = createRegistry();
 for (const { name } of registry.list()) await registry.setEnabled(name, true);

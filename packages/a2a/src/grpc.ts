@@ -1,5 +1,5 @@
-// The main entry point's three names, with gRPC as well. Its libraries load on its first use.
-import type { ConnectOptions } from "@proto/core";
+// The main entry point's names, with gRPC as well. Its libraries load on its first use.
+import type { Adapter, ConnectOptions } from "@proto/core";
 import { a2a as overHttp } from "./adapter.js";
 import type { A2aConfig } from "./client/config.js";
 import { type A2aConnection, openConnection } from "./client/connection.js";
@@ -10,9 +10,12 @@ import {
   openServer,
   openService,
 } from "./server/service.js";
+import type { A2aSettings } from "./server/settings.js";
+
+export type { A2aConfig, A2aConnection, A2aServer, A2aServerOptions, A2aSettings };
 
 /** The Agent2Agent protocol over JSON-RPC, REST and gRPC, for a registry. */
-export const a2a: typeof overHttp = {
+export const a2a: Adapter<A2aConfig, A2aSettings> = {
   ...overHttp,
   description: "Agent2Agent 1.0 and 0.3 over JSON-RPC, REST and gRPC",
   connect: { agent: connectA2a },

@@ -6,9 +6,10 @@ import { connectAcp } from "./client/connect.js";
 import { codec } from "./codec.js";
 import { detect } from "./detect.js";
 import { serveHttp } from "./server/http.js";
-import { type ServeSettings, serveDuplex } from "./server/serve.js";
+import { type AcpSettings, serveDuplex } from "./server/serve.js";
 
-const adapter: Adapter<AcpConfig, ServeSettings> = {
+/** The Agent Client Protocol, for a registry or a gateway. */
+export const acp: Adapter<AcpConfig, AcpSettings> = {
   name: "acp",
   version: pkg.version,
   description: "The Agent Client Protocol, between editors and coding agents.",
@@ -24,6 +25,3 @@ const adapter: Adapter<AcpConfig, ServeSettings> = {
   codec,
   detect,
 };
-
-/** The Agent Client Protocol, for a registry or a gateway. */
-export const acp: Adapter = adapter;

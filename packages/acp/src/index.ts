@@ -2,4 +2,4 @@ export { acp } from "./adapter.js";
 export type { AcpConfig } from "./client/config.js";
 export { connectAcp } from "./client/connect.js";
 export { type AcpServerOptions, createAcpServer } from "./server/http.js";
-export { type AcpServeOptions, serveAcp } from "./server/serve.js";
+export { type AcpServeOptions, type AcpSettings, serveAcp } from "./server/serve.js";

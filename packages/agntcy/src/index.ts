@@ -4,5 +4,6 @@ export { connectAgntcy } from "./client/connection.js";
 export {
   type AgntcyServer,
   type AgntcyServerOptions,
+  type AgntcySettings,
   createAgntcyServer,
 } from "./server/service.js";

@@ -55,8 +55,43 @@ export const configSchema = fields.superRefine((settings, context) => {
     context.addIssue({ code: "custom", path, message });
 });
 
-/** An AutoGen team as an agent. The package's README has each key. */
-export type AutogenConfig = z.input<typeof configSchema>;
+/** An AutoGen team as an agent: its `members`, or a `file`. */
+export interface AutogenConfig {
+  /** The interpreter that has AutoGen. Default `python3`. */
+  python?: string;
+  env?: Record<string, string>;
+  description?: string;
+  /** A team's component file. */
+  file?: string;
+  /** Default `round-robin`. */
+  kind?: "dialogue" | "round-robin" | "selector" | "swarm";
+  /** By name, in speaking order. Each is an `agent`, a `human`, an `executor`, or else a model. */
+  members?: Record<
+    string,
+    {
+      description?: string;
+      agent?: string;
+      human?: true;
+      executor?: true;
+      model?: string;
+      instructions?: string;
+      tools?: string[];
+      handoffs?: string[];
+    }
+  >;
+  /** For each member that names none, as are `tools`. */
+  model?: string;
+  tools?: string[];
+  /** A member's message that holds this text ends the turn. Default `TERMINATE`. */
+  stopOn?: string;
+  selectorPrompt?: string;
+  /** How many times members may speak for one message of the caller's. Default 20. */
+  maxTurns?: number;
+  /** How many turns run at once. Default 8. */
+  maxProcesses?: number;
+  /** Off by default. */
+  codeExecution?: boolean | { directory?: string; timeout?: string };
+}
 
 type Mistake = [path: string[], message: string];
 

@@ -26,8 +26,7 @@ function misplaced(config: ChinaEcoConfig, name: string | undefined) {
   return misconfigured(name, `a model of ${config.provider} belongs under "models". ${hint}`);
 }
 
-/** China's model providers and object stores, for a registry. */
-export const chinaEco: Adapter<ChinaEcoConfig> = {
+const adapter: Adapter<ChinaEcoConfig> = {
   name: protocol,
   version: pkg.version,
   description: "Bailian, Qianfan, DeepSeek, Zhipu, Moonshot and MiniMax; OSS and S3",
@@ -57,3 +56,6 @@ export const chinaEco: Adapter<ChinaEcoConfig> = {
 export function createChinaEcoServer(options: ServeOptions & HandlerOptions): HttpHandler {
   return createHttpHandler(createService(options), options);
 }
+
+/** China's model providers and object stores, for a registry. */
+export const chinaEco: Adapter = adapter;

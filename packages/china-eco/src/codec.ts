@@ -1,6 +1,6 @@
 import { type Adapter, type Codec, createMessage, type JsonObject, parseJson } from "@proto/core";
 import { type CalledFormat, createModelCodec, objectOf, stringOf } from "@proto/models";
-import { chatFormat, readChat } from "@proto/openai";
+import { chatFormat, readChat } from "@proto/openai/chat";
 import { fromNativeChoices, isMultimodal, toNativeRequest } from "./bailian/wire.js";
 import { protocol } from "./config.js";
 import { fromLegacyChoice, fromLegacyRequest } from "./qianfan/wire.js";

@@ -1,5 +1,5 @@
 import { type JsonObject, ProtoError } from "@proto/core";
-import { modelFields } from "@proto/models";
+import { type ModelConfig, modelFields } from "@proto/models";
 import * as z from "zod";
 import { storageSchema } from "./storage/config.js";
 
@@ -91,10 +91,49 @@ function hasOneEndpoint(config: { provider: string; protocol?: string; api?: str
 }
 
 export type ChinaEcoConfig = z.input<typeof configSchema>;
-export type BailianConfig = z.input<typeof bailianModel>;
-export type QianfanConfig = z.input<typeof qianfanSchema>;
-export type ProviderConfig = z.input<typeof vendorSchema> | BailianConfig | QianfanConfig;
-export type ApplicationConfig = z.input<typeof application>;
+
+/** A model of one of the providers. With `protocol: "claude"`, its Messages endpoint is called. */
+export type ProviderConfig = ModelConfig & {
+  apiKey: string;
+  protocol?: "china-eco" | "openai" | "claude";
+} & (
+    | { provider: "deepseek" | "zhipu" | "moonshot" | "minimax"; region?: "cn" | "intl" }
+    | {
+        provider: "bailian" | "dashscope";
+        region?: "cn" | "intl";
+        workspace?: string;
+        /** Default `compatible`. */
+        api?: "compatible" | "native";
+        /** Which native endpoint to call. Default: by the request and the model's name. */
+        multimodal?: boolean;
+      }
+    | {
+        provider: "qianfan" | "wenxin";
+        /** Default `v2`. */
+        api?: "v2" | "legacy";
+        appId?: string;
+        /** With `legacy`, it and `apiKey` are traded for a token. */
+        secretKey?: string;
+      }
+  );
+
+export type BailianConfig = Extract<ProviderConfig, { provider: "bailian" | "dashscope" }>;
+export type QianfanConfig = Extract<ProviderConfig, { provider: "qianfan" | "wenxin" }>;
+
+/** A Bailian application, as an agent. */
+export interface ApplicationConfig {
+  provider: "bailian" | "dashscope";
+  /** The application's id. */
+  app: string;
+  apiKey: string;
+  url?: string;
+  headers?: Record<string, string>;
+  region?: "cn" | "intl";
+  workspace?: string;
+  /** Further fields for each request's `input`, as `parameters` are for its own. */
+  input?: JsonObject;
+  parameters?: JsonObject;
+}
 
 export function misconfigured(name: string | undefined, problem: string): ProtoError {
   return new ProtoError("invalid_config", name ? `${name}: ${problem}` : problem);

@@ -62,7 +62,13 @@ export {
   textOf,
 } from "./message.js";
 export { Meter } from "./meter.js";
-export { type Middleware, MiddlewareChain, override } from "./middleware.js";
+export {
+  type Handler,
+  type Middleware,
+  MiddlewareChain,
+  override,
+  type Wrap,
+} from "./middleware.js";
 export { collectOutput, describeEnding, type Output, outputParts, renderEvent } from "./output.js";
 export { matcher } from "./pattern.js";
 export type {
@@ -90,6 +96,7 @@ export { efforts } from "./ports/model.js";
 export type {
   Completion,
   CompletionRequest,
+  Described,
   Prompt,
   PromptRequest,
   PromptResult,

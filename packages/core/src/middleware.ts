@@ -6,10 +6,10 @@ import type { AgentEvent } from "./ports/agent.js";
 import type { Model, ModelEvent, ModelRequest } from "./ports/model.js";
 import type { ToolCall, ToolResult } from "./ports/toolset.js";
 
-type Handler<Input, Result> = (input: Input, context: Context) => Result;
+export type Handler<Input, Result> = (input: Input, context: Context) => Result;
 
 /** Wraps the handler after it. `backend` is the name of the backend being called. */
-type Wrap<Input, Result> = (
+export type Wrap<Input, Result> = (
   next: Handler<Input, Result>,
   backend: string,
 ) => Handler<Input, Result>;

@@ -4,7 +4,6 @@ import {
   MiddlewareChain,
   onAbort,
   ProtoError,
-  type Registry,
   Router,
   type ServeOptions,
   type StreamService,
@@ -22,7 +21,7 @@ import { Calls } from "./calls.js";
 import { Catalog } from "./catalog.js";
 import { operatorId, subjectPrefix } from "./config/auth.js";
 import { loadConfig } from "./config/load.js";
-import { addressSchema, type GatewayConfig } from "./config/schema.js";
+import { addressSchema } from "./config/schema.js";
 import { mistake } from "./config/source.js";
 import { Deployment } from "./deployment.js";
 import { Extensions } from "./extensions.js";
@@ -270,15 +269,4 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
     },
   };
   return gateway;
-}
-
-/** Loads a config's plugins into a registry and switches its adapters, and does nothing else with it. */
-export async function applyAdapterSwitches(
-  config: string | GatewayConfig,
-  registry: Registry,
-): Promise<void> {
-  const change = await new Extensions(registry, new MiddlewareChain()).begin(
-    await loadConfig(config),
-  );
-  await change.commit();
 }

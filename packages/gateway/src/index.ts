@@ -1,7 +1,7 @@
-export { type ImportedServers, importHostFiles } from "./config/host-import.js";
-export { configJsonSchema } from "./config/json-schema.js";
-export type { GatewayConfig } from "./config/schema.js";
+export type { LoadConsole } from "./api/page.js";
+export type { GatewayConfig, Grant, Quota } from "./config/written.js";
 export type { Reloaded } from "./deployment.js";
-export { applyAdapterSwitches, createGateway } from "./gateway.js";
+export { createGateway } from "./gateway.js";
 export type { BackendStatus } from "./status.js";
+export type { Step } from "./telemetry/history.js";
 export type { Gateway, GatewayOptions } from "./types.js";

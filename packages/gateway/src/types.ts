@@ -15,7 +15,7 @@ import type {
 } from "@proto/core";
 import type { HttpHandler } from "@proto/wire";
 import type { LoadConsole } from "./api/page.js";
-import type { GatewayConfig } from "./config/schema.js";
+import type { GatewayConfig } from "./config/written.js";
 import type { Reloaded } from "./deployment.js";
 import type { BackendStatus } from "./status.js";
 

@@ -10,6 +10,7 @@ export {
   type BottleFields,
   createBottle,
   createReply,
+  type Header,
   headerOf,
   type PayloadType,
   type SpeechAct,
@@ -26,5 +27,10 @@ export { serveOn, type TransportServeOptions } from "./server/listen.js";
 export type { I2iServeOptions } from "./server/settings.js";
 export { type DirectoryOptions, DirectoryTransport } from "./transports/directory/transport.js";
 export { MemoryTransport } from "./transports/memory.js";
-export { HttpTransport, WebSocketTransport } from "./transports/remote.js";
+export {
+  type Endpoint,
+  HttpTransport,
+  type RemoteTransport,
+  WebSocketTransport,
+} from "./transports/remote.js";
 export type { Arrival, Receiver, Transport } from "./transports/transport.js";

@@ -8,7 +8,8 @@ import { type IpcSettings, listenIpc } from "./server.js";
 
 const common = { path: z.string().min(1).optional(), acceptZeroChecksum: z.boolean().optional() };
 
-const adapter: Adapter<IpcConfig, IpcSettings> = {
+/** AgentsIPC, for a registry or a gateway. */
+export const ipc: Adapter<IpcConfig, IpcSettings> = {
   name: "ipc",
   version: pkg.version,
   description: "AgentsIPC: JSON-RPC behind a binary header, between processes.",
@@ -39,6 +40,3 @@ const adapter: Adapter<IpcConfig, IpcSettings> = {
   codec,
   detect,
 };
-
-/** AgentsIPC, for a registry or a gateway. */
-export const ipc: Adapter = adapter;

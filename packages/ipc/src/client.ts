@@ -1,5 +1,12 @@
 import type { Agent, Connection, ConnectOptions, Toolset } from "@proto/core";
-import { connectAgent, connectToolset, type RemoteConfig } from "@proto/link";
+import {
+  connectAgent,
+  connectToolset,
+  dialPeer,
+  type LinkPeer,
+  type LinkPeerOptions,
+  type RemoteConfig,
+} from "@proto/link";
 import type { DecodeOptions } from "./frame.js";
 import { ipcFraming } from "./framing.js";
 
@@ -16,4 +23,12 @@ export function connectIpcToolset(
   options?: ConnectOptions,
 ): Connection<Toolset> {
   return connectToolset(ipcFraming(config), config, options);
+}
+
+/**
+ * Connects at once, so that others can reach it. If the connection is lost, it is made again as
+ * `reconnect` says, and after that on the next call.
+ */
+export function dialIpc(config: IpcConfig, options?: LinkPeerOptions): Promise<LinkPeer> {
+  return dialPeer(ipcFraming(config), config, options);
 }

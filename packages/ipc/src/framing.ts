@@ -38,8 +38,10 @@ export function ipcFraming(options: DecodeOptions): Framing {
           kind === "heartbeat"
             ? bytes.readBigUInt64LE(at.correlationId) !== 0n
             : kind === "response" || kind === "error";
+        const isBroadcast = (bytes.readUInt32LE(at.flags) & frameFlags.broadcast) !== 0;
         const source = readSource(bytes, at.source);
-        receive({ kind, isReply, source, target: readTarget(bytes, at.target), payload, bytes });
+        const target = readTarget(bytes, at.target);
+        receive({ kind, isReply, isBroadcast, source, target, payload, bytes });
       });
       return {
         push: (chunk) => splitter.push(chunk),

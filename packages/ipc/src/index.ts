@@ -1,6 +1,14 @@
-export { type Families, familyOf, type SocketListener, type TaskReport } from "@proto/link";
+export {
+  type CallOptions,
+  type Families,
+  familyOf,
+  type LinkPeer,
+  type LinkPeerOptions,
+  type SocketListener,
+  type TaskReport,
+} from "@proto/link";
 export { ipc } from "./adapter.js";
-export { connectIpcAgent, connectIpcToolset, type IpcConfig } from "./client.js";
+export { connectIpcAgent, connectIpcToolset, dialIpc, type IpcConfig } from "./client.js";
 export {
   createFrameDecoder,
   type DecodeOptions,
@@ -10,5 +18,4 @@ export {
   frameFlags,
   frameTypes,
 } from "./frame.js";
-export { type CallOptions, dialIpc, type IpcPeer, type IpcPeerOptions } from "./peer.js";
-export { type IpcServeOptions, listenIpc } from "./server.js";
+export { type IpcServeOptions, type IpcSettings, listenIpc } from "./server.js";

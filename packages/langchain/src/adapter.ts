@@ -68,8 +68,7 @@ function model(config: Config, options: ConnectOptions = {}): Connection<Model> 
   });
 }
 
-/** Serves what a module exports. It runs in this process, with the LangChain that the module has. */
-export const langchain: Adapter<Config> = {
+const adapter: Adapter<Config> = {
   name: "langchain",
   version: manifest.version,
   description: "LangChain's and LangGraph's agents, tools and models, from a module",
@@ -80,3 +79,6 @@ export const langchain: Adapter<Config> = {
   config: configSchema,
   connect: { agent, toolset, model },
 };
+
+/** Serves what a module exports. It runs in this process, with the LangChain that the module has. */
+export const langchain: Adapter = adapter;

@@ -10,11 +10,27 @@ import { type ChatModelOptions, toChatModel as chatModelOf } from "./to/chat-mod
 import type { ChatCallOptions } from "./to/request.js";
 import { type ToolsOptions, toTools as toolsOf } from "./to/tools.js";
 
+export type { CallOptions } from "./call.js";
+export type { Source } from "./from/toolset.js";
 export { type AgentInput, type AgentOptions, toNode, toRunnable, toTool } from "./to/agent.js";
 export { type EmbeddingsOptions, toEmbeddings } from "./to/embeddings.js";
 export { type HistoryOptions, toMessageHistory } from "./to/history.js";
-export { type RetrieverOptions, toDocuments, toRetriever } from "./to/retriever.js";
-export type { ChatCallOptions, ChatModelOptions, RunnableOptions, ToolsOptions };
+export type { ChatSettings } from "./to/request.js";
+export {
+  type DocumentsOptions,
+  type RetrieverOptions,
+  toDocuments,
+  toRetriever,
+} from "./to/retriever.js";
+export type {
+  ChatCallOptions,
+  ChatModelOptions,
+  Models,
+  RunnableOptions,
+  Streamable,
+  Tools,
+  ToolsOptions,
+};
 
 /** A model as a chat model. */
 export function toChatModel(

@@ -17,10 +17,9 @@ export type TaskReport = {
   error?: string;
 };
 
-type Session = { session_id: string; metadata?: JsonObject };
-type Verb<Params, Result = Json> = { params: Params; result: Result };
-type None = Record<string, never>;
-type Turn = { input?: Json; session_id?: string };
+export type SessionReport = { session_id: string; metadata?: JsonObject };
+
+export type Verb<Params, Result = Json> = { params: Params; result: Result };
 
 /**
  * Airymax's five families of methods, each named `airy_sys_CATEGORY_VERB`. The params are Airymax's,
@@ -28,7 +27,10 @@ type Turn = { input?: Json; session_id?: string };
  */
 export interface Families {
   task: {
-    submit: Verb<Turn & { input: Json; agent_id?: string; timeout_ms?: number }, TaskReport>;
+    submit: Verb<
+      { input: Json; session_id?: string; agent_id?: string; timeout_ms?: number },
+      TaskReport
+    >;
     query: Verb<{ task_id: string }, TaskReport>;
     wait: Verb<{ task_id: string; timeout_ms?: number }, TaskReport>;
     cancel: Verb<{ task_id: string }, TaskReport>;
@@ -42,20 +44,23 @@ export interface Families {
     delete: Verb<{ record_id: string }>;
   };
   session: {
-    create: Verb<{ metadata?: JsonObject }, Session>;
-    get: Verb<{ session_id: string }, Session & { task_ids: string[] }>;
-    close: Verb<{ session_id: string }, Session>;
-    list: Verb<None, { sessions: Session[] }>;
+    create: Verb<{ metadata?: JsonObject }, SessionReport>;
+    get: Verb<{ session_id: string }, SessionReport & { task_ids: string[] }>;
+    close: Verb<{ session_id: string }, SessionReport>;
+    list: Verb<Record<string, never>, { sessions: SessionReport[] }>;
   };
   telemetry: {
-    metrics: Verb<None, { tasks: Record<TaskState, number> }>;
+    metrics: Verb<Record<string, never>, { tasks: Record<TaskState, number> }>;
     traces: Verb<{ trace_id?: string }>;
   };
   agent: {
     spawn: Verb<{ agent_spec: Json }>;
     terminate: Verb<{ agent_id: string }>;
-    invoke: Verb<Turn & { agent_id: string }, TaskReport>;
-    list: Verb<None, { agents: { agent_id: string; kind: "agent" | "toolset" }[] }>;
+    invoke: Verb<{ agent_id: string; input?: Json; session_id?: string }, TaskReport>;
+    list: Verb<
+      Record<string, never>,
+      { agents: { agent_id: string; kind: "agent" | "toolset" }[] }
+    >;
   };
 }
 

@@ -8,6 +8,8 @@ export interface Packet {
   kind: PacketKind;
   /** It answers another packet, so far as its header tells. */
   isReply: boolean;
+  /** It is for every peer, whatever its target. */
+  isBroadcast?: boolean;
   source: string;
   target: string;
   payload: Buffer;

@@ -7,7 +7,7 @@ import { codec } from "./codec.js";
 import { configSchema, type McpConfig } from "./config.js";
 import { detect } from "./detect.js";
 import { serveHttp } from "./server/http.js";
-import type { ServeSettings } from "./server/methods.js";
+import type { McpSettings } from "./server/methods.js";
 import { serveMcp } from "./server/stream.js";
 
 const duration = durationField.transform(durationMs);
@@ -26,7 +26,8 @@ const serveSchema = z
     pageSize,
   }));
 
-const adapter: Adapter<McpConfig, ServeSettings> = {
+/** The Model Context Protocol, for a registry or a gateway. */
+export const mcp: Adapter<McpConfig, McpSettings> = {
   name: "mcp",
   version: pkg.version,
   description:
@@ -38,6 +39,3 @@ const adapter: Adapter<McpConfig, ServeSettings> = {
   codec,
   detect,
 };
-
-/** The Model Context Protocol, for a registry or a gateway. */
-export const mcp: Adapter = adapter;

@@ -1,6 +1,6 @@
 import { commandFields, durationField, urlFields } from "@proto/wire";
 import * as z from "zod";
-import { oauthSchema } from "./oauth/settings.js";
+import { type OAuthSettings, oauthSchema } from "./oauth/settings.js";
 
 const patterns = z.array(z.string().min(1, "expected a pattern, not an empty one"));
 
@@ -16,22 +16,14 @@ export const settingsSchema = z
   .strictObject({
     ...commandFields,
     ...urlFields,
-    /** The path of a Unix socket that carries a message to a line, as stdio does. */
     socket: z.string().min(1),
-    /** Default: Streamable HTTP, and the older HTTP+SSE if the server refuses that. */
     transport: z.enum(["http", "sse"]),
-    /** A server that asks for OAuth gets it without this. An Authorization header turns it off. */
     oauth: oauthSchema,
-    /** Who shares a process or a session of the server. Default `per-caller`. */
     isolation: z.enum(["per-caller", "per-session", "shared"]),
-    /** How long one is kept without use. Default 30 minutes. */
     idleTimeout: durationField,
-    /** Whether a client's roots are passed on. They can widen what the server may touch. */
     roots: z.boolean(),
-    /** Globs for the tools to offer. Default: all. */
     include: patterns,
     exclude: patterns,
-    /** By a caller's id, what to add to `env` or `headers` for that caller. */
     callers: z.record(
       z.string(),
       z.strictObject({ env: commandFields.env, headers: urlFields.headers }),
@@ -63,6 +55,29 @@ export const configSchema = settingsSchema.superRefine((config, context) => {
 });
 
 /** An MCP server: a `command`, a `url` or a `socket`, and how it is shared. */
-export type McpConfig = z.input<typeof configSchema>;
+export interface McpConfig {
+  command?: string | string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  url?: string;
+  headers?: Record<string, string>;
+  /** The path of a Unix socket that carries a message to a line, as stdio does. */
+  socket?: string;
+  /** Default: Streamable HTTP, and the older HTTP+SSE if the server refuses that. */
+  transport?: "http" | "sse";
+  /** A server that asks for OAuth gets it without this. An Authorization header turns it off. */
+  oauth?: OAuthSettings;
+  /** Who shares a process or a session of the server. Default `per-caller`. */
+  isolation?: "per-caller" | "per-session" | "shared";
+  /** How long one is kept without use. Default 30 minutes. */
+  idleTimeout?: string;
+  /** Whether a client's roots are passed on. They can widen what the server may touch. */
+  roots?: boolean;
+  /** Globs for the tools to offer. Default: all. */
+  include?: string[];
+  exclude?: string[];
+  /** By a caller's id, what to add to `env` or `headers` for that caller. */
+  callers?: Record<string, { env?: Record<string, string>; headers?: Record<string, string> }>;
+}
 
 export type Settings = z.output<typeof configSchema>;

@@ -1,7 +1,8 @@
 export { type ModelConfig, modelFields } from "./client/config.js";
 export type { CalledFormat, Dialect, ModelCall, ReplyReader, Target } from "./client/format.js";
-export { ModelClient } from "./client/model-client.js";
-export { createModelCodec } from "./codec.js";
+export type { IdRule } from "./client/ids.js";
+export { ModelClient, type ModelSetup, type Plan } from "./client/model-client.js";
+export { type CodecFormat, createModelCodec } from "./codec.js";
 export {
   argumentsOf,
   asText,
@@ -16,7 +17,7 @@ export {
   textIn,
   urlOf,
 } from "./content.js";
-export { detailsOf, ModelError } from "./errors.js";
+export { detailsOf, ModelError, type ModelErrorDetails } from "./errors.js";
 export {
   checked,
   invalid,
@@ -29,6 +30,6 @@ export {
 } from "./fields.js";
 export { type State, seal, unseal } from "./seal.js";
 export type { Exchange } from "./server/exchange.js";
-export { checkLosses, generate } from "./server/generate.js";
+export { checkLosses, type Generation, generate } from "./server/generate.js";
 export type { Block, ReplyWriter, WholeReply } from "./server/reply.js";
 export { createModelService, newId, type ServedApi } from "./server/service.js";

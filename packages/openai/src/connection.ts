@@ -1,5 +1,11 @@
 import type { Connection, ConnectOptions, Model } from "@proto/core";
-import { type CalledFormat, type Dialect, ModelClient, modelFields } from "@proto/models";
+import {
+  type CalledFormat,
+  type Dialect,
+  ModelClient,
+  type ModelConfig,
+  modelFields,
+} from "@proto/models";
 import * as z from "zod";
 import { ChatReader } from "./chat/reader.js";
 import { format as chat } from "./chat/reasoning.js";
@@ -16,7 +22,12 @@ export const configSchema = z.strictObject({
   maxTokensField: z.enum(["max_completion_tokens", "max_tokens"]).optional(),
 });
 
-export type OpenAiConfig = z.input<typeof configSchema>;
+export interface OpenAiConfig extends ModelConfig {
+  /** Default `chat`. */
+  api?: "chat" | "responses";
+  /** For `chat`. Default `max_completion_tokens`, which some servers do not know. */
+  maxTokensField?: "max_completion_tokens" | "max_tokens";
+}
 
 const optional = ["temperature", "top_p", "parallel_tool_calls", "prompt_cache_key"];
 

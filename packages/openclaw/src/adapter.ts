@@ -5,7 +5,8 @@ import { codec, detect } from "./codec.js";
 import { configSchema, type OpenClawConfig } from "./config.js";
 import { connectOpenClawTools } from "./toolset.js";
 
-const adapter: Adapter<OpenClawConfig> = {
+/** A client of OpenClaw's Gateway protocol, for a registry or a gateway. */
+export const openclaw: Adapter<OpenClawConfig> = {
   name: "openclaw",
   version: pkg.version,
   description: "The agents and tools of an OpenClaw Gateway.",
@@ -18,6 +19,3 @@ const adapter: Adapter<OpenClawConfig> = {
   codec,
   detect,
 };
-
-/** A client of OpenClaw's Gateway protocol, for a registry or a gateway. */
-export const openclaw: Adapter = adapter;

@@ -10,7 +10,8 @@ import {
   type OpenJiuwenSettings,
 } from "./link.js";
 
-const adapter: Adapter<OpenJiuwenConfig, OpenJiuwenSettings> = {
+/** Airymax's OpenJiuwen framing, for a registry or a gateway. */
+export const openjiuwen: Adapter<OpenJiuwenConfig, OpenJiuwenSettings> = {
   name: "openjiuwen",
   version: pkg.version,
   description: "Airymax's OpenJiuwen framing, over TCP.",
@@ -27,6 +28,3 @@ const adapter: Adapter<OpenJiuwenConfig, OpenJiuwenSettings> = {
   codec,
   detect,
 };
-
-/** Airymax's OpenJiuwen framing, for a registry or a gateway. */
-export const openjiuwen: Adapter = adapter;

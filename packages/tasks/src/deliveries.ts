@@ -8,7 +8,7 @@ import { Turns } from "./turns.js";
 const roundMs = 10_000;
 
 /** Whose webhook it is. An adapter adds what it needs to call it. */
-type Subscriber = JsonObject & { caller: Caller; agent: string };
+export type Subscriber = JsonObject & { caller: Caller; agent: string };
 
 /** `revision` tells it from one that it replaced, which another server may still be serving. */
 type Stored<Subscription> = Subscription & { revision: string };
@@ -26,7 +26,10 @@ export interface Delivery {
 }
 
 /** Resolves when the webhook has no more to hear. If it rejects, it is called again later. */
-type Deliver<Subscription> = (subscription: Subscription, delivery: Delivery) => Promise<void>;
+export type Deliver<Subscription> = (
+  subscription: Subscription,
+  delivery: Delivery,
+) => Promise<void>;
 
 /** A webhook that has more to hear. It is stored, so a later release must still read every field. */
 type Pending = {

@@ -120,7 +120,11 @@ export class TaskEngine implements Tasks {
     return this.#store.events(id, 0, (await this.get(id, caller)).seq);
   }
 
-  follow(id: string, caller: Caller, options: { after?: number; signal?: AbortSignal } = {}) {
+  follow(
+    id: string,
+    caller: Caller,
+    options: { after?: number; signal?: AbortSignal } = {},
+  ): AsyncIterable<TaskEvent> {
     const check = (task: StoredTask | undefined) => visible(id, task, caller);
     return this.#followers.follow(id, options.after ?? 0, options.signal, check);
   }

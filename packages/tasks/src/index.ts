@@ -1,4 +1,4 @@
-export { Deliveries, type Delivery } from "./deliveries.js";
+export { type Deliver, Deliveries, type Delivery, type Subscriber } from "./deliveries.js";
 export { TaskEngine, type TaskEngineOptions } from "./engine.js";
 export { createMemoryStore } from "./memory-store.js";
 export { type Serving, withServeDefaults } from "./serve-defaults.js";

@@ -31,7 +31,7 @@ function isRange(entry: string): boolean {
 }
 
 /** The settings of an `AddressPolicy`. */
-export const pushPolicySchema = z.strictObject({
+export const pushPolicySchema: z.ZodType<PushPolicy, PushPolicy> = z.strictObject({
   allow: z
     .array(
       z

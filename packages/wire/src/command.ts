@@ -8,10 +8,14 @@ import * as z from "zod";
 /** YAML reads `8080` and `true` as a number and a boolean, where people mean the text. */
 const text = z
   .union([z.string(), z.number(), z.bigint(), z.boolean()], "expected text")
-  .transform(String);
+  .transform(String) as z.ZodType<string, string>;
 
 /** The settings of a backend that is a child process, to spread into an adapter's config. */
-export const commandFields = {
+export const commandFields: {
+  command: z.ZodType<string[], string | string[]>;
+  cwd: z.ZodOptional<z.ZodString>;
+  env: z.ZodOptional<z.ZodType<Record<string, string>, Record<string, string>>>;
+} = {
   /** The program and its arguments. One string is split at blanks outside quotes; no shell runs. */
   command: z
     .union(
@@ -26,7 +30,10 @@ export const commandFields = {
 };
 
 /** The settings of a backend at a URL, to spread into an adapter's config. */
-export const urlFields = {
+export const urlFields: {
+  url: z.ZodURL;
+  headers: z.ZodOptional<z.ZodType<Record<string, string>, Record<string, string>>>;
+} = {
   url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
   headers: z
     .record(
@@ -50,7 +57,10 @@ const inherited =
   /^(HOME|LANG|LC_\w+|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|USER|(LOCAL)?APPDATA|COMSPEC|HOMEDRIVE|HOMEPATH|PATHEXT|PROCESSOR_ARCHITECTURE|PROGRAMFILES|SYSTEMDRIVE|SYSTEMROOT|TE?MP|USERNAME|USERPROFILE)$/i;
 
 /** Everything that starting `command` takes. `directory` is where its relative `cwd` starts. */
-export function resolveCommand({ command, cwd = ".", env }: Command, directory = ".") {
+export function resolveCommand(
+  { command, cwd = ".", env }: Command,
+  directory = ".",
+): { program: string; args: string[]; cwd: string; env: NodeJS.ProcessEnv } {
   const [program = "", ...args] = command;
   const basics = Object.entries(process.env).filter(([name]) => inherited.test(name));
   return {

@@ -30,7 +30,10 @@ export class WebhookClient {
     if (this.#policy.refuses(hostname)) throw refusal(hostname);
   }
 
-  /** Gives the reply's status. Rejects with `forbidden` for the policy, and else `unavailable`. */
+  /**
+   * Gives the reply's status. Rejects with `forbidden` for the policy, and else `unavailable`.
+   * @internal
+   */
   post(url: string, headers: Record<string, string>, body: string, signal?: AbortSignal) {
     return new Promise<number>((resolve, reject) => {
       // A literal address is dialled without a lookup.

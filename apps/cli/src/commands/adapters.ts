@@ -1,6 +1,6 @@
 import { createRegistry } from "@proto/all";
 import { stringifyJson } from "@proto/core";
-import { applyAdapterSwitches } from "@proto/gateway";
+import { applyAdapterSwitches } from "@proto/gateway/config";
 import { defaultConfigFile } from "../open.js";
 import { table } from "../terminal.js";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { ProtoError } from "@proto/core";
-import { importHostFiles } from "@proto/gateway";
+import { importHostFiles } from "@proto/gateway/config";
 import { defaultConfigFile } from "../open.js";
 import { Prompter } from "../prompter.js";
 import { existing, scaffold } from "../scaffold.js";

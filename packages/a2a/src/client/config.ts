@@ -1,6 +1,6 @@
 import { urlFields } from "@proto/wire";
 import * as z from "zod";
-import { type Binding, type Version, versions } from "../wire.js";
+import { versions } from "../wire.js";
 
 /** Where an A2A agent is, and how to call it. */
 export interface A2aConfig {
@@ -13,9 +13,9 @@ export interface A2aConfig {
   /** The card must be signed by one of these: a public key in PEM, a JWK or a JWK set, or its file. */
   cardKeys?: string;
   /** Default: the first that the card lists. */
-  binding?: Binding;
+  binding?: "jsonrpc" | "rest" | "grpc";
   /** Default: the latest that the card lists. */
-  version?: Version;
+  version?: "1.0" | "0.3";
   /** The URIs of extensions to ask for in every call, beside those that an A2A caller asks for. */
   extensions?: string[];
 }

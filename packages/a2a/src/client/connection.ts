@@ -18,7 +18,7 @@ import {
 import { stableId, validate } from "@proto/wire";
 import { fromCard } from "../card/description.js";
 import { openPublicKeys } from "../card/signing.js";
-import type { Card, Method, StreamingMethod } from "../wire.js";
+import type { Card } from "../wire.js";
 import { warnUncancelled } from "./cancel.js";
 import { chooseRemote, type GrpcDialer } from "./choose.js";
 import { type A2aConfig, configSchema } from "./config.js";
@@ -34,12 +34,21 @@ const cardTimeoutMs = 10_000;
 /** Beside the port, the operations themselves. They take and give the JSON of 1.0 in any case. */
 export interface A2aConnection extends Connection<Agent> {
   request(
-    method: Exclude<Method, StreamingMethod>,
+    method:
+      | "SendMessage"
+      | "GetTask"
+      | "ListTasks"
+      | "CancelTask"
+      | "CreateTaskPushNotificationConfig"
+      | "GetTaskPushNotificationConfig"
+      | "ListTaskPushNotificationConfigs"
+      | "DeleteTaskPushNotificationConfig"
+      | "GetExtendedAgentCard",
     params?: JsonObject,
     options?: { signal?: AbortSignal },
   ): Promise<JsonObject>;
   stream(
-    method: StreamingMethod,
+    method: "SendStreamingMessage" | "SubscribeToTask",
     params: JsonObject,
     options?: { signal?: AbortSignal },
   ): AsyncIterable<JsonObject>;

@@ -57,7 +57,46 @@ export const configSchema = z
     if (stray) refuse(stray, `expected only with a "${other}"`);
   });
 
-/** An ACP agent: a `command` or a `url`, and what it may do. The package's README has each key. */
-export type AcpConfig = z.input<typeof configSchema>;
+/** An ACP agent: a `command` or a `url`, and what it may do. */
+export interface AcpConfig {
+  command?: string | string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  /** A `ws` or `wss` URL. */
+  url?: string;
+  headers?: Record<string, string>;
+  description?: string;
+  /** With 2, ACP's preview is tried first. Default 1. */
+  version?: 1 | 2;
+  /** The id of the login to make when the agent asks for one. */
+  login?: string;
+  /** The mode of each session. Default: the agent's. */
+  mode?: string;
+  /** Values for each session, by the ids of the agent's options. */
+  configOptions?: Record<string, string | boolean>;
+  /** Globs for the modes that a caller may choose. */
+  modes?: string[];
+  /** Globs for the agent's own `_` methods that a remote editor may call. */
+  extensions?: string[];
+  /** Serves the agent files from the session's directory. */
+  files?: "read" | "write" | false;
+  /** Runs the agent's commands in that directory. */
+  terminal?: boolean;
+  /** The names of toolsets to give it. */
+  tools?: string[];
+  /** A directory for each conversation, which is kept for `keep` (default `24h`) without use. */
+  workspace?: {
+    per: "conversation";
+    setup?: string | string[];
+    teardown?: string | string[];
+    directory?: string;
+    keep?: string;
+  };
+  /** Default 8. */
+  maxProcesses?: number;
+  /** How long a process is kept without use. Default `30m`. */
+  idleTimeout?: string;
+}
+
 export type Settings = z.output<typeof configSchema>;
 export type WorkspaceSettings = z.output<typeof workspace>;

@@ -17,16 +17,16 @@ import {
   shiftPath,
   watchCaller,
 } from "@proto/wire";
-import { type ServeSettings, serveDuplex } from "./serve.js";
+import { type AcpSettings, serveDuplex } from "./serve.js";
 
-export interface AcpServerOptions extends ServeOptions, HandlerOptions, ServeSettings {}
+export interface AcpServerOptions extends ServeOptions, HandlerOptions, AcpSettings {}
 
 /** Serves each agent and toolset over a WebSocket at `/NAME`. Give `upgrade` to the HTTP server. */
 export function createAcpServer(options: AcpServerOptions): HttpHandler {
   return createHttpHandler(serveHttp(options), options);
 }
 
-export function serveHttp(options: ServeOptions & ServeSettings): HttpService {
+export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
   const serving = withServeDefaults(options);
   const { authenticate, backends, limits } = serving;
   const connections = new Set<StreamService>();

@@ -14,12 +14,12 @@ import { lineDuplex } from "@proto/wire";
 import { acceptV2 } from "../v2/index.js";
 import { ClientConnection } from "./connection.js";
 
-export interface ServeSettings {
+export interface AcpSettings {
   /** The highest version of ACP to offer. Default 1, since 2 is a preview. */
   version?: 1 | 2;
 }
 
-export interface AcpServeOptions extends StreamOptions, ServeSettings {
+export interface AcpServeOptions extends StreamOptions, AcpSettings {
   /**
    * Default: this process's stdin and stdout. The other end of a duplex given here may be anywhere,
    * so the directories that it names are not used.
@@ -40,7 +40,7 @@ export function serveAcp(options: AcpServeOptions): StreamService {
 /** `isLocal` says that the client is on this machine, and may name a session's directory. */
 export function serveDuplex(
   duplex: Duplex,
-  options: StreamOptions & ServeSettings,
+  options: StreamOptions & AcpSettings,
   { isLocal }: { isLocal: boolean },
 ): StreamService {
   const { caller = anonymous, backends = createBackends(options) } = options;

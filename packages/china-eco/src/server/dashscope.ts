@@ -16,7 +16,7 @@ import {
   newId,
   objectOf,
 } from "@proto/models";
-import { readChat } from "@proto/openai";
+import { readChat } from "@proto/openai/chat";
 import { httpStatus } from "@proto/wire";
 import * as z from "zod";
 import { fromNativeRequest } from "../bailian/wire.js";

@@ -6,7 +6,7 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { type Exchange, generate, newId, readObject } from "@proto/models";
-import { readChat } from "@proto/openai";
+import { readChat } from "@proto/openai/chat";
 import { jsonResponse } from "@proto/wire";
 import type { Warn } from "../chat.js";
 import { fromLegacyRequest, tokenPath } from "../qianfan/wire.js";

@@ -32,10 +32,10 @@ const ciphertextEncodings = ["der", "c1c3c2", "c1c2c3", "c1c3c2-bare", "c1c2c3-b
 export const sm2 = {
   /** In hex: 64 digits, and the point's 130. */
   generateKeyPair: (): { privateKey: string; publicKey: string } => library.generateKeyPairHex(),
-  publicKeyOf,
+  publicKeyOf: (privateKey: string): string => publicKeyOf(privateKey),
   /** As PKCS #8. */
-  privateKeyToPem,
-  publicKeyToPem,
+  privateKeyToPem: (key: string): string => privateKeyToPem(key),
+  publicKeyToPem: (key: string): string => publicKeyToPem(key),
 
   sign(data: string | Uint8Array, privateKey: string, options: SignatureOptions): Buffer {
     const settings = signing(options);

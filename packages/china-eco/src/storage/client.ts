@@ -7,21 +7,27 @@ import { problemWith } from "./keys.js";
 import { openOss } from "./oss.js";
 import { openS3 } from "./s3.js";
 
-type Options = { signal?: AbortSignal };
-
 /** One bucket, or the part of it below the config's `prefix`. Keys are given and listed without that. */
 export interface Storage {
   /** Text is stored as UTF-8. An object with the same key is replaced. */
   put(
     key: string,
     content: string | Uint8Array,
-    options?: Options & { mediaType?: string },
+    options?: { signal?: AbortSignal; mediaType?: string },
   ): Promise<void>;
-  get(key: string, options?: Options): Promise<{ bytes: Buffer; mediaType?: string }>;
+  get(
+    key: string,
+    options?: { signal?: AbortSignal },
+  ): Promise<{ bytes: Buffer; mediaType?: string }>;
   /** One page of at most `limit` objects, which is 100 by default and up to 1000. */
-  list(options?: Options & { prefix?: string; limit?: number; cursor?: string }): Promise<Listing>;
+  list(options?: {
+    signal?: AbortSignal;
+    prefix?: string;
+    limit?: number;
+    cursor?: string;
+  }): Promise<Listing>;
   /** A key that does not exist is no error. */
-  delete(key: string, options?: Options): Promise<void>;
+  delete(key: string, options?: { signal?: AbortSignal }): Promise<void>;
   /** An address that needs no credentials. An upload to one is not held to `maxBytes`. */
   signedUrl(key: string, options?: { method?: "GET" | "PUT"; seconds?: number }): Promise<string>;
   close(): Promise<void>;

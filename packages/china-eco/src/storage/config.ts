@@ -41,4 +41,24 @@ export const storageSchema = z
     error: "missing; expected a region, such as cn-hangzhou",
   });
 
-export type StorageConfig = z.input<typeof storageSchema>;
+/** A bucket of Aliyun OSS, or of a store that speaks S3. */
+export interface StorageConfig {
+  provider: "oss" | "s3";
+  bucket: string;
+  /** Required for OSS. For S3, the default is `us-east-1`. */
+  region?: string;
+  /** Default: the region's. */
+  endpoint?: string;
+  /** Puts the bucket in the path, as most self-hosted stores need. */
+  pathStyle?: boolean;
+  accessKeyId: string;
+  accessKeySecret: string;
+  sessionToken?: string;
+  /** The folder that every key is below. */
+  prefix?: string;
+  readOnly?: boolean;
+  /** The largest object that is stored or read. Default 10 MiB. */
+  maxBytes?: number;
+  /** How long a signed URL lasts, up to `7d`. Default `1h`. */
+  urlLifetime?: string;
+}

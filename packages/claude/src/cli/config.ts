@@ -21,8 +21,21 @@ export const configSchema = z.strictObject({
   description: z.string().optional(),
 });
 
-/** Claude Code as an agent. The package's `docs/cli.md` has each key. */
-export type ClaudeCliConfig = z.input<typeof configSchema>;
+/** Claude Code as an agent. */
+export interface ClaudeCliConfig {
+  /** The program, with flags of your own. Default `claude`. */
+  command?: string | string[];
+  cwd?: string;
+  /** `ANTHROPIC_API_KEY` is not inherited, so give it here unless the command is logged in. */
+  env?: Record<string, string>;
+  model?: string;
+  /** It asks for no permission. */
+  skipPermissions?: boolean;
+  /** How many turns may run at once. Default 8. */
+  maxProcesses?: number;
+  description?: string;
+}
+
 export type Settings = z.output<typeof configSchema>;
 
 /** The process for one turn. No word of it comes from a caller. */

@@ -2,7 +2,8 @@ import type { Context } from "../context.js";
 import type { Json, JsonObject } from "../json.js";
 import type { Native, Part } from "../message.js";
 
-type Described = { name: string; title?: string; description?: string; native?: Native };
+/** What a toolset and everything in it have. */
+export type Described = { name: string; title?: string; description?: string; native?: Native };
 
 export type ToolsetDescription = Described & { version?: string; instructions?: string };
 

@@ -4,9 +4,10 @@ import { isJsonFile, readConfigFile } from "./file.js";
 import { splitHostServers } from "./host-file.js";
 import { nameFor } from "./host-names.js";
 import { declareHostServer } from "./host-servers.js";
-import { type Config, configSchema, type GatewayConfig } from "./schema.js";
+import { type Config, configSchema } from "./schema.js";
 import { type ConfigSource, check, type Path } from "./source.js";
 import { editorVariables, readEnvFile, substitute, type Variables } from "./variables.js";
+import type { GatewayConfig } from "./written.js";
 
 /** A backend that a config names. Its settings are for its adapter to check. */
 export interface Declaration {

@@ -103,7 +103,4 @@ export const configSchema = z.strictObject({
   tracing: tracing.optional(),
 });
 
-/** A config as it is written. */
-export type GatewayConfig = z.input<typeof configSchema>;
-
 export type Config = z.output<typeof configSchema>;

@@ -4,8 +4,9 @@ export const payloadTypes = ["SPEECH_ACT", "CC_UPDATE", "ROLE_CHANGE", "PING", "
 export const speechActs = ["INFORM", "REQUEST", "PROMISE", "DECLARE"] as const;
 
 /** One that we do not know is kept as it was written. */
-export type PayloadType = (typeof payloadTypes)[number] | (string & {});
-export type SpeechAct = (typeof speechActs)[number] | (string & {});
+export type PayloadType =
+  "SPEECH_ACT" | "CC_UPDATE" | "ROLE_CHANGE" | "PING" | "PONG" | (string & {});
+export type SpeechAct = "INFORM" | "REQUEST" | "PROMISE" | "DECLARE" | (string & {});
 
 export type Header = [name: string, value: string];
 

@@ -13,23 +13,17 @@ const address = (kinds: RegExp, expected: string) =>
 
 export const configSchema = z
   .strictObject({
-    /** The directory that is shared with the agent. */
     directory: z.string().min(1).optional(),
-    /** Where bottles are POSTed, or with `ws` the WebSocket that carries them. */
     url: z
       .url({ protocol: /^(http|ws)s?$/, error: "expected an http, https, ws or wss URL" })
       .optional(),
     headers: urlFields.headers,
-    /** Default: the backend's own name. */
     to: address(
       /^(agent|any):/,
       "a name, agent:NAME or any:GROUP, as a task has one agent",
     ).optional(),
-    /** Default `agent:proto`. */
     from: address(/^agent:/, "a name, or agent:NAME").optional(),
-    /** How long to wait for an acknowledgement before sending again. Default 2m. */
     redeliverAfter: positiveDuration.optional(),
-    /** How often to send again. Default 2. */
     retries: z.int().min(0).optional(),
   })
   .refine(
@@ -37,4 +31,19 @@ export const configSchema = z
     'expected either "directory" or "url"',
   );
 
-export type I2iConfig = z.output<typeof configSchema>;
+/** An agent in a `directory` or at a `url`. */
+export interface I2iConfig {
+  /** The directory that is shared with the agent. */
+  directory?: string;
+  /** Where bottles are POSTed, or with `ws` the WebSocket that carries them. */
+  url?: string;
+  headers?: Record<string, string>;
+  /** Default: the backend's own name. */
+  to?: string;
+  /** Default `agent:proto`. */
+  from?: string;
+  /** How long to wait for an acknowledgement before sending again. Default 2m. */
+  redeliverAfter?: string;
+  /** How often to send again. Default 2. */
+  retries?: number;
+}

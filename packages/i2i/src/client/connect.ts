@@ -33,11 +33,9 @@ const remembered = 256;
 
 const conversationSchema = z.object({ replyTo: z.string(), to: z.string() });
 
-type Parties = Pick<I2iConfig, "to" | "from" | "redeliverAfter" | "retries">;
-
 /** An agent in a directory or at a URL, or with `transport` on one of your own, which is left open. */
 export function connectI2i(
-  config: I2iConfig | (Parties & { transport: Transport }),
+  config: I2iConfig | (Omit<I2iConfig, "directory" | "url" | "headers"> & { transport: Transport }),
   options: ConnectOptions = {},
 ): Connection<Agent> {
   const { name = config.to ?? "agent" } = options;

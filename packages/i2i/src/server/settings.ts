@@ -22,7 +22,9 @@ export const settingsSchema = z
 /** A gateway's options have a `directory` of their own, so here that of the bottles is `bottles`. */
 export type Settings = Partial<z.output<typeof settingsSchema>>;
 
-export interface I2iServeOptions extends ServeOptions, Pick<Settings, "groups"> {
+export interface I2iServeOptions extends ServeOptions {
+  /** The members of each group, by its name. */
+  groups?: Record<string, string[]>;
   /** Routers of your own, to serve beside the backends. Every caller may reach them. */
   receivers?: Receiver[];
 }

@@ -16,11 +16,13 @@ import { type Receiver, Receivers, type Transport } from "./transport.js";
 
 export const bottleType = "text/plain; charset=utf-8";
 
-type Endpoint = { url: string; headers?: Record<string, string> };
+export type Endpoint = { url: string; headers?: Record<string, string> };
 
 /** A line to one server, which delivers what is sent and gives back the replies. */
-abstract class RemoteTransport implements Transport {
+export abstract class RemoteTransport implements Transport {
+  /** @internal */
   protected readonly receivers = new Receivers();
+  /** @internal */
   protected readonly options: ConnectOptions;
 
   constructor(options: ConnectOptions) {
@@ -34,6 +36,7 @@ abstract class RemoteTransport implements Transport {
     return this.receivers.add(receiver);
   }
 
+  /** @internal */
   protected arrived(bottle: Bottle): void {
     const { logger = silentLogger } = this.options;
     const { mode, name } = parseAddress(bottle.to);
@@ -49,13 +52,17 @@ abstract class RemoteTransport implements Transport {
     }
   }
 
-  /** Told after the bottles that came before it have been read, which takes no I/O. */
+  /**
+   * Told after the bottles that came before it have been read, which takes no I/O.
+   * @internal
+   */
   protected lost(reason: ProtoError, id?: string): void {
     setImmediate(() => {
       for (const receiver of this.receivers.all) receiver.lost?.(reason, id);
     });
   }
 
+  /** @internal */
   protected read(text: unknown): Bottle {
     try {
       return parseBottle(String(text));
@@ -65,6 +72,7 @@ abstract class RemoteTransport implements Transport {
     }
   }
 
+  /** @internal */
   protected get name(): string {
     return this.options.name ?? "the backend";
   }

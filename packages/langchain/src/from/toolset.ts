@@ -15,7 +15,7 @@ import { serve } from "../call.js";
 import { partsOf, toJson, toPlain } from "../content.js";
 import type { Kit } from "../kit.js";
 
-type Source = StructuredToolInterface | BaseRetrieverInterface;
+export type Source = StructuredToolInterface | BaseRetrieverInterface;
 
 /** One or more tools and retrievers, or a toolkit. In an object, each goes by its key. */
 export type Tools = Source | Source[] | { getTools(): Source[] } | Record<string, Source>;

@@ -13,8 +13,8 @@ import {
   tcpOptions,
 } from "../address.js";
 import type { Framing } from "../framing.js";
-import type { Site } from "./call.js";
-import { type Extras, Session } from "./session.js";
+import { extrasOf, type Features } from "./features.js";
+import { Session } from "./session.js";
 
 export interface ListenSettings {
   /** A Unix socket, or on Windows a named pipe. Its peers are `anonymous`, and need no key. */
@@ -34,7 +34,7 @@ export interface SocketListener extends Listener {
 export async function listen(
   framing: Framing,
   options: ServeOptions & ListenSettings,
-  extras: (site: Site) => Extras = () => ({}),
+  features: Features = {},
   checkHost = (host: string) => requireKeys(host, options),
 ): Promise<SocketListener> {
   const wanted: Address[] = [];
@@ -52,7 +52,7 @@ export async function listen(
     // Only a warning: it may be hidden from this caller, or come with a reload.
     site.logger.warn({}, `serve.${framing.protocol}.agent: ${ProtoError.from(error).message}`);
   }
-  const shared = extras(site);
+  const extras = extrasOf(features, site);
   const servers: Server[] = [];
   const sessions = new Set<Session>();
   const listener: SocketListener = {
@@ -70,7 +70,7 @@ export async function listen(
   for (const address of wanted) {
     const isLocal = "path" in address;
     const server = createServer({ allowHalfOpen: true, ...(!isLocal && tcpOptions) }, (socket) => {
-      const session = new Session(socket, site, shared, isLocal);
+      const session = new Session(socket, site, extras, isLocal);
       sessions.add(session);
       socket.once("close", () => sessions.delete(session));
     });

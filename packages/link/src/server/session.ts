@@ -7,6 +7,7 @@ import { isMeantAsRpc, Link } from "../link.js";
 import { agentMethods } from "./agent-methods.js";
 import { isServerName, type Method, type Site } from "./call.js";
 import { familyMethod } from "./family-methods.js";
+import type { Member, Switchboard } from "./switchboard.js";
 import { TextTurns } from "./text-turns.js";
 
 const helloMethod = "proto.hello";
@@ -15,23 +16,10 @@ const helloMethod = "proto.hello";
 const strangerBytes = 16 * 1024;
 const strangerMs = 10_000;
 
-/** A connection whose caller is known. */
-export interface Member {
-  caller: Caller;
-  link: Link;
-}
-
-/** Passes packets between connections. */
-export interface Exchange {
-  /** Returns true for a packet that the server is not to handle as well. */
-  deliver(packet: Packet, from: Member): boolean;
-  leave(member: Member): void;
-}
-
 export interface Extras {
   /** Methods beside those for agents, or in their place. */
   methods?: Record<string, Method>;
-  exchange?: Exchange;
+  switchboard?: Switchboard;
 }
 
 /** Serves one connection. Nothing that it sends is handled or passed on before its caller is known. */
@@ -65,7 +53,7 @@ export class Session {
         clearTimeout(this.#deadline);
         this.#unwatch?.();
         this.#turns.close();
-        if (this.#member) extras.exchange?.leave(this.#member);
+        if (this.#member) extras.switchboard?.leave(this.#member);
       },
     });
     this.#turns = new TextTurns(site, this.link);
@@ -145,7 +133,7 @@ export class Session {
   }
 
   #route(packet: Packet, member: Member): boolean {
-    if (this.#extras.exchange?.deliver(packet, member)) return true;
+    if (this.#extras.switchboard?.deliver(packet, member)) return true;
     if (packet.kind === "heartbeat" && !packet.isReply)
       this.link.socket.send("heartbeat", "", this.link.back(packet));
     return false;
@@ -171,7 +159,7 @@ export class Session {
   /** A plain peer may close its side and wait for its replies. Our own methods need both sides. */
   async #ended(): Promise<void> {
     await this.#admission;
-    if (this.#member) this.#extras.exchange?.leave(this.#member);
+    if (this.#member) this.#extras.switchboard?.leave(this.#member);
     if (this.#isPlain) await Promise.all([this.link.idle(), this.#turns.done]);
     this.link.close(new ProtoError("unavailable", "The caller has left."));
   }

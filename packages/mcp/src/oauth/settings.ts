@@ -8,22 +8,15 @@ const isLocalHttp = (url: string) =>
 
 export const oauthSchema = z
   .strictObject({
-    /** Of a client that was registered beforehand. Default: one is registered at each login. */
     clientId: text,
     clientSecret: text,
-    /** Where a client-id metadata document is published, for servers that take one. */
     clientMetadataUrl: z.url({ protocol: /^https$/, error: "expected an https URL" }),
-    /** The only authorization server to use. Default: the first that the MCP server names. */
     issuer: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
-    /** The scopes to ask for, between blanks. Default: those that the server asks for. */
     scope: text,
-    /** Default: `/callback` on a free port of 127.0.0.1. */
     redirectUri: z
       .string()
       .refine(isLocalHttp, "expected a URL such as http://127.0.0.1:7701/callback"),
-    /** With `client_credentials` the client acts as itself, and nobody logs in. */
     grant: z.enum(["authorization_code", "client_credentials"]),
-    /** Where logins are kept. Default: `proto/oauth` in the user's config directory. */
     directory: text,
   })
   .partial()
@@ -35,4 +28,20 @@ export const oauthSchema = z
     if (oauth.grant === "client_credentials") expect("clientSecret", "this grant");
   });
 
-export type OAuthSettings = z.output<typeof oauthSchema>;
+export interface OAuthSettings {
+  /** Of a client that was registered beforehand. Default: one is registered at each login. */
+  clientId?: string;
+  clientSecret?: string;
+  /** Where a client-id metadata document is published, for servers that take one. */
+  clientMetadataUrl?: string;
+  /** The only authorization server to use. Default: the first that the MCP server names. */
+  issuer?: string;
+  /** The scopes to ask for, between blanks. Default: those that the server asks for. */
+  scope?: string;
+  /** Default: `/callback` on a free port of 127.0.0.1. */
+  redirectUri?: string;
+  /** With `client_credentials` the client acts as itself, and nobody logs in. */
+  grant?: "authorization_code" | "client_credentials";
+  /** Where logins are kept. Default: `proto/oauth` in the user's config directory. */
+  directory?: string;
+}

@@ -28,17 +28,17 @@ import { isModern, legacyRevisions } from "../wire.js";
 import type { Client } from "./exchange.js";
 import { acceptsStream, HttpExchange, type Post } from "./http-exchange.js";
 import { HttpSession } from "./http-session.js";
-import { Methods, type ServeSettings } from "./methods.js";
+import { type McpSettings, Methods } from "./methods.js";
 import { legacyClient, modernClient } from "./opening.js";
 
-export interface McpServerOptions extends ServeOptions, HandlerOptions, ServeSettings {}
+export interface McpServerOptions extends ServeOptions, HandlerOptions, McpSettings {}
 
 /** Serves toolsets, and agents as tools, over Streamable HTTP: all at `/`, and each at `/NAME`. */
 export function createMcpServer(options: McpServerOptions): HttpHandler {
   return createHttpHandler(serveHttp(options), options);
 }
 
-export function serveHttp(options: ServeOptions & ServeSettings): HttpService {
+export function serveHttp(options: ServeOptions & McpSettings): HttpService {
   const endpoint = new Endpoint(options);
   return {
     handle: (request) => endpoint.handle(request),
@@ -55,7 +55,7 @@ class Endpoint {
   readonly #sessions: IdleTable<HttpSession>;
   #closed?: ProtoError;
 
-  constructor(options: ServeOptions & ServeSettings) {
+  constructor(options: ServeOptions & McpSettings) {
     this.#serving = withServeDefaults(options);
     this.#methods = new Methods(this.#serving, options);
     this.#sessions = new IdleTable({

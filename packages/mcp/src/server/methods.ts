@@ -34,7 +34,7 @@ import { Runner } from "./runner.js";
 import { followsTasks, TaskMethods } from "./tasks.js";
 import { Tools } from "./tools.js";
 
-export interface ServeSettings {
+export interface McpSettings {
   /**
    * How long a call waits before it hands the client a task to wait on: for an agent, or for any tool
    * if the client follows tasks. Default 45 seconds, because hosts give up at 60.
@@ -67,7 +67,7 @@ const now = AbortSignal.abort();
 /** MCP's methods, for either revision and any transport. */
 export class Methods {
   readonly catalog: Catalog;
-  readonly #settings: ServeSettings;
+  readonly #settings: McpSettings;
   readonly #runner: Runner;
   readonly #tools: Tools;
   readonly #tasks: TaskMethods;
@@ -75,7 +75,7 @@ export class Methods {
   readonly #legacy: Map<string, Method>;
   readonly #modern: Map<string, Method>;
 
-  constructor({ backends, tasks: engine, logger }: Serving, settings: ServeSettings) {
+  constructor({ backends, tasks: engine, logger }: Serving, settings: McpSettings) {
     const catalog = new Catalog(backends);
     const tasks = new TaskMethods(engine, catalog);
     const runner = new Runner(logger);

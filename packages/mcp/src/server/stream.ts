@@ -16,12 +16,12 @@ import { RpcError, RpcPeer, type RpcRequest } from "@proto/wire";
 import { hasCode, toRpcError } from "../errors.js";
 import { cancellation, isModern } from "../wire.js";
 import type { Channel } from "./exchange.js";
-import { Methods, type ServeSettings } from "./methods.js";
+import { type McpSettings, Methods } from "./methods.js";
 import { legacyClient, modernClient } from "./opening.js";
 import { Session } from "./session.js";
 
 /** Serves one client, of either revision, on a duplex such as stdio. */
-export function serveMcp(duplex: Duplex, options: StreamOptions & ServeSettings): StreamService {
+export function serveMcp(duplex: Duplex, options: StreamOptions & McpSettings): StreamService {
   const { caller = anonymous, name: backend } = options;
   const serving = withServeDefaults(options);
   const { limits, logger } = serving;

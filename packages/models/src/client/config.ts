@@ -2,8 +2,12 @@ import type { JsonObject } from "@proto/core";
 import { durationField, urlFields } from "@proto/wire";
 import * as z from "zod";
 
-/** The settings that every model has. */
-export const modelFields = {
+/** The schemas of `ModelConfig`, to spread into an adapter's. */
+export const modelFields: {
+  [Key in keyof Required<ModelConfig>]: z.ZodOptional<
+    z.ZodType<ModelConfig[Key], ModelConfig[Key]>
+  >;
+} = {
   url: urlFields.url.optional(),
   headers: urlFields.headers,
   apiKey: z
@@ -20,4 +24,25 @@ export const modelFields = {
   translate: z.boolean().optional(),
 };
 
-export type ModelConfig = z.input<z.ZodObject<typeof modelFields>>;
+/** The settings that every model has. */
+export interface ModelConfig {
+  /** The base URL, as the vendor's SDK takes it. Default: the vendor's. */
+  url?: string;
+  /** These win over ours. */
+  headers?: Record<string, string>;
+  apiKey?: string;
+  /** The name to ask the backend for. Default: the backend's own name. */
+  model?: string;
+  /** The most that a caller may ask for. */
+  maxTokens?: number;
+  /** Default 2. */
+  retries?: number;
+  /** The longest wait before trying again. Default `10s`. */
+  maxRetryWait?: string;
+  /** Top-level fields to set in each request. */
+  body?: JsonObject;
+  /** Fields to take out of each request, as `NAME` or `NAME.INNER`. */
+  omit?: string[];
+  /** Translates even in the caller's own format. */
+  translate?: boolean;
+}

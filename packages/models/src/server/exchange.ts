@@ -27,6 +27,7 @@ export class Exchange {
   readonly serving: Serving;
   readonly #controller = new AbortController();
 
+  /** @internal */
   constructor(
     http: HttpRequest,
     caller: Caller,

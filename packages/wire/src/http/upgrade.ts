@@ -13,7 +13,7 @@ export function asksForWebSocket({ headers }: IncomingMessage): boolean {
  * For the `IncomingMessage` option of a server that listens for `upgrade`. Node hands that listener
  * every request with an Upgrade header, and some clients offer `h2c` with each plain POST.
  */
-export class WebSocketUpgradesOnly extends http.IncomingMessage {
+export const WebSocketUpgradesOnly: typeof IncomingMessage = class extends http.IncomingMessage {
   declare [isOffered]?: boolean;
 
   get upgrade(): boolean {
@@ -23,7 +23,7 @@ export class WebSocketUpgradesOnly extends http.IncomingMessage {
   set upgrade(value: boolean) {
     this[isOffered] = value;
   }
-}
+};
 
 /** Answers a request whose connection the server has already handed over, and ends that. */
 export function declineUpgrade({ status, headers, body }: HttpResponse, socket: Socket): void {

@@ -5,12 +5,13 @@ import {
   type JsonObject,
   ProtoError,
 } from "@proto/core";
-import { type Families, Remote } from "@proto/link";
 import { RpcError } from "@proto/wire";
-import type { IpcConfig } from "./client.js";
-import { ipcFraming } from "./framing.js";
+import type { Families } from "../families.js";
+import type { Framing } from "../framing.js";
+import type { RemoteConfig } from "./config.js";
+import { Remote } from "./remote.js";
 
-export interface IpcPeerOptions extends ConnectOptions {
+export interface LinkPeerOptions extends ConnectOptions {
   /** The methods that other peers may call. `source` is who asks: one of the same caller's. */
   methods?: Record<
     string,
@@ -28,10 +29,8 @@ export interface CallOptions {
   timeoutMs?: number;
 }
 
-type Field<Verb, Key extends string> = Verb extends Record<Key, infer Value> ? Value : never;
-
 /** One end of a connection, for JSON-RPC with the server and with its other peers. */
-export interface IpcPeer {
+export interface LinkPeer {
   /** The name under which others reach it. */
   readonly source: string;
   /** Rejects with a `ProtoError`. A request is never sent twice. */
@@ -40,9 +39,9 @@ export interface IpcPeer {
   call<Category extends keyof Families, Verb extends keyof Families[Category] & string>(
     category: Category,
     verb: Verb,
-    params: Field<Families[Category][Verb], "params">,
+    params: Families[Category][Verb] extends { params: infer Params } ? Params : never,
     options?: CallOptions,
-  ): Promise<Field<Families[Category][Verb], "result">>;
+  ): Promise<Families[Category][Verb] extends { result: infer Result } ? Result : never>;
   /** Resolves when the connection can take more, as does `broadcast`. */
   notify(method: string, params?: JsonObject, options?: { target?: string }): Promise<void>;
   /** Notifies every other peer of the same caller. */
@@ -54,10 +53,14 @@ export interface IpcPeer {
  * Connects at once, so that others can reach it. If the connection is lost, it is made again as
  * `reconnect` says, and after that on the next call.
  */
-export async function dialIpc(config: IpcConfig, options: IpcPeerOptions = {}): Promise<IpcPeer> {
+export async function dialPeer(
+  framing: Framing,
+  config: RemoteConfig,
+  options: LinkPeerOptions = {},
+): Promise<LinkPeer> {
   const { methods = {}, logger } = options;
   let isJoined = false;
-  const remote = new Remote(ipcFraming(config), config, options, {
+  const remote = new Remote(framing, config, options, {
     request({ method, params = {} }, { packet: { source }, signal }) {
       const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
       if (!handler) throw RpcError.methodNotFound(method);
@@ -92,7 +95,7 @@ export async function dialIpc(config: IpcConfig, options: IpcPeerOptions = {}): 
   }
   isJoined = true;
 
-  const request: IpcPeer["request"] = async (method, params, given = {}) => {
+  const request: LinkPeer["request"] = async (method, params, given = {}) => {
     const { target = remote.target, timeoutMs = remote.timeoutMs, signal } = given;
     const { link } = await remote.shared(signal);
     return link.request(method, params, { target, timeoutMs, signal });

@@ -1,7 +1,10 @@
 import { ProtoError } from "@proto/core";
-import { type Exchange, isServerName, type Member, type Packet, type Site } from "@proto/link";
 import { decodeRpc } from "@proto/wire";
-import { at, frameFlags } from "./frame.js";
+import type { Packet } from "../framing.js";
+import { type Call, isServerName, type Site } from "./call.js";
+
+/** A connection whose caller is known. */
+export type Member = Pick<Call, "caller" | "link">;
 
 /** The connections of one caller. No frame leaves them, so a name means nothing to another caller. */
 interface Circle {
@@ -11,7 +14,7 @@ interface Circle {
 }
 
 /** Passes frames on, byte for byte, by their target or to all. */
-export class Switchboard implements Exchange {
+export class Switchboard {
   readonly #site: Site;
   readonly #circles = new Map<string, Circle>();
 
@@ -19,9 +22,10 @@ export class Switchboard implements Exchange {
     this.#site = site;
   }
 
+  /** Returns true for a packet that the server is not to handle as well. */
   deliver(packet: Packet, from: Member): boolean {
     const { names, holders } = this.#join(packet, from);
-    const isBroadcast = (packet.bytes.readUInt32LE(at.flags) & frameFlags.broadcast) !== 0;
+    const { isBroadcast } = packet;
     const addressee = holders.get(packet.target);
     if (!isBroadcast && (!addressee || addressee === from)) return false;
 

@@ -1,0 +1,56 @@
+import type { Limits, PushPolicy, Rule } from "@proto/core";
+
+/** How much may be asked, by a caller or of a backend. */
+export interface Quota {
+  /** How many calls may begin in a time, such as `10/s` or `600/m`. */
+  rate?: string;
+  /** How many calls or tasks may be open at once. */
+  concurrency?: number;
+}
+
+/** What a key, or a token with some scope, may do. */
+export interface Grant {
+  /** Globs, each `BACKEND` or `TOOLSET/TOOL`. */
+  allow?: string[];
+  /** An operator of every agent. */
+  admin?: boolean;
+  /** The agents of which it is an operator. */
+  approve?: string[];
+  /** It may read `/metrics`. */
+  metrics?: boolean;
+  limits?: Quota;
+}
+
+/** A config as it is written. The config reference has each key. */
+export interface GatewayConfig {
+  listen?: string | number;
+  publicUrl?: string;
+  envFile?: string;
+  store?: string;
+  adapters?: Record<string, boolean>;
+  plugins?: (string | { module: string; options?: unknown })[];
+  /** Each backend's settings are checked by its adapter, as are those of `tools` and `models`. */
+  agents?: Record<string, Record<string, unknown>>;
+  tools?: Record<string, Record<string, unknown>>;
+  models?: Record<string, Record<string, unknown>>;
+  mcpServers?: Record<string, unknown>;
+  auth?: {
+    keys?: Record<string, Grant & { key: string }>;
+    jwt?: {
+      issuer: string;
+      audience: string | string[];
+      jwks: string;
+      allow?: string[];
+      limits?: Quota;
+      scopes?: Record<string, Grant>;
+    };
+  };
+  allowUnauthenticated?: boolean;
+  routes?: Pick<Rule, "match" | "target" | "fallback" | "priority">[];
+  serve?: Record<string, { path?: string; [setting: string]: unknown }>;
+  push?: PushPolicy;
+  questionTimeout?: string;
+  tasks?: { retention?: string; maxRunning?: number; maxQueued?: number; gracePeriod?: string };
+  limits?: Partial<Limits> & { perCaller?: Quota };
+  tracing?: { url: string; headers?: Record<string, string>; service?: string; sample?: number };
+}
