@@ -73,9 +73,6 @@ importers:
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
-      '@modelcontextprotocol/node':
-        specifier: 2.1.2
-        version: 2.1.2(@modelcontextprotocol/server@2.6.0)
       '@modelcontextprotocol/sdk':
         specifier: 1.32.3
         version: 1.32.3(@cfworker/json-schema@4.1.8)(zod@4.6.7)
@@ -109,6 +106,9 @@ importers:
       '@proto/gateway':
         specifier: workspace:^
         version: link:../../packages/gateway
+      '@proto/tasks-sqlite':
+        specifier: workspace:^
+        version: link:../../packages/tasks-sqlite
       '@proto/testing':
         specifier: workspace:^
         version: link:../../packages/testing
@@ -154,6 +154,9 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@proto/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -307,6 +310,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 2.6.0
         version: 2.6.0
+      '@modelcontextprotocol/server-everything':
+        specifier: 2026.8.31
+        version: 2026.8.31(@cfworker/json-schema@4.1.8)
       '@proto/core':
         specifier: workspace:^
         version: link:../core
@@ -322,9 +328,6 @@ importers:
       ajv:
         specifier: 8.20.0
         version: 8.20.0
-      ajv-formats:
-        specifier: 3.0.1
-        version: 3.0.1(ajv@8.20.0)
       ws:
         specifier: 8.23.4
         version: 8.23.4
@@ -408,6 +411,9 @@ importers:
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
+      '@proto/wire':
+        specifier: workspace:^
+        version: link:../wire
       fast-check:
         specifier: 5.0.1
         version: 5.0.1
@@ -486,9 +492,6 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
-      '@anthropic-ai/sdk':
-        specifier: 1.25.0
-        version: 1.25.0(zod@4.6.7)
       '@proto/core':
         specifier: workspace:^
         version: link:../core
@@ -498,9 +501,6 @@ importers:
 
   packages/core:
     dependencies:
-      lossless-json:
-        specifier: ^4.3.3
-        version: 4.3.3
       picomatch:
         specifier: ^4.0.7
         version: 4.0.7
@@ -605,9 +605,6 @@ importers:
       '@proto/link':
         specifier: workspace:^
         version: link:../link
-      '@proto/wire':
-        specifier: workspace:^
-        version: link:../wire
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -615,9 +612,6 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/tasks':
-        specifier: workspace:^
-        version: link:../tasks
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
@@ -699,21 +693,12 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 2.6.0
         version: 2.6.0
-      '@modelcontextprotocol/server-everything':
-        specifier: 2026.8.31
-        version: 2026.8.31(@cfworker/json-schema@4.1.8)
       '@proto/core':
         specifier: workspace:^
         version: link:../core
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
-      ajv:
-        specifier: 8.20.0
-        version: 8.20.0
-      ajv-formats:
-        specifier: 3.0.1
-        version: 3.0.1(ajv@8.20.0)
 
   packages/models:
     dependencies:
@@ -755,9 +740,6 @@ importers:
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
-      openai:
-        specifier: 7.79.0
-        version: 7.79.0(@aws-sdk/credential-provider-node@3.973.2)(@smithy/signature-v4@5.7.6)(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
 
   packages/openclaw:
     dependencies:
@@ -777,9 +759,6 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/tasks':
-        specifier: workspace:^
-        version: link:../tasks
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
@@ -802,9 +781,6 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/tasks':
-        specifier: workspace:^
-        version: link:../tasks
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
@@ -3096,9 +3072,6 @@ packages:
 
   long@5.3.2:
     resolution: {integrity: sha512-mNAgZ1GmyNhD7AuqnTG3/VQ26o760+ZYBPKjPvugO8+nLbYfX6TVpJPseBvopbdY+qpZ/lKUnmEc1LeZYS3QAA==}
-
-  lossless-json@4.3.3:
-    resolution: {integrity: sha512-FGFrGArHsv7BRiYOf37ZRieT9HlKw+Kpu9HvtpYjcoOEo8lqNkjny8A2YAfWNWWQC+9pcLIrLZ+IviKJhaHwGQ==}
 
   lru-cache@11.6.6:
     resolution: {integrity: sha512-Heyr7jU6mBSH7OHibrSrq9YqnGbWmIoYpJgGwhht+5bKBRHK1yPNf/OFk+1MnWTewID1IoALBqctcte5zvu/Kw==}
@@ -6077,8 +6050,6 @@ snapshots:
   lodash@4.18.1: {}
 
   long@5.3.2: {}
-
-  lossless-json@4.3.3: {}
 
   lru-cache@11.6.6: {}
 

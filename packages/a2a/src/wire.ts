@@ -17,7 +17,6 @@ export function readVersion(text: string | undefined): Version | undefined {
 
 /** The bindings, by their names in a config and in a card. */
 export const bindings = { jsonrpc: "JSONRPC", rest: "HTTP+JSON", grpc: "GRPC" } as const;
-export type Binding = keyof typeof bindings;
 
 export const methods = [
   "SendMessage",
@@ -40,10 +39,6 @@ export function isMethod(name: string): name is Method {
 }
 
 export type StreamingMethod = "SendStreamingMessage" | "SubscribeToTask";
-
-export function isStreaming(method: Method): method is StreamingMethod {
-  return method === "SendStreamingMessage" || method === "SubscribeToTask";
-}
 
 const json = z.custom<Json | undefined>();
 const loose = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).catchall(json);
@@ -232,7 +227,6 @@ export type WireMessage = z.infer<typeof message>;
 export type WireArtifact = z.infer<typeof artifact>;
 export type WireStatus = z.infer<typeof status>;
 export type WireTask = z.infer<typeof taskSchema>;
-export type StatusUpdate = z.infer<typeof statusUpdate>;
 export type ArtifactUpdate = z.infer<typeof artifactUpdate>;
 export type Frame = z.infer<typeof frameSchema>;
 export type Card = z.infer<typeof cardSchema>;

@@ -168,7 +168,6 @@ export const terminalRequest = loose({
   cwd: optionalText,
   outputByteLimit: count,
 });
-export type TerminalRequest = z.infer<typeof terminalRequest>;
 
 export const plan = z.object({
   entries: listOf(z.object({ content: z.string(), status: z.string() })),

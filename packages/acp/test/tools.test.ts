@@ -238,7 +238,7 @@ test("so can an ACP agent that has only HTTP", async () => {
 test("a local editor's stdio server is started for a backend that uses it", async () => {
   const everything = join(
     import.meta.dirname,
-    "../../mcp/node_modules/@modelcontextprotocol/server-everything/dist/index.js",
+    "../node_modules/@modelcontextprotocol/server-everything/dist/index.js",
   );
   const mcpServers = [{ name: "all", command: process.execPath, args: [everything], env: [] }];
   const editor = await officialClient(serveLocally({ agents: { user }, registry }), {

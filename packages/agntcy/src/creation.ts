@@ -12,7 +12,7 @@ import { fromContent, keep, messagesIn, roleOf, toContent, type Warn } from "./c
 import { type Creation, present } from "./wire.js";
 
 /** A string or `{message}` is text, `{messages}` is their content, and anything else is data. */
-export function fromInput(input: Json | undefined): Part[] {
+function fromInput(input: Json | undefined): Part[] {
   if (input == null) return [];
   if (typeof input === "string") return [{ type: "text", text: input }];
   if (!isJsonObject(input)) return [{ type: "data", data: input }];

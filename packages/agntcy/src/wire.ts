@@ -19,7 +19,6 @@ export const runStatus = z.enum(["pending", "error", "success", "timeout", "inte
 export type RunStatus = z.infer<typeof runStatus>;
 
 const streamMode = z.enum(["values", "custom"]);
-export type StreamMode = z.infer<typeof streamMode>;
 
 export const creationSchema = z
   .object({

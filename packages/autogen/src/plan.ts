@@ -16,7 +16,7 @@ import type { Settings } from "./config.js";
 import { providers } from "./providers.js";
 
 /** A place in a team where one of our models is called. A selector's has no speaker. */
-export interface Seat {
+interface Seat {
   model: string;
   speaker?: string;
   settings: Pick<ModelRequest, "temperature" | "topP" | "maxTokens" | "parallelToolCalls">;

@@ -117,9 +117,6 @@ export type ProviderConfig = ModelConfig & {
       }
   );
 
-export type BailianConfig = Extract<ProviderConfig, { provider: "bailian" | "dashscope" }>;
-export type QianfanConfig = Extract<ProviderConfig, { provider: "qianfan" | "wenxin" }>;
-
 /** A Bailian application, as an agent. */
 export interface ApplicationConfig {
   provider: "bailian" | "dashscope";

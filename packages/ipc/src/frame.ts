@@ -10,8 +10,8 @@ import {
   writeName,
 } from "@proto/link";
 
-export const headerBytes = 176;
-export const magic = 0x414f5350;
+const headerBytes = 176;
+const magic = 0x414f5350;
 export const version = 1;
 
 /** Where the fields of `airy_ipc_header_t` are. All are little-endian. */

@@ -18,7 +18,7 @@ export function toRpcError(thrown: unknown): RpcError {
   return new RpcError({ ...original, code: original.code, message: thrown.message });
 }
 
-export function fromRpcError(error: RpcErrorObject): ProtoError {
+function fromRpcError(error: RpcErrorObject): ProtoError {
   const { message, ...rest } = error;
   // These two are about our connection to the backend. A caller would take them to be about its own.
   if (error.code === mcpCodes.headerMismatch || error.code === mcpCodes.unsupportedVersion) {

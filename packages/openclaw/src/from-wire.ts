@@ -15,7 +15,7 @@ import * as wire from "./wire.js";
 export const textIn = (content: wire.Content): string =>
   content.flatMap(({ type, text }) => (type === "text" && text) || []).join("\n");
 
-export function toParts(content: wire.Content): Part[] {
+function toParts(content: wire.Content): Part[] {
   return content.map(({ type, text, data, mimeType }) =>
     data
       ? { type: "file", mediaType: mimeType, bytes: data }

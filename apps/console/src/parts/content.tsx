@@ -6,7 +6,7 @@ import { reveal } from "../format.js";
 /** No SVG, which is a document. */
 const pictures = /^image\/(png|jpeg|gif|webp|avif)$/;
 
-export const Code = ({ text }: { text: string }) => <pre class="code">{reveal(text)}</pre>;
+const Code = ({ text }: { text: string }) => <pre class="code">{reveal(text)}</pre>;
 
 export const Data = ({ value }: { value: unknown }) => <Code text={stringifyJson(value, 2)} />;
 

@@ -51,7 +51,7 @@ export interface Ends {
 }
 
 /** One of the two parties that a dialect stands between. */
-export class End {
+class End {
   /** What to do with the replies that this end still owes. */
   readonly awaited = new Map<RpcId | null, (reply: Reply) => void>();
   readonly write: (frame: string) => void;

@@ -177,7 +177,7 @@ const i2iSocket = (site, key, text) =>
   );
 
 export const hi = () => createMessage([{ type: "text", text: "hi" }]);
-export const links = { ipc: connectIpcAgent, openjiuwen: connectOpenJiuwen };
+const links = { ipc: connectIpcAgent, openjiuwen: connectOpenJiuwen };
 export const dialLink = (site, protocol, apiKey) =>
   links[protocol]({
     address: site.addresses[protocol],

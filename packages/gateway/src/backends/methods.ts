@@ -3,7 +3,7 @@ import { type Backend, type Context, createContext, override, ProtoError } from 
 type Method = (...given: unknown[]) => unknown;
 
 /** How a port's method is treated. Looking, as at a list of tools, is no work that limits count. */
-export type Sort = "stream" | "work" | "look";
+type Sort = "stream" | "work" | "look";
 
 const sorts: Record<string, Sort> = {
   ...{ run: "stream", resume: "stream", generate: "stream" },

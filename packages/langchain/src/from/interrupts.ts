@@ -16,7 +16,7 @@ import * as z from "zod";
 export type Interrupt = { id: string; value?: Json; response_schema?: JsonObject };
 
 /** A question, and what its answer is to the graph. With `undefined`, the graph must not go on. */
-export interface Asking {
+interface Asking {
   question: Question;
   read(answer: Answer): Json | undefined;
 }

@@ -2,7 +2,7 @@ import { type HttpRequest, type HttpResponse, type Limits, ProtoError } from "@p
 import { encodeRpc, type RpcMessage, SseStream } from "@proto/wire";
 
 /** How long a client has to come back for a stream. */
-export const resumeMs = 60_000;
+const resumeMs = 60_000;
 /** How much that was already written is kept, in case the connection had died unnoticed. */
 const replayLength = 256 * 1024;
 const retryMs = 500;
