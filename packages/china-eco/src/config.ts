@@ -1,20 +1,16 @@
 import { type JsonObject, ProtoError } from "@proto/core";
 import { type ModelConfig, modelFields } from "@proto/models";
 import * as z from "zod";
-import { storageSchema } from "./storage/config.js";
+import { credential, storageSchema } from "./storage/config.js";
 
 export const protocol = "china-eco";
 
-const token = z
-  .string()
-  .trim()
-  .regex(/^[\x21-\x7e]+$/, "expected text without blanks or accents");
 const fields = z.record(z.string(), z.json()) as z.ZodType<JsonObject, JsonObject>;
 const region = z.enum(["cn", "intl"]).optional();
 
 const shared = {
   ...modelFields,
-  apiKey: token,
+  apiKey: credential,
   protocol: z.enum([protocol, "openai", "claude"]).optional(),
 };
 
@@ -28,9 +24,9 @@ const bailian = {
   provider: z.enum(["bailian", "dashscope"]),
   url: shared.url,
   headers: shared.headers,
-  apiKey: token,
+  apiKey: credential,
   region,
-  workspace: token.optional(),
+  workspace: credential.optional(),
 };
 
 const bailianModel = z.strictObject({
@@ -64,8 +60,8 @@ const qianfanSchema = z
     provider: z.enum(["qianfan", "wenxin"]),
     ...shared,
     api: z.enum(["v2", "legacy"]).optional(),
-    appId: token.optional(),
-    secretKey: token.optional(),
+    appId: credential.optional(),
+    secretKey: credential.optional(),
   })
   .refine(({ api, secretKey }) => (api === "legacy") === (secretKey !== undefined), {
     path: ["secretKey"],

@@ -1,7 +1,7 @@
 import dns from "node:dns";
 import type { LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ProtoError, type PushPolicy } from "@proto/core";
+import { type ErrorCode, ProtoError, type PushPolicy } from "@proto/core";
 import { AddressPolicy, pushPolicySchema } from "./address-policy.js";
 import { http, https } from "./http/builtin.js";
 import { validate } from "./jsonrpc/errors.js";
@@ -24,10 +24,10 @@ export class WebhookClient {
     this.#policy = new AddressPolicy(validate(pushPolicySchema, policy, "push", "invalid_config"));
   }
 
-  /** Throws `forbidden` for a URL that can be refused without a lookup. */
+  /** Throws `invalid_request` for a URL that can be refused without a lookup. */
   check(url: string): void {
     const { hostname } = new URL(url);
-    if (this.#policy.refuses(hostname)) throw refusal(hostname);
+    if (this.#policy.refuses(hostname)) throw refusal(hostname, "invalid_request");
   }
 
   /**
@@ -36,9 +36,9 @@ export class WebhookClient {
    */
   post(url: string, headers: Record<string, string>, body: string, signal?: AbortSignal) {
     return new Promise<number>((resolve, reject) => {
-      // A literal address is dialled without a lookup.
-      this.check(url);
       const target = new URL(url);
+      // A literal address is dialled without a lookup.
+      if (this.#policy.refuses(target.hostname)) throw refusal(target.hostname);
       const [{ request }, agent] =
         target.protocol === "https:" ? [https(), this.#https] : [http, this.#http];
       const options = { method: "POST", headers, agent, signal, lookup: this.#lookup };
@@ -100,6 +100,6 @@ export class WebhookClient {
   };
 }
 
-function refusal(host: string): ProtoError {
-  return new ProtoError("forbidden", `Webhooks do not go to ${host} unless push.allow lists it.`);
+function refusal(host: string, code: ErrorCode = "forbidden"): ProtoError {
+  return new ProtoError(code, `Webhooks do not go to ${host} unless push.allow lists it.`);
 }

@@ -23,11 +23,7 @@ export class Push {
 
   /** Throws `invalid_request` for a webhook that the policy plainly rules out. */
   check({ url }: Webhook): void {
-    try {
-      this.#client.check(url);
-    } catch (cause) {
-      throw new ProtoError("invalid_request", ProtoError.from(cause).message, { cause });
-    }
+    this.#client.check(url);
   }
 
   /** Stores a webhook, which is to hear of the events after number `after`. */

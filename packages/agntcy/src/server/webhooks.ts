@@ -1,11 +1,4 @@
-import {
-  type Caller,
-  ProtoError,
-  type PushPolicy,
-  stringifyJson,
-  type Task,
-  type Tasks,
-} from "@proto/core";
+import { type Caller, type PushPolicy, stringifyJson, type Task, type Tasks } from "@proto/core";
 import { Deliveries, type Delivery, type Serving } from "@proto/tasks";
 import { WebhookClient } from "@proto/wire";
 import { readRun } from "./run-store.js";
@@ -32,11 +25,7 @@ export class Webhooks {
 
   /** Throws `invalid_request` for a webhook that the policy plainly rules out. */
   check(url: string): void {
-    try {
-      this.#client.check(url);
-    } catch (cause) {
-      throw new ProtoError("invalid_request", ProtoError.from(cause).message, { cause });
-    }
+    this.#client.check(url);
   }
 
   add({ id, agent }: Task, caller: Caller, url: string): Promise<void> {

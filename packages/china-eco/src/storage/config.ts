@@ -5,7 +5,7 @@ import { problemWith } from "./keys.js";
 /** What V4 signatures allow, on both stores. */
 export const maxUrlSeconds = 7 * 24 * 3600;
 
-const credential = z
+export const credential = z
   .string()
   .trim()
   .regex(/^[\x21-\x7e]+$/, "expected text without blanks or accents");

@@ -1,20 +1,13 @@
 import { type HttpRequest, type Limits, ProtoError, parseJson } from "@proto/core";
+import { validate } from "@proto/wire";
 import type { z } from "zod";
-
-/** Throws `invalid_request`, naming the field, unless `given` fits. */
-export function read<Value>(schema: z.ZodType<Value>, given: unknown): Value {
-  const { data, error } = schema.safeParse(given);
-  if (!error) return data;
-  const [{ path = [], message = "" } = {}] = error.issues;
-  throw new ProtoError("invalid_request", [path.join("."), message].filter(Boolean).join(": "));
-}
 
 export async function readBody<Value>(
   schema: z.ZodType<Value>,
   request: HttpRequest,
   limits: Limits,
 ): Promise<Value> {
-  return read(schema, parseJson(await request.text(limits.messageBytes), limits));
+  return validate(schema, parseJson(await request.text(limits.messageBytes), limits), "body");
 }
 
 /** Aborts when the caller leaves, which is how it cancels. */

@@ -16,9 +16,9 @@ import {
   type Tasks,
   taskStates,
 } from "@proto/core";
-import { jsonResponse, type SseEvent, shiftPath, sseResponse } from "@proto/wire";
+import { jsonResponse, type SseEvent, shiftPath, sseResponse, validate } from "@proto/wire";
 import * as z from "zod";
-import { noRoute, read, readBody } from "./input.js";
+import { noRoute, readBody } from "./input.js";
 
 const count = z.coerce.number().int().nonnegative();
 
@@ -58,7 +58,7 @@ export async function serveTasks(
 
   switch (`${request.method} ${id && "/ID"}${path.replace(/\/$/, "")}`) {
     case "GET ":
-      return json(await listVisible(tasks, read(listSchema, query), caller));
+      return json(await listVisible(tasks, validate(listSchema, query, "query"), caller));
     case "POST ": {
       const { agent: name, text, conversationId } = await readBody(startSchema, request, limits);
       const agent = asAgent(backends.get(name, caller));
@@ -71,7 +71,7 @@ export async function serveTasks(
       return json({ events: await tasks.history(id, caller) });
     case "GET /ID/stream": {
       const given = { after: request.header("last-event-id") ?? query.after ?? 0 };
-      const { after } = read(z.object({ after: count }), given);
+      const { after } = validate(z.object({ after: count }), given, "query");
       const left = new AbortController();
       request.onDisconnect(() => left.abort());
       // Once the stream has begun, it is too late for a status that says there is no such task.
