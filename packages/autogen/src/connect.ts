@@ -9,7 +9,6 @@ import {
   type Context,
   createContext,
   type Message,
-  Meter,
   ProtoError,
 } from "@proto/core";
 import { validate } from "@proto/wire";
@@ -38,10 +37,8 @@ export function connectAutogen(
   const options = { ...given, name };
   const plan = planTeam(settings, options);
   const sidecars = new Sidecars(settings, options);
-  const meter = new Meter();
   // Another gateway's team may have the same name.
   const id = crypto.randomUUID();
-  let hasFailed = false;
 
   async function* converse(message: Message, context: Context): AsyncGenerator<AgentEvent> {
     const above = message.metadata?.[teamsKey];
@@ -62,33 +59,9 @@ export function connectAutogen(
     }
   }
 
-  async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
-    const { signal } = context;
-    try {
-      yield* converse(message, context);
-    } catch (thrown) {
-      const error = signal.aborted
-        ? ProtoError.from(signal.reason, "cancelled")
-        : ProtoError.from(thrown);
-      hasFailed = error.code === "unavailable";
-      if (error.code !== "cancelled") throw error;
-      return yield { type: "end", outcome: "cancelled" };
-    }
-    hasFailed = false;
-    yield { type: "end", outcome: "completed" };
-  }
-
-  return {
-    port: {
-      describe: () => ({ name, description: settings.description, inputModes }),
-      run: (message, context) => meter.stream(run(message, context)),
-    },
-    get state() {
-      if (sidecars.isClosed) return "closed";
-      if (sidecars.count > 0) return "connected";
-      return hasFailed ? "failed" : "idle";
-    },
-    stats: () => meter.stats(),
+  return sidecars.pool.connection({
+    description: { name, description: settings.description, inputModes },
+    converse,
     async check() {
       findPorts(plan, options);
       // Only Python can tell whether it has AutoGen, and only AutoGen whether the team is sound.
@@ -102,6 +75,5 @@ export function connectAutogen(
         await sidecars.stop(peer);
       }
     },
-    close: () => sidecars.close(),
-  };
+  });
 }

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { abortable, type Context, ProtoError } from "@proto/core";
-import { RpcPeer, type RpcPeerOptions, spawnDuplex } from "@proto/wire";
+import { ProcessPool, RpcPeer, type RpcPeerOptions, spawnDuplex } from "@proto/wire";
 import type { Options } from "./backends.js";
 import type { Settings } from "./config.js";
 
@@ -14,50 +14,38 @@ export type Handlers = Pick<RpcPeerOptions, "request" | "notification">;
 
 /** A team's Python processes: one for each turn, and no more than `maxProcesses`. */
 export class Sidecars {
+  readonly pool: ProcessPool<RpcPeer>;
   readonly #settings: Settings;
   readonly #options: Options;
-  readonly #alive = new Set<RpcPeer>();
-  /** Those who wait for a place, the longest first. */
-  readonly #waiting = new Set<() => void>();
-  isClosed = false;
 
   constructor(settings: Settings, options: Options) {
     this.#settings = settings;
     this.#options = options;
-  }
-
-  get count(): number {
-    return this.#alive.size;
+    const { maxProcesses: max = 8 } = settings;
+    this.pool = new ProcessPool({ name: options.name, max, stop: (peer) => peer.close() });
   }
 
   /** Resolves once AutoGen is imported. The process is the caller's to `stop`. */
   async start(cwd: string | undefined, handlers: Handlers, context: Context): Promise<RpcPeer> {
-    const { maxProcesses = 8 } = this.#settings;
     const { name, limits, logger } = this.#options;
-    if (this.count >= maxProcesses)
-      context.progress({
-        message: `Waiting for one of the ${maxProcesses} processes of "${name}".`,
-      });
-    while (!this.isClosed && this.count >= maxProcesses) await this.#change(context.signal);
-    context.signal.throwIfAborted();
-    if (this.isClosed) throw new ProtoError("shutdown", `The connection to "${name}" is closed.`);
-
     let settle = (_problem?: ProtoError) => {};
     const started = new Promise<ProtoError | undefined>((done) => (settle = done));
     const missing = (problem: string) =>
       new ProtoError("unavailable", `${problem} ${howToInstall}`);
-    const peer = new RpcPeer(spawnDuplex(this.#command(cwd), this.#options), {
-      limits,
-      logger,
-      request: handlers.request,
-      notification(method, params) {
-        if (method !== "started") return handlers.notification?.(method, params);
-        const problem = params?.problem;
-        settle(problem ? missing(`"${name}" could not load AutoGen: ${problem}.`) : undefined);
-      },
-      closed: (reason) => settle(reason.code === "unavailable" ? missing(reason.message) : reason),
-    });
-    this.#alive.add(peer);
+    const spawn = () =>
+      new RpcPeer(spawnDuplex(this.#command(cwd), this.#options), {
+        limits,
+        logger,
+        request: handlers.request,
+        notification(method, params) {
+          if (method !== "started") return handlers.notification?.(method, params);
+          const problem = params?.problem;
+          settle(problem ? missing(`"${name}" could not load AutoGen: ${problem}.`) : undefined);
+        },
+        closed: (reason) =>
+          settle(reason.code === "unavailable" ? missing(reason.message) : reason),
+      });
+    const peer = await this.pool.start(context, spawn);
     try {
       const problem = await abortable(started, context.signal);
       if (problem) throw problem;
@@ -71,13 +59,7 @@ export class Sidecars {
   /** Resolves when it has gone, with any code that it was running. */
   async stop(peer: RpcPeer): Promise<void> {
     await peer.close();
-    this.#alive.delete(peer);
-    for (const wake of this.#waiting) wake();
-  }
-
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await Promise.all([...this.#alive].map((peer) => this.stop(peer)));
+    this.pool.release(peer);
   }
 
   #command(cwd: string | undefined) {
@@ -87,12 +69,5 @@ export class Sidecars {
     const script = createRequire(import.meta.url).resolve("#autogen-sidecar");
     const program = /[\\/]/.test(python) ? resolve(directory, python) : python;
     return { command: [program, "-B", script], cwd, env };
-  }
-
-  async #change(signal: AbortSignal): Promise<void> {
-    let wake = () => {};
-    const woken = new Promise<void>((done) => (wake = done));
-    this.#waiting.add(wake);
-    await abortable(woken, signal).finally(() => this.#waiting.delete(wake));
   }
 }

@@ -46,6 +46,7 @@ export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
 export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
 export { defaultLimits, type Limits } from "./limits.js";
+export { loadFailure } from "./load-failure.js";
 export { type Logger, silentLogger } from "./logger.js";
 export {
   createMessage,

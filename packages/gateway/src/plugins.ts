@@ -1,8 +1,7 @@
 import { stat } from "node:fs/promises";
 import { join, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Adapter, LazyAdapter, Middleware } from "@proto/core";
-import { loadFailure } from "@proto/wire";
+import { type Adapter, type LazyAdapter, loadFailure, type Middleware } from "@proto/core";
 import { resolve } from "import-meta-resolve";
 import type { LoadedConfig } from "./config/load.js";
 import { mistake } from "./config/source.js";

@@ -9,6 +9,7 @@ import {
   type ConnectOptions,
   type Context,
   createContext,
+  loadFailure,
   Meter,
   type Model,
   ProtoError,
@@ -131,8 +132,7 @@ export class Module<Port> {
     });
     const kit = await loadKit(path);
     const exports = await import(pathToFileURL(path).href).catch((cause) => {
-      const reason = ProtoError.from(cause).message.replace(/ imported from .*|\n.*/s, "");
-      throw new ProtoError("invalid_config", `${module} could not be loaded: ${reason}`, { cause });
+      throw new ProtoError("invalid_config", loadFailure(module, cause), { cause });
     });
     const value = await exports[name];
     if (value === undefined) {

@@ -2,18 +2,13 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { resolve } from "node:path";
 import { ProtoError } from "@proto/core";
+import { readHostPort } from "@proto/wire";
 import * as z from "zod";
 
 /** A Unix socket or a Windows named pipe, or a TCP address. */
 export type Address = { path: string } | { host: string; port: number };
 
 const expected = "expected HOST:PORT, such as 127.0.0.1:7702";
-
-function readHostPort(text: string) {
-  const [, bracketed, host = bracketed ?? "127.0.0.1", port] =
-    /^(?:(?:\[(.+)\]|([^:\s/]+)):)?(\d{1,5})$/.exec(text) ?? [];
-  return Number(port) <= 65535 ? { host, port: Number(port) } : undefined;
-}
 
 /** `HOST:PORT`, `[IPv6]:PORT`, or a port alone, which is on loopback. */
 export const hostPortField = z

@@ -3,6 +3,7 @@ export { drained, unreadOutput } from "./backpressure.js";
 export { spawnDuplex } from "./child.js";
 export { type Command, checkCommand, commandFields, resolveCommand, urlFields } from "./command.js";
 export { durationField, durationMs } from "./duration.js";
+export { readHostPort } from "./host-port.js";
 export { type HttpCall, HttpClient, type HttpReply } from "./http/client.js";
 export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http/handler.js";
 export { isLoopback } from "./http/origin.js";
@@ -24,7 +25,7 @@ export {
 } from "./jsonrpc/message.js";
 export { RpcPeer, type RpcPeerOptions } from "./jsonrpc/peer.js";
 export { lineDuplex } from "./line-duplex.js";
-export { loadFailure } from "./load-failure.js";
+export { ProcessPool } from "./process-pool.js";
 export { readSse, type SseEvent, SseStream, sseHeaders, sseResponse } from "./sse.js";
 export { stableId } from "./stable-id.js";
 export { listenPrivately } from "./unix-socket.js";

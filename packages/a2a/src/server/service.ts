@@ -11,6 +11,7 @@ import {
   errorResponse,
   type HandlerOptions,
   type HttpHandler,
+  readHostPort,
   shiftPath,
 } from "@proto/wire";
 import { matchRoutes } from "../routes.js";
@@ -19,7 +20,7 @@ import { keysPath } from "./cards.js";
 import { askedVersion, type Exchange } from "./exchange.js";
 import { refuseJsonRpc, serveJsonRpc } from "./jsonrpc.js";
 import { serveRest } from "./rest.js";
-import { type A2aSettings, readAddress } from "./settings.js";
+import type { A2aSettings } from "./settings.js";
 import { authority, Site } from "./site.js";
 
 export type A2aServerOptions = ServeOptions & HandlerOptions & A2aSettings;
@@ -78,7 +79,7 @@ export function openService(
   };
 
   const listen = async (setting: string, checkHost: (host: string) => void) => {
-    const address = readAddress(setting);
+    const address = readHostPort(setting);
     if (!address || !listenGrpc) {
       const problem = address ? 'Import it from "@proto/a2a/grpc"' : "Give it HOST:PORT";
       throw new ProtoError("invalid_config", `This server cannot serve gRPC. ${problem}.`);

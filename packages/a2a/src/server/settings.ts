@@ -1,3 +1,4 @@
+import { readHostPort } from "@proto/wire";
 import * as z from "zod";
 
 /** What a gateway's config may hold under `serve.a2a`. */
@@ -16,19 +17,13 @@ export interface A2aSettings {
   grpcAgent?: string;
 }
 
-export function readAddress(text: string): { host: string; port: number } | undefined {
-  const [, bracketed, host = bracketed, port] =
-    /^(?:(?:\[(.+)\]|([^:\s]+)):)?(\d{1,5})$/.exec(text) ?? [];
-  return Number(port) <= 65535 ? { host: host ?? "127.0.0.1", port: Number(port) } : undefined;
-}
-
 export const settingsSchema: z.ZodType<A2aSettings> = z.strictObject({
   signingKey: z.string().min(1).optional(),
   strictModes: z.boolean().optional(),
   deduplicate: z.boolean().optional(),
   grpc: z.coerce
     .string()
-    .refine(readAddress, "expected HOST:PORT, such as 127.0.0.1:7701")
+    .refine(readHostPort, "expected HOST:PORT, such as 127.0.0.1:7701")
     .optional(),
   grpcUrl: z.string().min(1).optional(),
   grpcAgent: z.string().min(1).optional(),

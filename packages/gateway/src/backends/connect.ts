@@ -7,10 +7,10 @@ import {
   type Connection,
   type ConnectOptions,
   type Logger,
+  loadFailure,
   modelAsAgent,
   type Registry,
 } from "@proto/core";
-import { loadFailure } from "@proto/wire";
 import * as z from "zod";
 import { isGlob, readGrant } from "../access/grants.js";
 import {

@@ -1,5 +1,5 @@
 import { defaultLimits } from "@proto/core";
-import { durationField, durationMs, pushPolicySchema, urlFields } from "@proto/wire";
+import { durationField, durationMs, pushPolicySchema, readHostPort, urlFields } from "@proto/wire";
 import * as z from "zod";
 import { authSchema } from "./auth.js";
 import { positive, quotaSchema } from "./limits.js";
@@ -17,9 +17,8 @@ const name = z
 const backends = z.record(name, z.record(z.string(), z.unknown())).default({});
 
 export const addressSchema = z.coerce.string<string | number>().transform((text, context) => {
-  const [, bracketed, host = bracketed, port] =
-    /^(?:(?:\[(.+)\]|([^:\s]+)):)?(\d{1,5})$/.exec(text) ?? [];
-  if (Number(port) <= 65535) return { host: host ?? "127.0.0.1", port: Number(port) };
+  const address = readHostPort(text);
+  if (address) return address;
   context.addIssue("expected HOST:PORT, such as 127.0.0.1:7700");
   return z.NEVER;
 });
