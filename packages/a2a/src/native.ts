@@ -17,11 +17,15 @@ const collections = new Set([
 
 /** The fields that say something, or nothing if none does. */
 export function leftovers(fields: JsonObject | undefined): JsonObject | undefined {
-  const kept = Object.entries(fields ?? {}).filter(
-    ([key, value]) =>
-      value !== undefined && !(collections.has(key) && Object.keys(value ?? {}).length === 0),
-  );
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  let kept: JsonObject | undefined;
+  for (const key in fields) {
+    const value = fields[key];
+    if (value === undefined || (collections.has(key) && Object.keys(value ?? {}).length === 0))
+      continue;
+    kept ??= {};
+    kept[key] = value;
+  }
+  return kept;
 }
 
 /** To be spread into a neutral object. */
@@ -44,5 +48,7 @@ export function objectsIn(value: Json | undefined): JsonObject[] {
 }
 
 export function omit(fields: JsonObject | undefined, ...keys: string[]): JsonObject {
-  return Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => !keys.includes(key)));
+  const rest: JsonObject = {};
+  for (const key in fields) if (!keys.includes(key)) rest[key] = fields[key];
+  return rest;
 }

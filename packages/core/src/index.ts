@@ -44,6 +44,7 @@ export { type Conversion, convert } from "./convert.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
+export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
 export { defaultLimits, type Limits } from "./limits.js";
 export { loadFailure } from "./load-failure.js";

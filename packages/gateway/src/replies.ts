@@ -1,12 +1,13 @@
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { InFlight } from "@proto/core";
 import type { HttpHandler } from "@proto/wire";
 
 const pollMs = 20;
 
 /** Open responses and WebSockets. Work is over before its reply has left, and an exit would cut that. */
 export class Replies {
-  readonly #open = new Set<Writable>();
+  readonly #open = new InFlight<Writable>();
 
   /** The same handler, with its replies watched. */
   watch(handler: HttpHandler): HttpHandler {
@@ -23,14 +24,15 @@ export class Replies {
     // One look could fall between two writes, while the next is read from the store.
     for (let quiet = 0; quiet < 2 && this.#open.size > 0 && !signal.aborted; ) {
       await sleep(pollMs);
-      quiet = [...this.#open].some(({ writableLength }) => writableLength > 0) ? 0 : quiet + 1;
+      quiet = this.#open.values().some(({ writableLength }) => writableLength > 0) ? 0 : quiet + 1;
     }
   }
 
   /** Gives a `next` that forgets the reply, which is then the host app's. */
   #add(reply: Writable, next: (() => void) | undefined): (() => void) | undefined {
-    const forget = () => this.#open.delete(reply);
-    if (!reply.destroyed) this.#open.add(reply.once("close", forget));
+    if (reply.destroyed) return next;
+    const forget = this.#open.add(reply);
+    reply.on("close", forget);
     if (!next) return undefined;
     return () => {
       forget();

@@ -147,10 +147,10 @@ function enforced(strict: boolean | undefined, schema: JsonObject | undefined, w
   return undefined;
 }
 
-type UsageKeys = readonly [input: string, output: string];
+type UsageKeys = readonly [input: string, output: string, ofInput: string, ofOutput: string];
 
-export function fromUsage(usage: JsonObject, [input, output]: UsageKeys): Usage {
-  const { cached_tokens, cache_write_tokens } = objectOf(usage[`${input}_details`]);
+export function fromUsage(usage: JsonObject, [input, output, ofInput, ofOutput]: UsageKeys): Usage {
+  const { cached_tokens, cache_write_tokens } = objectOf(usage[ofInput]);
   return {
     inputTokens: numberOf(usage[input]) ?? 0,
     outputTokens: numberOf(usage[output]) ?? 0,
@@ -158,25 +158,35 @@ export function fromUsage(usage: JsonObject, [input, output]: UsageKeys): Usage 
       cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens,
     ),
     cacheWriteTokens: numberOf(cache_write_tokens),
-    reasoningTokens: numberOf(objectOf(usage[`${output}_details`]).reasoning_tokens),
+    reasoningTokens: numberOf(objectOf(usage[ofOutput]).reasoning_tokens),
   };
 }
 
-export function toUsage(usage: Usage, [input, output]: UsageKeys): JsonObject {
+export function toUsage(usage: Usage, [input, output, ofInput, ofOutput]: UsageKeys): JsonObject {
   return {
     [input]: usage.inputTokens,
     [output]: usage.outputTokens,
     total_tokens: usage.inputTokens + usage.outputTokens,
-    [`${input}_details`]: {
+    [ofInput]: {
       cached_tokens: usage.cacheReadTokens ?? 0,
       cache_write_tokens: usage.cacheWriteTokens ?? 0,
     },
-    [`${output}_details`]: { reasoning_tokens: usage.reasoningTokens ?? 0 },
+    [ofOutput]: { reasoning_tokens: usage.reasoningTokens ?? 0 },
   };
 }
 
-export const chatUsage: UsageKeys = ["prompt_tokens", "completion_tokens"];
-export const responsesUsage: UsageKeys = ["input_tokens", "output_tokens"];
+export const chatUsage: UsageKeys = [
+  "prompt_tokens",
+  "completion_tokens",
+  "prompt_tokens_details",
+  "completion_tokens_details",
+];
+export const responsesUsage: UsageKeys = [
+  "input_tokens",
+  "output_tokens",
+  "input_tokens_details",
+  "output_tokens_details",
+];
 
 /** A file's `file_data`, which is a `data:` URL or bare base64. */
 export function fileFromData(data: string, name: string | undefined): FilePart {

@@ -4,10 +4,12 @@
 
 const mark = "\u0001";
 const unsafe = new RegExp(`[\\0${mark}\\p{Surrogate}]`, "gu");
+/** Far quicker, and finds nothing in most text. */
+const mayBeUnsafe = new RegExp(`[\\0${mark}\\ud800-\\udfff]`);
 const escaped = new RegExp(`${mark}(.{4})`, "g");
 
 export function toColumn<Value>(value: Value): Value | string {
-  if (typeof value !== "string") return value;
+  if (typeof value !== "string" || !mayBeUnsafe.test(value)) return value;
   return value.replace(unsafe, (char) => mark + char.charCodeAt(0).toString(16).padStart(4, "0"));
 }
 

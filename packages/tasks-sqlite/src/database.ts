@@ -7,6 +7,14 @@ import { migrations } from "./schema.js";
 
 type Value = string | number | null;
 
+type RunResult = { changes: number; lastInsertRowid: number };
+
+export interface Observer {
+  /** What follows, up to `committed`, is one transaction. It may also come to nothing. */
+  begun(): void;
+  committed(): void;
+}
+
 interface Write {
   apply(): unknown;
   resolve(value: unknown): void;
@@ -21,27 +29,32 @@ const lockRetryMs = 2;
 export class Database {
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
-  readonly #onCommit: () => void;
+  readonly #observer: Observer;
   #writes: Write[] = [];
+  #runs = 0;
   #isOpen = true;
   /** Once the file has shown damage, any write could spread it. */
   #damage?: ProtoError;
 
-  constructor(path: string, onCommit: () => void) {
+  constructor(path: string, observer: Observer) {
     this.#connection = openDatabase(path, migrations);
-    this.#onCommit = onCommit;
+    this.#observer = observer;
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#guard(() => this.#prepared(sql).all(...values.map(toColumn)) as Row[]);
   }
 
-  /** Only inside `write`. Returns how many rows it changed. */
-  run(sql: string, ...values: Value[]): number {
-    return this.#guard(() => Number(this.#prepared(sql).run(...values.map(toColumn)).changes));
+  /** Only inside `write`, which must make no change by `all`. */
+  run(sql: string, ...values: Value[]): RunResult {
+    this.#runs++;
+    return this.#guard(() => this.#prepared(sql).run(...values.map(toColumn))) as RunResult;
   }
 
-  /** Resolves once what `apply` did is on disk. If it throws, it is undone and the others are not. */
+  /**
+   * Resolves once what `apply` did is on disk. If it throws, it is undone and the others are not,
+   * though they may be applied again.
+   */
   write<T>(apply: () => T): Promise<T> {
     return new Promise((resolve, reject) => {
       const giveUpAt = performance.now() + lockWaitMs;
@@ -71,8 +84,7 @@ export class Database {
     this.#writes = [];
     if (writes.length === 0) return;
     try {
-      this.#begin(blockMs);
-      const settlers = writes.map((write) => this.#attempt(write));
+      const settlers = this.#apply(writes, blockMs);
       this.run("COMMIT");
       for (const settle of settlers) settle();
     } catch (error) {
@@ -85,7 +97,7 @@ export class Database {
       if (this.#writes.length > 0) setTimeout(() => this.#commit(0), lockRetryMs);
       return;
     }
-    this.#onCommit();
+    this.#observer.committed();
   }
 
   /** SQLite waits for a lock by stopping the thread, and with it every reader and stream of ours. */
@@ -100,20 +112,34 @@ export class Database {
       // A newer release that shares the file may have migrated it since we opened it.
       checkVersion(this.#prepared("PRAGMA user_version").all()[0].user_version, migrations.length);
     });
+    this.#observer.begun();
   }
 
-  #attempt({ apply, resolve, reject }: Write): () => void {
-    this.run("SAVEPOINT one");
-    try {
-      const value = apply();
-      this.run("RELEASE one");
-      return () => resolve(value);
-    } catch (error) {
-      // A full disk or an I/O error takes the whole transaction with it.
-      if (this.#damage || !this.#connection.isTransaction) throw error;
-      this.run("ROLLBACK TO one");
-      this.run("RELEASE one");
-      return () => reject(error);
+  /**
+   * Gives what settles each write. A savepoint for each would copy every page that it touches, so a
+   * write that fails half done, which is rare, is undone by beginning again without it.
+   */
+  #apply(writes: Write[], blockMs: number): (() => void)[] {
+    const failed = new Map<Write, unknown>();
+    for (;;) {
+      this.#begin(blockMs);
+      const settlers: (() => void)[] = [];
+      for (const write of writes) {
+        const runs = this.#runs;
+        try {
+          if (failed.has(write)) throw failed.get(write);
+          const value = write.apply();
+          settlers.push(() => write.resolve(value));
+        } catch (error) {
+          // A full disk or an I/O error takes the whole transaction with it.
+          if (this.#damage || !this.#connection.isTransaction) throw error;
+          failed.set(write, error);
+          if (this.#runs > runs) break;
+          settlers.push(() => write.reject(error));
+        }
+      }
+      if (settlers.length === writes.length) return settlers;
+      this.run("ROLLBACK");
     }
   }
 

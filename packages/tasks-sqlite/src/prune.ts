@@ -8,7 +8,7 @@ const maxEvents = 2000;
 /** Deletes a batch of what is older than `before`, and says whether there may be more. Only inside `write`. */
 export function prune(db: Database, before: number): boolean {
   if (deleteLogs(db) === maxEvents) return true;
-  const tasks = db.run(
+  const { changes: tasks } = db.run(
     `INSERT INTO expired_logs SELECT id FROM tasks INDEXED BY tasks_by_state
      WHERE state IN (${finishedStates.map(() => "?")}) AND updated_at < ? AND owner IS NULL LIMIT ?`,
     ...[...finishedStates, before, maxRows],
@@ -17,12 +17,13 @@ export function prune(db: Database, before: number): boolean {
   const [oldest] = db.all<{ at: number | null }>(
     "SELECT min(created_at) AS at FROM tasks INDEXED BY tasks_by_owner WHERE owner IS NOT NULL",
   );
-  const others = ["conversations", "records"].map((table) =>
-    db.run(
-      `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE updated_at < ? LIMIT ?)`,
-      Math.min(before, oldest?.at ?? before),
-      maxRows,
-    ),
+  const others = ["conversations", "records"].map(
+    (table) =>
+      db.run(
+        `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE updated_at < ? LIMIT ?)`,
+        Math.min(before, oldest?.at ?? before),
+        maxRows,
+      ).changes,
   );
   return tasks > 0 || others.includes(maxRows);
 }
@@ -36,7 +37,7 @@ function deleteLogs(db: Database): number {
          (SELECT position FROM events WHERE task_id = ? ORDER BY seq DESC LIMIT ?)`,
       id,
       maxEvents - deleted,
-    );
+    ).changes;
     if (deleted === maxEvents) break;
     db.run("DELETE FROM expired_logs WHERE task_id = ?", id);
   }

@@ -1,9 +1,10 @@
 import { type Json, parseJson, type Records, stringifyJson, type TaskEvent } from "@proto/core";
-import type { Arrival, Change, Standing, StoredTask, TaskStore, Watcher } from "@proto/tasks";
+import type { Arrival, Change, Standing, StoredTask, TaskStore } from "@proto/tasks";
 import { fromColumn } from "./column.js";
 import { Database } from "./database.js";
 import { renewLease } from "./leases.js";
 import { counting, listing, unfinishedStates } from "./listing.js";
+import { News } from "./news.js";
 import { prune } from "./prune.js";
 
 /** How soon a write by another process is noticed. */
@@ -17,29 +18,10 @@ const unlimited = { jsonDepth: Number.POSITIVE_INFINITY };
  * may share it. Throws `unavailable` for a file that is corrupt, foreign, newer or unwritable.
  */
 export function openSqliteStore(path: string): TaskStore {
-  const watchers = new Set<Watcher>();
-  const db = new Database(path, announce);
-  let position =
-    db.all<{ last: number | null }>("SELECT max(position) AS last FROM events")[0]?.last ?? 0;
-  const poll = setInterval(announce, pollMs).unref();
-
-  function announce() {
-    let news: { id: string; seq: number; position: number; owner: string | null }[];
-    try {
-      news = db.all(
-        `SELECT task_id AS id, seq, position, iif(seq = 1, (SELECT owner FROM tasks WHERE id = task_id), NULL) AS owner
-         FROM events WHERE position > ? ORDER BY position`,
-        position,
-      );
-    } catch {
-      // Those who read or write get the error; the next poll looks again from the same place.
-      return;
-    }
-    position = news.at(-1)?.position ?? position;
-    for (const { id, seq, owner } of new Map(news.map((one) => [one.id, one])).values()) {
-      for (const watcher of watchers) watcher.changed(id, seq, owner ?? undefined);
-    }
-  }
+  const news: News = new News(() => db);
+  const db = new Database(path, news);
+  news.start();
+  const poll = setInterval(() => news.poll(), pollMs).unref();
 
   const bodies = <T>(sql: string, ...values: (string | number)[]) =>
     db.all<{ body: string }>(sql, ...values).map(({ body }) => parseJson(body, unlimited) as T);
@@ -63,8 +45,8 @@ export function openSqliteStore(path: string): TaskStore {
         )[0],
     );
     const [conversation] = db.all<{ owner: string }>(
-      "UPDATE conversations SET updated_at = ? WHERE caller = ? AND agent = ? AND id = ? RETURNING owner",
-      ...[Date.now(), ...key],
+      "SELECT owner FROM conversations WHERE caller = ? AND agent = ? AND id = ?",
+      ...key,
     );
     return { first, last, owner: conversation?.owner };
   };
@@ -90,13 +72,22 @@ export function openSqliteStore(path: string): TaskStore {
         ...[state, updatedAt, seq, owner, toBody(task), id],
       );
     }
+    let position = 0;
     for (const event of events) {
-      db.run(
-        "INSERT INTO events (task_id, seq, body) VALUES (?, ?, ?)",
-        task.id,
-        event.seq,
-        toBody(event),
-      );
+      const sql = "INSERT INTO events (task_id, seq, body) VALUES (?, ?, ?)";
+      position = db.run(sql, id, event.seq, toBody(event)).lastInsertRowid;
+    }
+    news.wrote({ task, events }, position);
+    return task;
+  };
+
+  const insert = (arrival: Arrival, decide: (standing: Standing) => Change) => {
+    const standing = standingOf(arrival);
+    const task = save(decide(standing));
+    if (standing.owner !== undefined) {
+      const sql =
+        "UPDATE conversations SET updated_at = ? WHERE caller = ? AND agent = ? AND id = ?";
+      db.run(sql, Date.now(), task.caller, task.agent, task.conversationId);
     }
     return task;
   };
@@ -127,18 +118,18 @@ export function openSqliteStore(path: string): TaskStore {
   });
 
   return {
-    insert: (arrival, decide) =>
-      db.write(() => findByMessage(arrival) ?? save(decide(standingOf(arrival)))),
+    insert: (arrival, decide) => db.write(() => findByMessage(arrival) ?? insert(arrival, decide)),
     update: (id, decide) =>
       db.write(() => {
         const task = get(id);
         const change = task && decide(task);
         return change ? save(change, task) : task;
       }),
-    get: async (id) => get(id),
+    get: async (id) => news.task(id) ?? get(id),
     list: async (query) => bodies(...listing(query)),
     count: async (filter) => db.all<{ count: number }>(...counting(filter))[0]?.count ?? 0,
     events: async (id, after, limit) =>
+      news.events(id, after)?.slice(0, limit) ??
       bodies<TaskEvent>(
         "SELECT body FROM events WHERE task_id = ? AND seq > ? ORDER BY seq LIMIT ?",
         id,
@@ -198,8 +189,8 @@ export function openSqliteStore(path: string): TaskStore {
     },
     prune: (before) => db.write(() => prune(db, before)),
     watch(watcher) {
-      watchers.add(watcher);
-      return () => watchers.delete(watcher);
+      news.watchers.add(watcher);
+      return () => news.watchers.delete(watcher);
     },
     async close() {
       clearInterval(poll);

@@ -1,4 +1,4 @@
-import { isFinished, onAbort, type TaskEvent } from "@proto/core";
+import { InFlight, InFlightMap, isFinished, onAbort, type TaskEvent } from "@proto/core";
 import { persist } from "./persist.js";
 import type { StoredTask, TaskStore } from "./store.js";
 
@@ -26,8 +26,8 @@ class Wait {
 /** Reads tasks' logs, and waits for the store's hints that there is more. */
 export class Followers {
   readonly #store: TaskStore;
-  readonly #waiting = new Map<string, Set<Wait>>();
-  readonly #reads = new Set<Promise<unknown>>();
+  readonly #waiting = new InFlightMap<string, Set<Wait>>();
+  readonly #reads = new InFlight<Promise<unknown>>();
   readonly #closing = new AbortController();
 
   constructor(store: TaskStore) {
@@ -51,7 +51,7 @@ export class Followers {
   /** Resolves when no follower is reading. */
   async idle(): Promise<void> {
     do {
-      await Promise.allSettled(this.#reads);
+      await Promise.allSettled(this.#reads.values());
       await new Promise(setImmediate);
     } while (this.#reads.size > 0);
   }
@@ -113,7 +113,7 @@ export class Followers {
     const leave = () => {
       release();
       waiting.delete(wait);
-      if (waiting.size === 0) this.#waiting.delete(id);
+      if (waiting.size === 0) this.#waiting.take(id);
     };
     return { wait, leave };
   }
@@ -122,7 +122,11 @@ export class Followers {
   async #read<T>(read: () => Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
     const unlessLeft = async () => (signal?.aborted ? undefined : read());
     const reading = persist(unlessLeft, this.#closing.signal);
-    this.#reads.add(reading);
-    return reading.finally(() => this.#reads.delete(reading));
+    const release = this.#reads.add(reading);
+    try {
+      return await reading;
+    } finally {
+      release();
+    }
   }
 }

@@ -17,7 +17,7 @@ import {
   type TaskEvent,
   type TaskEventBody,
 } from "@proto/core";
-import { readConversation } from "./conversation.js";
+import { readConversation, scopedId } from "./conversation.js";
 import { LogWriter } from "./log-writer.js";
 import { persist } from "./persist.js";
 import type { Silence } from "./silence.js";
@@ -37,6 +37,8 @@ export interface RunOptions {
   logger: Logger;
   questionTimeoutMs: number;
   peer?: Peer;
+  /** Its conversation was made for it, and so has nothing stored. */
+  isFirstTurn?: boolean;
   silence?: Silence;
   /** Ends the wait for a store that is down. */
   givingUp: AbortSignal;
@@ -84,7 +86,7 @@ export class Run {
   observe(task: StoredTask): void {
     if (!isOlder(task, this.#task)) this.#task = task;
     if (isFinished(task.state)) {
-      this.stop(new ProtoError("cancelled", "The task was cancelled."));
+      if (!this.#hasEnded) this.stop(new ProtoError("cancelled", "The task was cancelled."));
     } else if (task.attempt !== this.#attempt) {
       this.leave(new ProtoError("shutdown", "Another node has taken the task over."));
     } else if (task.answer && task.answer.questionId === this.#awaited?.questionId) {
@@ -168,7 +170,9 @@ export class Run {
         sleep(stopGraceMs, undefined, { ref: false }),
       ]);
     }
-    return this.#isAttached && ProtoError.from(signal.reason).code !== "shutdown";
+    return (
+      this.#isAttached && !(signal.aborted && ProtoError.from(signal.reason).code === "shutdown")
+    );
   }
 
   /** The first `count` events of the task's log. */
@@ -224,7 +228,9 @@ export class Run {
       persist(() => store.saveConversation(key, { state, owner }), givingUp);
     await inTurn(signal);
     signal.throwIfAborted();
-    const conversation = await persist(() => readConversation(store, key, owner), signal);
+    const conversation: NonNullable<Context["conversation"]> = this.#options.isFirstTurn
+      ? { id: scopedId(key) }
+      : await persist(() => readConversation(store, key, owner), signal);
     if (conversation.hasMoved) await save(conversation.state ?? null);
     signal.throwIfAborted();
     if (!this.#task.dispatched)

@@ -4,6 +4,7 @@ import {
   abortable,
   type Backend,
   type Caller,
+  InFlightMap,
   isFinished,
   type Logger,
   type Peer,
@@ -54,6 +55,7 @@ interface Launch {
   /** Without it, the task has been cancelled, and its backend only has to be told. */
   work?: Work;
   peer?: Peer;
+  isFirstTurn?: boolean;
   /** What holds its slot. */
   holder: object;
   /** Which sending of its message this is, from 1. */
@@ -67,13 +69,13 @@ interface Running extends Launch {
 
 /** The tasks that one node owns: it starts them in their turn, takes them over, and gives them up. */
 export class Runner {
-  readonly runs = new Map<string, Running>();
+  readonly runs = new InFlightMap<string, Running>();
   readonly #options: RunnerOptions;
   readonly #slots: Slots;
   /** The tasks that are ours, or about to be, and have no run yet or any more. */
-  readonly #inHand = new Map<string, Promise<unknown>>();
+  readonly #inHand = new InFlightMap<string, Promise<unknown>>();
   /** The run of each conversation that has begun here. It may take a moment to stop after its end. */
-  readonly #begun = new Map<string, Promise<void>>();
+  readonly #begun = new InFlightMap<string, Promise<void>>();
   readonly #queued = new Set<object>();
   readonly #givingUp = new AbortController();
   #isDraining = false;
@@ -101,7 +103,8 @@ export class Runner {
         isAlive(other) &&
         findAgent(agent.name, peer?.protocol, caller)?.kind === "agent",
       tryStart: (conversationId) =>
-        !this.#begun.has(turnKey({ caller: caller.id, agent: agent.name, conversationId })) &&
+        (request.conversationId === undefined ||
+          !this.#begun.has(turnKey({ caller: caller.id, agent: agent.name, conversationId }))) &&
         this.#slots.tryTake(holder),
       refusal: (waits) => this.#refusal(waits, holder),
     };
@@ -122,6 +125,7 @@ export class Runner {
             agent,
             peer,
             holder,
+            isFirstTurn: conversationId === undefined,
             work: (context) => (ticket ?? agent).port.run(message, context),
           });
         return task;
@@ -165,11 +169,13 @@ export class Runner {
       hasNews ||= action?.type === "nudge";
     }
     if (!hasNews) return;
-    const silent = [...this.runs].flatMap(([id, { run, agent }]): [string, DeliveryState][] =>
-      run.silence?.state.type === "silent"
-        ? [[`${agent.name} (task ${id})`, run.silence.state]]
-        : [],
-    );
+    const silent = this.runs
+      .values()
+      .flatMap(({ run, agent }): [string, DeliveryState][] =>
+        run.silence?.state.type === "silent"
+          ? [[`${agent.name} (task ${run.task.id})`, run.silence.state]]
+          : [],
+      );
     const nudge = aggregateNudges(silent.slice(0, maxNamedSilent));
     if (nudge) this.#options.logger.warn({ silent: silent.length }, nudge.text);
   }
@@ -181,7 +187,7 @@ export class Runner {
     // A question that another node can take up is not worth waiting for.
     const isBusy = ({ run: { task }, agent }: Running) =>
       task.dispatched && !(task.question && planFor(task, agent) === "resume");
-    while (!signal.aborted && (this.#inHand.size > 0 || [...this.runs.values()].some(isBusy)))
+    while (!signal.aborted && (this.#inHand.size > 0 || this.runs.values().some(isBusy)))
       await sleep(drainPollMs);
   }
 
@@ -196,7 +202,7 @@ export class Runner {
     for (const { run } of this.runs.values()) run.stop(interrupted());
     while (this.#inHand.size + this.runs.size > 0) {
       await Promise.allSettled(this.#inHand.values());
-      await Promise.all([...this.runs.values()].map(({ done }) => done));
+      await Promise.all(this.runs.values().map(({ done }) => done));
     }
     clearInterval(timer);
   }
@@ -207,7 +213,7 @@ export class Runner {
 
   #holding<T>(id: string, work: () => Promise<T>): Promise<T> {
     const result: Promise<T> = work().finally(() => {
-      if (this.#inHand.get(id) === result) this.#inHand.delete(id);
+      if (this.#inHand.get(id) === result) this.#inHand.take(id);
     });
     this.#inHand.set(id, result);
     return result;
@@ -261,12 +267,16 @@ export class Runner {
   }
 
   #launch(task: StoredTask, launch: Launch): void {
-    const { store, node, findAgent } = this.#options;
-    const { agent, holder, peer, work, delivery = 1 } = launch;
+    const { store, node, logger, questionTimeoutMs, findAgent } = this.#options;
+    const { agent, holder, peer, isFirstTurn, work, delivery = 1 } = launch;
     const key = turnKey(task);
     const run = new Run(task, {
-      ...this.#options,
+      node,
+      store,
+      logger,
+      questionTimeoutMs,
       peer,
+      isFirstTurn,
       givingUp: this.#givingUp.signal,
       silence: agent.silence === false ? undefined : new Silence(agent, delivery),
       // A task that waits for a person would keep its slot for hours.
@@ -299,8 +309,8 @@ export class Runner {
       })
       .catch((error) => this.#report(task.id, error))
       .finally(() => {
-        this.runs.delete(task.id);
-        if (this.#begun.get(key) === done) this.#begun.delete(key);
+        this.runs.take(task.id);
+        if (this.#begun.get(key) === done) this.#begun.take(key);
         this.#free(holder);
       });
     this.runs.set(task.id, { ...launch, run, done });

@@ -11,11 +11,14 @@ export function openHttp({ url, headers }: A2aConfig, name: string, limits: Limi
   const request: Http["request"] = (target, { forwarded, ...call }) => {
     if (target.origin !== origin) return abroad.request(target, call);
     // An address from the card lacks the credentials that the configured one holds.
-    const credentials = target.username || target.password ? {} : { username, password };
-    return home.request(Object.assign(new URL(target), credentials), {
-      ...call,
-      headers: { ...call.headers, ...forwarded },
-    });
+    const lacksThem = (username || password) && !target.username && !target.password;
+    return home.request(
+      lacksThem ? Object.assign(new URL(target), { username, password }) : target,
+      {
+        ...call,
+        headers: { ...call.headers, ...forwarded },
+      },
+    );
   };
   return { name, limits, request, close: () => Promise.all([home.close(), abroad.close()]) };
 }

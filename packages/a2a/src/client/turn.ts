@@ -35,6 +35,9 @@ const cancelGraceMs = 2000;
 /** How long a cancel waits for the task's id, and for the backend to take it. */
 const cancelTimeoutMs = 5 * 60_000;
 
+/** Made once, since an abort without a reason makes a stack trace. */
+const turnOver = new ProtoError("cancelled", "The turn is over.");
+
 /** An answer on its way to the question with this key. */
 type Delivery = { key: string; answer: Answer; isTaken?: boolean; failure?: ProtoError };
 
@@ -136,7 +139,7 @@ export class Turn {
         : error;
     } finally {
       release();
-      if (!this.#cancelling) this.#requests.abort();
+      if (!this.#cancelling) this.#requests.abort(turnOver);
       else await Promise.race([this.#cancelling, sleep(cancelGraceMs, undefined, { ref: false })]);
     }
     yield ending;

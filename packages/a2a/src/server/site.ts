@@ -4,6 +4,7 @@ import {
   asAgent,
   type Caller,
   type HttpRequest,
+  InFlight,
   type JsonObject,
   ProtoError,
   type ServeOptions,
@@ -26,7 +27,7 @@ export class Site {
   grpcAddress?: { host: string; port: number };
   readonly #settings: A2aSettings;
   readonly #unwatch?: () => void;
-  readonly #open = new Set<AbortController>();
+  readonly #open = new InFlight<AbortController>();
 
   constructor(options: ServeOptions & A2aSettings) {
     this.#settings = options;
@@ -44,8 +45,7 @@ export class Site {
   /** A signal that aborts when the caller leaves or the server closes, until it is released. */
   watch(request: HttpRequest): { signal: AbortSignal; release(): void } {
     const controller = new AbortController();
-    const release = () => void this.#open.delete(controller);
-    this.#open.add(controller);
+    const release = this.#open.add(controller);
     request.onDisconnect(() => {
       release();
       controller.abort(new ProtoError("cancelled", "The caller left."));
@@ -93,7 +93,7 @@ export class Site {
     await this.serving.close();
     await this.shared.push.close();
     const reason = new ProtoError("shutdown", "The server is shutting down.");
-    for (const controller of this.#open) controller.abort(reason);
+    for (const controller of this.#open.values()) controller.abort(reason);
   }
 
   #grpcInterface({ name, base, caller }: Place, version: Version): JsonObject | undefined {

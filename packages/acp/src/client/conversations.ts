@@ -18,9 +18,11 @@ import type { Session } from "./session.js";
 
 /** Some agents keep a process for each open session. */
 const maxIdleSessions = 32;
-/** Past this, those without an open session are known only by what their callers store. */
+/** Past this, the longest unused lose their sessions, and are known only by what their callers store. */
 const maxConversations = 10_000;
 const maxOwners = 100_000;
+/** A Map finds its first entry by stepping over all that were deleted, so many go at a time. */
+const shedCount = 100;
 
 const losses = {
   history: "The agent's session could not be continued, so this conversation's history is lost.",
@@ -161,14 +163,17 @@ export class Conversations {
     conversation.restore(context);
     this.#byId.delete(id);
     this.#byId.set(id, conversation);
-    if (this.#byId.size > maxConversations) {
-      for (const old of this.#byId.values()) {
-        if (old.session || old.calls > 0 || old === conversation) continue;
-        this.#forget(old);
-        break;
-      }
-    }
+    if (this.#byId.size > maxConversations) this.#shed(conversation);
     return conversation;
+  }
+
+  #shed(spared: Conversation): void {
+    for (const old of this.#byId.values()) {
+      if (this.#byId.size <= maxConversations - shedCount) return;
+      if (old.calls > 0 || old.session?.editor || old === spared) continue;
+      this.#forget(old);
+      void old.suspend();
+    }
   }
 
   async #enter(conversation: Conversation, { signal }: Context): Promise<() => void> {
@@ -258,8 +263,11 @@ export class Conversations {
 
   #claim(sessionId: string, { id }: Conversation): void {
     this.#owners.delete(sessionId);
-    const [oldest = ""] = this.#owners.set(sessionId, id).keys();
-    if (this.#owners.size > maxOwners) this.#owners.delete(oldest);
+    if (this.#owners.set(sessionId, id).size <= maxOwners) return;
+    for (const oldest of this.#owners.keys()) {
+      this.#owners.delete(oldest);
+      if (this.#owners.size <= maxOwners - shedCount) return;
+    }
   }
 
   /** Editors open sessions that they never use, and each would hold a session and a workspace. */

@@ -6,6 +6,7 @@ import {
   type JsonObject,
   type OutputEvent,
   onAbort,
+  ProtoError,
   type Question,
   type ToolActivity,
 } from "@proto/core";
@@ -28,6 +29,9 @@ import type {
   SessionNotification,
   ToolCall,
 } from "../wire.js";
+
+/** Made once, since an abort without a reason makes a stack trace. */
+const turnOver = new ProtoError("cancelled", "The turn is over.");
 
 /** What an agent says and asks during one prompt, kept in the order in which it came. */
 export class Turn {
@@ -53,7 +57,7 @@ export class Turn {
   /** Withdraws the open questions. `events` ends after what has come so far. */
   end(): void {
     this.#channel.close();
-    this.#over.abort();
+    this.#over.abort(turnOver);
   }
 
   update(notification: SessionNotification): void {

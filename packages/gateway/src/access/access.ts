@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import {
   anonymous,
   type Backend,
@@ -12,11 +12,12 @@ import { type Grant, granted, readGrant } from "./grants.js";
 import { Tokens } from "./jwt.js";
 
 const maxCredentials = 10_000;
+const tokenPrefix = "proto-";
 
 /** Who a caller is, and what it may use, under the config's current `auth`. */
 export class Access {
   /** Makes an operator of whoever has it. It is in no file, no log and no child's environment. */
-  readonly operatorToken = `proto-${randomBytes(24).toString("base64url")}`;
+  readonly operatorToken = `${tokenPrefix}${randomBytes(24).toString("base64url")}`;
   readonly #operatorDigest = digest(this.operatorToken);
   readonly #custom: ServeOptions["authenticate"];
   readonly #aliasesOf: (agents: string[]) => string[];
@@ -52,14 +53,16 @@ export class Access {
 
   readonly authenticate = (request: HttpRequest): Caller | Promise<Caller> => {
     const bearer = /^Bearer +(.+)$/i.exec(request.header("authorization") ?? "")?.[1];
-    const offered = [bearer, request.header("x-api-key")].flatMap((one) => one || []);
-    const digests = offered.map(digest);
-    if (digests.includes(this.#operatorDigest)) return { id: operatorId, admin: true };
+    const offered = [bearer, request.header("x-api-key")].filter((one): one is string => !!one);
+    if (offered.some((one) => one.startsWith(tokenPrefix) && digest(one) === this.#operatorDigest))
+      return { id: operatorId, admin: true };
     if (this.#custom) return this.#custom(request);
     // The model SDKs send a key whether or not there is one to send.
     if (!this.#auth) return anonymous;
 
-    const id = digests.map((one) => this.#idsByDigest.get(one)).find((one) => one !== undefined);
+    const id = offered
+      .map((one) => this.#idsByDigest.get(digest(one)))
+      .find((one) => one !== undefined);
     if (id !== undefined) return this.#withRoles({ id });
     const { jwt } = this.#auth;
     const token = offered.find((one) => /^[\w-]+\.[\w-]+\.[\w-]*$/.test(one));
@@ -138,5 +141,5 @@ export class Access {
 }
 
 function digest(key: string): string {
-  return createHash("sha256").update(key).digest("base64");
+  return hash("sha256", key, "base64");
 }

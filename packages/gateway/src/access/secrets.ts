@@ -54,7 +54,7 @@ export class Secrets {
 
   logger(inner: Logger): Logger {
     const at =
-      (level: keyof Logger): Logger["info"] =>
+      (level: Exclude<keyof Logger, "isLevelEnabled">): Logger["info"] =>
       (fields, message) => {
         const texts = Object.entries(fields).map(([key, value]) => [
           key,
@@ -62,7 +62,13 @@ export class Secrets {
         ]);
         inner[level](Object.fromEntries(texts), this.hide(message));
       };
-    return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+    return {
+      debug: at("debug"),
+      info: at("info"),
+      warn: at("warn"),
+      error: at("error"),
+      isLevelEnabled: inner.isLevelEnabled?.bind(inner),
+    };
   }
 
   #holdsAny({ message, native }: Failure): boolean {

@@ -46,6 +46,7 @@ export class Telemetry {
       this.#metrics.calls.inc({ backend, protocol, outcome });
       this.#metrics.seconds.observe({ backend }, ms / 1000);
       span.end(failure);
+      if (!failure && this.#logger.isLevelEnabled?.("debug") === false) return;
       const fields = {
         backend,
         protocol,

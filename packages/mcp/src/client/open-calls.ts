@@ -1,4 +1,4 @@
-import { ProtoError } from "@proto/core";
+import { InFlightMap, ProtoError } from "@proto/core";
 import type { OpenCall } from "./transport.js";
 
 /**
@@ -30,7 +30,7 @@ export function partyOf(call: OpenCall): object {
  * If that does not happen, it is refused, unless they are all of one session and so of one person.
  */
 export class OpenCalls {
-  readonly #calls = new Map<number, OpenCall>();
+  readonly #calls = new InFlightMap<number, OpenCall>();
   readonly #held = new Set<Held>();
   readonly #isLikely: (call: OpenCall) => boolean;
   #nextToken = 1;
@@ -56,7 +56,7 @@ export class OpenCalls {
 
   /** A cancelled call stands in for its party only while that has no other. */
   all(): OpenCall[] {
-    const calls = [...this.#calls.values()];
+    const calls = this.#calls.values();
     const present = new Set(calls.filter(isLive).map(partyOf));
     return calls.filter((call) => isLive(call) || !present.has(partyOf(call)));
   }
@@ -67,8 +67,7 @@ export class OpenCalls {
   }
 
   delete(token: number): void {
-    const call = this.#calls.get(token);
-    this.#calls.delete(token);
+    const call = this.#calls.take(token);
     if (this.#held.size === 0) return;
     for (const held of this.#held) held.suspects = held.suspects.filter((one) => one !== call);
     this.#review();

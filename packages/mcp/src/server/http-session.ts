@@ -2,6 +2,7 @@ import {
   abortable,
   type HttpRequest,
   type HttpResponse,
+  InFlightMap,
   type Json,
   type JsonObject,
   type Limits,
@@ -26,7 +27,7 @@ export interface OpenRequest {
 export class HttpSession implements Channel {
   readonly session: Session;
   readonly backend: string | undefined;
-  readonly open = new Map<RpcId, OpenRequest>();
+  readonly open = new InFlightMap<RpcId, OpenRequest>();
   readonly #limits: Limits;
   // Many sessions do nothing but shake hands, so these are made on first use.
   #asked?: Map<RpcId, { resolve(result: Json): void; reject(error: Error): void }>;
@@ -43,7 +44,7 @@ export class HttpSession implements Channel {
   }
 
   get isBusy(): boolean {
-    const isWaiting = [...this.open.values()].some(({ isAbandoned }) => !isAbandoned);
+    const isWaiting = this.open.values().some(({ isAbandoned }) => !isAbandoned);
     return isWaiting || this.#standalone?.isConnected === true;
   }
 

@@ -2,6 +2,7 @@ import {
   type HttpRequest,
   type HttpResponse,
   type HttpService,
+  InFlight,
   ProtoError,
   type ServeOptions,
 } from "@proto/core";
@@ -51,7 +52,7 @@ export function serveHttp(options: ServeOptions & McpSettings): HttpService {
 class Endpoint {
   readonly #serving: Serving;
   readonly #methods: Methods;
-  readonly #open = new Set<HttpExchange>();
+  readonly #open = new InFlight<HttpExchange>();
   readonly #sessions: IdleTable<HttpSession>;
   #closed?: ProtoError;
 
@@ -92,7 +93,7 @@ class Endpoint {
 
   async close(): Promise<void> {
     this.#closed ??= new ProtoError("shutdown", "The server is shutting down.");
-    for (const exchange of this.#open) exchange.abort(this.#closed);
+    for (const exchange of this.#open.values()) exchange.abort(this.#closed);
     this.#methods.close(this.#closed);
     for (const session of this.#sessions.clear()) session.close(this.#closed);
     await this.#serving.close();
@@ -143,7 +144,7 @@ class Endpoint {
   #start(request: RpcRequest, client: Client, post: Post, session?: HttpSession): HttpExchange {
     const { id } = request;
     const exchange = new HttpExchange(post, this.#serving.limits, session);
-    this.#open.add(exchange);
+    const release = this.#open.add(exchange);
     session?.open.set(id, exchange);
     void (async () => {
       try {
@@ -151,8 +152,8 @@ class Endpoint {
       } catch (error) {
         exchange.fail(id, error);
       }
-      this.#open.delete(exchange);
-      session?.open.delete(id);
+      release();
+      session?.open.take(id);
     })();
     return exchange;
   }

@@ -4,6 +4,7 @@ import {
   type HttpRequest,
   type HttpResponse,
   type HttpService,
+  InFlight,
   type JsonObject,
   ProtoError,
   type ServeOptions,
@@ -33,7 +34,7 @@ const maxLogged = 1000;
 
 export function createModelService(api: ServedApi, options: ServeOptions): HttpService {
   const serving = withServeDefaults(options);
-  const open = new Set<Exchange>();
+  const open = new InFlight<Exchange>();
   const logged = new Set<string>();
   const log = ({ feature, message }: Warning) => {
     const isNew = logged.size < maxLogged && !logged.has(message) && logged.add(message);
@@ -66,17 +67,18 @@ export function createModelService(api: ServedApi, options: ServeOptions): HttpS
     });
   };
 
-  async function* holding(body: AsyncIterable<string>, exchange: Exchange) {
+  async function* holding(body: AsyncIterable<string>, release: () => void) {
     try {
       yield* body;
     } finally {
-      open.delete(exchange);
+      release();
     }
   }
 
   return {
     async handle(request: HttpRequest) {
       let exchange: Exchange | undefined;
+      let release = () => {};
       let response: HttpResponse;
       try {
         exchange = new Exchange(
@@ -86,9 +88,8 @@ export function createModelService(api: ServedApi, options: ServeOptions): HttpS
           api.protocol,
           log,
         );
-        open.add(exchange);
-        const left = exchange;
-        request.onDisconnect(() => open.delete(left));
+        release = open.add(exchange);
+        request.onDisconnect(release);
         response = await respond(exchange);
       } catch (error) {
         response = refuse(error);
@@ -97,13 +98,13 @@ export function createModelService(api: ServedApi, options: ServeOptions): HttpS
       if (!exchange) return { ...response, headers };
       if (exchange.warnings.size > 0) headers["x-proto-warnings"] = listed(exchange.warnings);
       if (typeof response.body === "object")
-        return { ...response, headers, body: holding(response.body, exchange) };
-      open.delete(exchange);
+        return { ...response, headers, body: holding(response.body, release) };
+      release();
       return { ...response, headers };
     },
     owns: (path) => routes.some(({ matches }) => matches(path)),
     async close() {
-      for (const exchange of open)
+      for (const exchange of open.values())
         exchange.abort(new ProtoError("shutdown", "The server is shutting down."));
       await serving.close();
     },

@@ -1,7 +1,7 @@
 import { unescape as decode } from "node:querystring";
 import { type ConnectOptions, defaultLimits, type Limits, ProtoError } from "@proto/core";
 import type { Dispatcher } from "undici";
-import { readText } from "./body.js";
+import { type HttpReply, Receiver } from "./reply.js";
 
 export interface HttpCall {
   method?: string;
@@ -11,19 +11,7 @@ export interface HttpCall {
   signal?: AbortSignal;
 }
 
-/** Use exactly one of `body`, `text` and `discard`, or the connection is never released. */
-export interface HttpReply {
-  status: number;
-  header(name: string): string | undefined;
-  /** Throws `unavailable` if the connection breaks. */
-  body: AsyncIterable<Uint8Array>;
-  /** Throws `too_large` past `limits.messageBytes`. */
-  text(): Promise<string>;
-  discard(): void;
-}
-
 const maxRedirects = 3;
-const discardMs = 500;
 
 /**
  * Calls one backend over kept-alive connections. Only connecting has a time limit, because agents
@@ -34,7 +22,10 @@ export class HttpClient {
   readonly #name: string;
   readonly #limits: Limits;
   readonly #headers: Record<string, string>;
-  #dispatcher?: Promise<Dispatcher>;
+  #loading?: Promise<Dispatcher>;
+  #dispatcher?: Dispatcher;
+  /** Most calls go where the last one went. */
+  #last?: { url: string; target: Target };
   /** The errors of connections that were never made, and so carried no request. */
   readonly #connectErrors = new WeakSet<Error>();
   #closed = false;
@@ -52,27 +43,24 @@ export class HttpClient {
    */
   async request(url: string | URL, call: HttpCall = {}): Promise<HttpReply> {
     const { method = "GET", body, signal } = call;
-    if (!URL.canParse(`${url}`)) {
-      throw new ProtoError("unavailable", `The address of "${this.#name}" is not a URL.`);
-    }
-    let target = new URL(url);
-    const headers = { authorization: basicAuth(target), ...this.#headers, ...call.headers };
+    let target = this.#targetOf(`${url}`);
+    const headers = { authorization: target.authorization, ...this.#headers, ...call.headers };
+    const dispatcher = this.#dispatcher ?? (await this.#load());
     for (let redirects = 0; ; redirects++) {
-      const { origin, pathname, search } = target;
-      const reply = await this.#send({
-        origin,
-        path: pathname + search,
-        method,
-        headers,
-        body,
+      const { origin, path, href } = target;
+      signal?.throwIfAborted();
+      const receiver = new Receiver({
+        maxBytes: this.#limits.messageBytes,
         signal,
+        explain: (what, cause) => this.#failure(method, what, cause),
       });
+      dispatcher.dispatch({ origin, path, method, headers, body }, receiver);
+      const reply = await receiver.reply;
       const location = reply.header("location");
-      const keepsMethod = [307, 308, ...(method === "GET" ? [301, 302, 303] : [])];
-      if (!location || !keepsMethod.includes(reply.status) || redirects === maxRedirects)
+      if (!location || !keepsMethod(reply.status, method) || redirects === maxRedirects)
         return reply;
-      if (!URL.canParse(location, target.href)) return reply;
-      target = new URL(location, target);
+      if (!URL.canParse(location, href)) return reply;
+      target = targetOf(new URL(location, href));
       if (target.origin !== origin) return reply;
       reply.discard();
     }
@@ -82,58 +70,52 @@ export class HttpClient {
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
-    await (await this.#dispatcher)?.destroy();
+    await (await this.#loading)?.destroy();
   }
 
-  async #send(options: Dispatcher.RequestOptions & { signal?: AbortSignal }): Promise<HttpReply> {
-    const fail = (what: string, cause: unknown) => {
-      if (options.signal?.aborted) return options.signal.reason;
-      if (this.#closed)
-        return new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
-      const { code, message } = cause as NodeJS.ErrnoException;
-      return new ProtoError("unavailable", `"${this.#name}" ${what} (${code ?? message}).`, {
-        cause,
-        dispatched: options.method !== "GET" && !this.#connectErrors.has(cause as Error),
-      });
-    };
-    if (this.#closed) throw fail("is closed", undefined);
-    // undici takes tens of milliseconds to load, which a process that calls no URL is spared.
+  #targetOf(url: string): Target {
+    if (this.#last?.url === url) return this.#last.target;
+    if (!URL.canParse(url)) {
+      throw new ProtoError("unavailable", `The address of "${this.#name}" is not a URL.`);
+    }
+    this.#last = { url, target: targetOf(new URL(url)) };
+    return this.#last.target;
+  }
+
+  /** undici takes tens of milliseconds to load, which a process that calls no URL is spared. */
+  async #load(): Promise<Dispatcher> {
+    if (this.#closed) throw this.#shutdown();
     // It is CommonJS, so once bundled it has only a default export.
-    this.#dispatcher ??= import("undici").then(({ default: undici }) =>
+    this.#loading ??= import("undici").then(({ default: undici }) =>
       new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 }).on(
         "connectionError",
         (_origin, _targets, error) => this.#connectErrors.add(error),
       ),
     );
+    this.#dispatcher = await this.#loading;
+    return this.#dispatcher;
+  }
 
-    const { statusCode, headers, body } = await (await this.#dispatcher)
-      .request(options)
-      .catch((cause) => {
-        throw fail("could not be reached", cause);
-      });
-    async function* chunks(): AsyncGenerator<Uint8Array> {
-      try {
-        yield* body;
-      } catch (cause) {
-        throw fail("broke off its response", cause);
-      }
-    }
-    return {
-      status: statusCode,
-      header: (name) => headers[name]?.toString(),
-      body: chunks(),
-      text: () => readText(chunks(), this.#limits.messageBytes),
-      discard() {
-        // Reading a short body to its end keeps the connection; one that does not end costs it.
-        const timer = setTimeout(() => body.destroy(), discardMs).unref();
-        const done = () => clearTimeout(timer);
-        body.dump().then(done, done);
-      },
-    };
+  #shutdown(): ProtoError {
+    return new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
+  }
+
+  #failure(method: string, what: string, cause: NodeJS.ErrnoException): ProtoError {
+    if (this.#closed) return this.#shutdown();
+    const message = `"${this.#name}" ${what} (${cause.code ?? cause.message}).`;
+    const dispatched = method !== "GET" && !this.#connectErrors.has(cause);
+    return new ProtoError("unavailable", message, { cause, dispatched });
   }
 }
 
-function basicAuth({ username, password }: URL): string | undefined {
-  if (!username && !password) return undefined;
-  return `Basic ${Buffer.from(decode(`${username}:${password}`)).toString("base64")}`;
+type Target = { href: string; origin: string; path: string; authorization: string | undefined };
+
+function targetOf({ href, origin, pathname, search, username, password }: URL): Target {
+  const pair = (username || password) && Buffer.from(decode(`${username}:${password}`));
+  const authorization = pair ? `Basic ${pair.toString("base64")}` : undefined;
+  return { href, origin, path: pathname + search, authorization };
+}
+
+function keepsMethod(status: number, method: string): boolean {
+  return [307, 308, ...(method === "GET" ? [301, 302, 303] : [])].includes(status);
 }

@@ -41,12 +41,22 @@ export async function sendNode(reply: HttpResponse, response: ServerResponse): P
   // The loop learns that the caller has left only with the next chunk, which may never come.
   if (response.destroyed) stop();
   else response.once("close", stop);
+  // What comes in one turn of the loop is one chunk, since framing each costs more than making it.
+  let batch = "";
+  const flush = () => {
+    if (batch && !response.destroyed) response.write(batch);
+    batch = "";
+  };
   try {
     for await (const chunk of body) {
       if (response.destroyed) return;
-      if (!response.write(chunk)) await drained(response);
+      if (!batch) process.nextTick(flush);
+      batch += chunk;
+      if (batch.length >= response.writableHighWaterMark) flush();
+      if (response.writableNeedDrain) await drained(response);
     }
-    response.end();
+    response.end(batch);
+    batch = "";
   } finally {
     stop();
   }
@@ -65,7 +75,7 @@ function readBody(request: NodeRequest, maxBytes: number): Promise<string> {
       if (size <= maxBytes) chunks.push(chunk);
       else if (size - chunk.length <= maxBytes) reject(tooLarge(maxBytes));
     });
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    request.on("end", () => resolve(`${chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)}`));
     request.on("error", (cause) => reject(callerLeft(cause)));
   });
 }

@@ -29,9 +29,11 @@ export type RpcInvalid = {
   mayAnswer?: RpcId;
 };
 
+type Fields = Partial<Record<"id" | "method" | "params" | "result" | "error", unknown>>;
+
 export function encodeRpc(message: RpcMessage): string {
-  const { kind: _kind, ...fields } = message;
-  return stringifyJson({ jsonrpc: "2.0", ...fields });
+  const { id, method, params, result, error }: Fields = message;
+  return stringifyJson({ jsonrpc: "2.0", id, method, params, result, error });
 }
 
 /** Never throws. Batches and params by position are invalid: no protocol here has them. */

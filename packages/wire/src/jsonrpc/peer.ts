@@ -1,5 +1,6 @@
 import {
   type Duplex,
+  InFlightMap,
   type Json,
   type JsonObject,
   type Limits,
@@ -56,8 +57,8 @@ export class RpcPeer {
   readonly #duplex: Duplex;
   readonly #options: RpcPeerOptions;
   readonly #logger: Logger;
-  readonly #outgoing = new Map<RpcId, Pending>();
-  readonly #incoming = new Map<RpcId, AbortController>();
+  readonly #outgoing = new InFlightMap<RpcId, Pending>();
+  readonly #incoming = new InFlightMap<RpcId, AbortController>();
   #nextId = 1;
   #closed?: ProtoError;
 
@@ -93,7 +94,7 @@ export class RpcPeer {
       onId?.(id);
       signal?.throwIfAborted();
       const release = onAbort(signal, () => {
-        this.#take(id)?.reject(signal?.reason);
+        this.#outgoing.take(id)?.reject(signal?.reason);
         const { cancellation } = this.#options;
         if (cancellation) this.notify(cancellation.method, { requestId: id });
       });
@@ -135,10 +136,11 @@ export class RpcPeer {
         this.#notified(message.method, message.params);
         break;
       case "result":
-        this.#take(message.id)?.resolve(message.result);
+        this.#outgoing.take(message.id)?.resolve(message.result);
         break;
       case "error":
-        if (message.id !== null) this.#take(message.id)?.reject(new RpcError(message.error));
+        if (message.id !== null)
+          this.#outgoing.take(message.id)?.reject(new RpcError(message.error));
         else this.#notUnderstood(message.error);
         break;
       case "invalid":
@@ -164,7 +166,7 @@ export class RpcPeer {
     } catch (error) {
       reply = encodeRpc({ kind: "error", id, error: toError(error).toJSON() });
     }
-    this.#incoming.delete(id);
+    this.#incoming.take(id);
     if (!controller.signal.aborted || cancellation?.replies || this.#closed)
       this.#duplex.send(reply);
   }
@@ -195,7 +197,7 @@ export class RpcPeer {
       const failure = new ProtoError("backend_failed", `The reply was refused. ${error.message}`);
       // Without an id it could have been for any of them, and failing all is better than a hang.
       if (answered == null) this.#failAll(failure);
-      else this.#take(answered)?.reject(failure);
+      else this.#outgoing.take(answered)?.reject(failure);
     } else if (id === null && this.#options.ignoreNoise) {
       this.#logger.debug({}, `Ignored output that is not JSON-RPC: ${error.message}`);
     } else this.#send({ kind: "error", id, error: error.toJSON() });
@@ -210,13 +212,7 @@ export class RpcPeer {
   }
 
   #failAll(reason: ProtoError): void {
-    for (const id of [...this.#outgoing.keys()]) this.#take(id)?.reject(reason);
-  }
-
-  #take(id: RpcId): Pending | undefined {
-    const pending = this.#outgoing.get(id);
-    this.#outgoing.delete(id);
-    return pending;
+    for (const id of this.#outgoing.keys()) this.#outgoing.take(id)?.reject(reason);
   }
 
   #send(message: RpcMessage): void {
