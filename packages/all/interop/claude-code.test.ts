@@ -2,9 +2,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { localize } from "../../../apps/cli/test/docs.js";
+import { pathWith } from "../../../apps/cli/test/stand-ins.js";
 import { claudeCode, claudeCodeEnv } from "../../testing/interop/claude-code.js";
 import { emptyPlaces, offline, runForLines } from "../../testing/interop/offline.js";
-import { serveModel } from "./support.js";
+import { recipeBlock, serveModel, serveRecipe } from "./support.js";
 
 offline(import.meta.url, claudeCode, () => {
   test.for(["chat", "deepseek", "responses"])("it finishes its tool calls on %s", async (kind) => {
@@ -33,5 +35,19 @@ offline(import.meta.url, claudeCode, () => {
     const history = JSON.stringify(upstream.last.messages ?? upstream.last.input);
     expect(history).toMatch(/The word is plum.*6042.*The tool failed.*No such file/);
     if (kind !== "chat") expect(history).toMatch(/Two things.*One more/);
+  });
+
+  test("the recipe's command puts it on an OpenAI model, under its own model names", async () => {
+    const { home, cwd } = emptyPlaces();
+    const { url, apiKey, responses } = await serveRecipe();
+    responses.otherwise = { text: "All done." };
+    const command = localize(recipeBlock("sh"), { "http://127.0.0.1:7700": url });
+    const env = {
+      ...{ HOME: home, PROTO_API_KEY: apiKey, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+      PATH: pathWith({ claude: [claudeCode.path, "--print", "--output-format=json"] }),
+    };
+    const lines = await runForLines(["sh", "-c", command], { cwd, env, input: "Hello." });
+    expect(responses.rejections).toEqual([]);
+    expect(lines).toMatchObject([{ is_error: false, result: "All done." }]);
   });
 });

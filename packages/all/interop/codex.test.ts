@@ -2,10 +2,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { localize } from "../../../apps/cli/test/docs.js";
 import { peer } from "../../../apps/cli/test/processes.js";
 import { fromNpm } from "../../testing/interop/install.js";
 import { emptyPlaces, offline, runForLines } from "../../testing/interop/offline.js";
-import { serveModel } from "./support.js";
+import { recipeBlock, serveRecipe } from "./support.js";
 
 const target = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
 const binary = `@openai/codex-linux-${process.arch}/vendor/${target}/bin/codex`;
@@ -13,18 +14,11 @@ const codex = fromNpm("@openai/codex", "0.177.3", binary);
 
 const [command, ...args] = peer("mcp-server");
 
+/** The recipe's settings, with ours before and after them. */
 const configOf = (model, url) => `
-model = "${model}"
-model_provider = "proto"
-web_search = "disabled"
 check_for_update_on_startup = false
 analytics.enabled = false
-
-[model_providers.proto]
-name = "proto"
-base_url = "${url}/v1"
-env_key = "PROTO_KEY"
-wire_api = "responses"
+${localize(recipeBlock("toml"), { "gpt-5.5": model, "http://127.0.0.1:7700": url })}
 request_max_retries = 0
 stream_max_retries = 0
 
@@ -38,13 +32,12 @@ default_tools_approval_mode = "approve"
 /** The model makes each of `calls` in a turn of its own. Gives the text of each result that it gets. */
 async function session(model, calls, sandbox = "read-only") {
   const { home, cwd } = emptyPlaces();
-  const routes = [{ match: { name: "gpt-*" }, target: "scripted" }];
-  const { url, upstream } = await serveModel("messages", { routes });
+  const { url, apiKey, messages: upstream } = await serveRecipe();
   // The second thought is a redacted one. The upstream refuses a turn that lacks either.
   upstream.script.push(...calls.map((call) => ({ reasoning: ["Next.", ""], calls: [call] })));
   upstream.otherwise = { reasoning: "Enough.", text: "All done." };
   writeFileSync(join(home, "config.toml"), configOf(model, url));
-  const env = { PATH: "/usr/bin:/bin", HOME: home, CODEX_HOME: home, PROTO_KEY: "dummy" };
+  const env = { PATH: "/usr/bin:/bin", HOME: home, CODEX_HOME: home, PROTO_API_KEY: apiKey };
   const flags = ["exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox];
   const lines = await runForLines([codex.path, ...flags], { cwd, env, input: "Get to work." });
 
@@ -68,7 +61,7 @@ const measure = call("mcp__desk__work", { text: "plum" });
 // Codex chooses its tools by the model's name.
 offline(import.meta.url, codex, () => {
   test("for a name that it does not know: a shell call, and a namespaced MCP tool", async () => {
-    const { results } = await session("scripted", [call("exec_command", sum), measure]);
+    const { results } = await session("sonnet", [call("exec_command", sum), measure]);
     expect(results).toEqual(holding("6042", "plum"));
   });
 
