@@ -19,6 +19,7 @@ import {
   type TaskEventBody,
   type Tool,
   type ToolResult,
+  type ToolsetChange,
   type ToolsetDescription,
 } from "@proto/core";
 import type { ZodType } from "zod";
@@ -164,6 +165,11 @@ export const resources: ZodType<Resource[]> = z.array(
 export const resourceTemplates: ZodType<ResourceTemplate[]> = z.array(
   described.extend({ uriTemplate: text, mediaType: note }),
 );
+export const watchRequest = z.object({ uri: note });
+export const change: ZodType<ToolsetChange> = z.discriminatedUnion("type", [
+  tagged("list", { list: z.enum(["tools", "resources", "prompts"]) }),
+  tagged("resource", { uri: text }),
+]);
 export const resourceRequest = z.object({ uri: text });
 export const resourceContents = z.object({
   contents: z.array(z.object({ uri: text, mediaType: note, text: note, bytes: note })),

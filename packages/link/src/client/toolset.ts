@@ -13,6 +13,7 @@ import * as schemas from "../schemas.js";
 import { keepUnknown, toWire } from "../unknown.js";
 import type { RemoteConfig } from "./config.js";
 import { Remote } from "./remote.js";
+import { Watches } from "./watches.js";
 
 /** Presents what is served at an address as a toolset. No call is ever sent twice. */
 export function connectToolset(
@@ -22,14 +23,19 @@ export function connectToolset(
 ): Connection<Toolset> {
   /** The calls that are under way, by their requests' ids. */
   const open = new Map<unknown, Context>();
+  const watches = new Watches();
   const remote = new Remote(framing, config, options, {
-    closed: () => open.clear(),
+    closed() {
+      open.clear();
+      watches.forget();
+    },
     notification(method, params = {}) {
       const context = open.get(params.requestId);
       if (method === "proto.progress")
         context?.progress(validate(schemas.progress, params.progress, "progress"));
       else if (method === "proto.warning")
         context?.warn(validate(schemas.warning, params.warning, "warning"));
+      else watches.hear(method, params);
     },
     async request({ method, params = {} }, { signal }) {
       if (method !== "proto.ask") throw RpcError.methodNotFound(method);
@@ -81,5 +87,6 @@ export function connectToolset(
       call("proto.prompts.get", schemas.promptResult, context, { name, arguments: args }),
     complete: ({ subject, argument, known }, context) =>
       call("proto.complete", schemas.completion, context, { subject, argument, known }),
+    watch: (subject, listener, context) => watches.start(remote, subject, listener, context),
   });
 }

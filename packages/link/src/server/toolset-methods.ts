@@ -3,8 +3,11 @@ import {
   checkAnswer,
   type Json,
   type JsonObject,
+  onAbort,
   ProtoError,
   type Toolset,
+  type ToolsetBackend,
+  type ToolsetChange,
 } from "@proto/core";
 import { readTrace, validate } from "@proto/wire";
 import type { ZodType } from "zod";
@@ -13,17 +16,20 @@ import * as schemas from "../schemas.js";
 import { keepUnknown, restoreUnknown, toWire } from "../unknown.js";
 import { backendOf, type Call, type Method } from "./call.js";
 
+function toolsetOf({ backend: named }: JsonObject, call: Call): ToolsetBackend {
+  if (named !== undefined && typeof named !== "string")
+    throw new ProtoError("invalid_request", "Invalid params at backend: expected a string");
+  const backend = backendOf(call, named);
+  if (backend.kind === "toolset") return backend;
+  throw new ProtoError("not_found", `"${backend.name}" is not a toolset.`);
+}
+
 function method<Result extends Json>(
   result: ZodType<Result>,
   work: (port: Toolset, context: Context, params: JsonObject, name: string) => unknown,
 ): Method {
   return async (params, call) => {
-    const { backend: named } = params;
-    if (named !== undefined && typeof named !== "string")
-      throw new ProtoError("invalid_request", "Invalid params at backend: expected a string");
-    const backend = backendOf(call, named);
-    if (backend.kind !== "toolset")
-      throw new ProtoError("not_found", `"${backend.name}" is not a toolset.`);
+    const backend = toolsetOf(params, call);
     const given = await work(backend.port, contextOf(params, call), params, backend.name);
     if (given === undefined)
       throw new ProtoError("unsupported", `"${backend.name}" does not offer that.`);
@@ -32,12 +38,44 @@ function method<Result extends Json>(
   };
 }
 
-/** The `Toolset` port, less `watch`. These calls are not stored, and end with their connection. */
+/**
+ * Stays open while it reports changes. It returns when the backends, or who may use them, may have
+ * changed: the caller then asks again, and so is never left watching what has gone.
+ */
+const watch: Method = async (params, call) => {
+  const { site, link, incoming } = call;
+  const { port } = toolsetOf(params, call);
+  const subject = validate(schemas.watchRequest, params, "params");
+  const tell = (method: string, fields?: JsonObject) =>
+    link.notify(
+      method,
+      { requestId: incoming.id, ...fields },
+      { target: clipName(incoming.packet.source) },
+    );
+  const report = (change: ToolsetChange) =>
+    tell("proto.change", { change: toWire(schemas.change, change, site.framing.protocol) });
+
+  const over = new AbortController();
+  const end = () => over.abort(new ProtoError("cancelled", "The watch has ended."));
+  const releases = [site.backends.watch?.(end), onAbort(incoming.signal, end)];
+  try {
+    await port.watch?.(subject, report, { ...contextOf(params, call), signal: over.signal });
+    tell("proto.watching");
+    await new Promise((resolve) => onAbort(over.signal, () => resolve(undefined)));
+    return {};
+  } finally {
+    end();
+    for (const release of releases) release?.();
+  }
+};
+
+/** The `Toolset` port. These calls are not stored, and end with their connection. */
 export const toolsetMethods: Record<string, Method> = {
   "proto.toolset.describe": method(
     schemas.toolsetDescription,
     (port, context, _params, name) => port.describe?.(context) ?? { name },
   ),
+  "proto.toolset.watch": watch,
   "proto.tools.list": method(schemas.tools, (port, context) => port.listTools(context)),
   "proto.tools.call": method(schemas.toolResult, (port, context, params) =>
     port.callTool(validate(schemas.toolCall, params, "params"), context),
@@ -82,7 +120,10 @@ function contextOf(params: JsonObject, { site, caller, link, incoming }: Call): 
       // The next report outdates this one, so a caller that is behind does without it.
       if (!link.socket.isBehind) link.notify("proto.progress", { requestId, progress }, { target });
     },
-    warn: (warning) => link.notify("proto.warning", { requestId, warning }, { target }),
+    warn(warning) {
+      site.logger.warn({ feature: warning.feature }, warning.message);
+      link.notify("proto.warning", { requestId, warning }, { target });
+    },
     async ask(asked, options) {
       if (!canAsk) return { kind: "declined" };
       const question = toWire(schemas.question, asked, site.framing.protocol);
