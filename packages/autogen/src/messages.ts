@@ -45,6 +45,8 @@ export function toTask(parts: Part[], target: string | undefined, context: Conte
   const images = parts.filter(isImage).map((part) => ({ data: (part as FilePart).bytes }));
   const others = parts.filter((part) => !isImage(part));
   const text = toText(others, context.warn);
+  if (others.some(({ type }) => type === "data"))
+    context.warn({ feature: "data", message: "AutoGen is given data as JSON text." });
   if (!text && images.length === 0)
     throw new ProtoError("invalid_request", "The message is empty.");
   const task: JsonObject[] = [];

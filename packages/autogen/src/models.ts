@@ -1,4 +1,5 @@
 import {
+  type FilePart,
   type JsonObject,
   type Part,
   ProtoError,
@@ -8,6 +9,7 @@ import {
 } from "@proto/core";
 import { known } from "./backends.js";
 import { type FunctionCall, type LlmMessage, toTurns } from "./history.js";
+import { toText } from "./messages.js";
 import type { Scene } from "./scene.js";
 
 export type ToolSchema = { name: string; description?: string; parameters?: JsonObject };
@@ -41,12 +43,20 @@ export function modelCalls({ plan, ports, transcript, context, state }: Scene) {
       }
       if (event.type === "usage") usage = event;
       else if (event.type === "tool-delta" || event.type === "frame") context.progress({});
+      else if (event.type === "file") append(parts, show(event));
       else append(parts, event);
       if (event.type === "text") say?.(event.text);
       if (event.type === "reasoning" && event.text && speaker)
         transcript.events.push({ type: "thought", text: event.text });
     }
     throw new ProtoError("backend_failed", `"${model}" stopped before finishing its reply.`);
+  }
+
+  /** The caller gets the file, and the team its name. */
+  function show(file: FilePart): Part {
+    const artifact = { id: crypto.randomUUID(), parts: [file] };
+    transcript.events.push({ type: "artifact", artifact, last: true });
+    return { type: "text", text: toText([file], context.warn) };
   }
 
   function toResult(parts: Part[], speaker?: string, usage?: Usage): JsonObject {

@@ -89,6 +89,23 @@ describe("in a gateway with keys", () => {
     ]);
   });
 
+  test("an application's biz_params are data, which a model gets as text", async () => {
+    const { post, script } = await open();
+    const biz_params = { city: "Hangzhou" };
+    const warnings = async (name, input) => {
+      const reply = await post(`/api/v1/apps/${name}/completion`, {
+        input: { ...input, biz_params },
+      });
+      return reply.headers.get("x-proto-warnings");
+    };
+    expect(await warnings("agent", { prompt: "echo a" })).toBeNull();
+    expect(script.received[0].parts.at(-1)).toEqual({ type: "data", data: biz_params });
+    expect(await warnings("model", { prompt: "echo a" })).toBe("data");
+    expect(await warnings("model", { messages: [{ role: "user", content: "echo a" }] })).toBe(
+      "data",
+    );
+  });
+
   test("a stream is cumulative, and in the form text, unless it asks otherwise", async () => {
     const { post, script } = await open();
     script.release();

@@ -61,11 +61,14 @@ export function routed(
       const each = attempt<Model>();
       const port = override(first.port, {
         async *generate(request, context) {
+          const { original } = request;
           // What only the first choice can understand is not for another to try.
-          if (request.original?.required) return yield* first.port.generate(request, context);
+          if (original?.required) return yield* first.port.generate(request, context);
           yield* await each(context, (model) => {
-            const asked = model === first.port ? request : { ...request, isFallback: true };
-            return begun(model.generate(asked, context));
+            if (model === first.port) return begun(model.generate(request, context));
+            if (original?.losses && !model.speaks?.(original.format))
+              for (const loss of original.losses) context.warn(loss);
+            return begun(model.generate({ ...request, isFallback: true }, context));
           });
         },
       });

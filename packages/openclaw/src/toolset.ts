@@ -3,6 +3,7 @@ import {
   type ConnectOptions,
   type Context,
   matcher,
+  onAbort,
   ProtoError,
   type Tool,
   type ToolCall,
@@ -66,12 +67,17 @@ export function connectOpenClawTools(
   async function callTool({ name, arguments: args }: ToolCall, context: Context) {
     if (!isOffered(name)) throw missing(name);
     const { link, sessionKey } = await enter(context);
-    const reply = await link.request(
-      "tools.invoke",
-      { name, args, sessionKey },
-      wire.toolReply,
-      context.signal,
+    const { signal, warn } = context;
+    signal.throwIfAborted();
+    const release = onAbort(signal, () =>
+      warn({
+        feature: "cancellation",
+        message: "OpenClaw cannot stop a tool's call, so it goes on.",
+      }),
     );
+    const reply = await link
+      .request("tools.invoke", { name, args, sessionKey }, wire.toolReply, signal)
+      .finally(release);
     if (reply.error?.code === "not_found") throw missing(name);
     return toToolResult(reply);
   }

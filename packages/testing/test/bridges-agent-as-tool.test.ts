@@ -97,3 +97,18 @@ test("passes the agent's warnings on", async () => {
   await setUp({ port }).call({ message: "hi" }, { warn });
   expect(warn.mock.calls).toEqual([[warning]]);
 });
+
+test("data reaches the agent as data, and its own comes back in the structured result", async () => {
+  const port = defineAgent({ name: "a" }, async function* ({ parts }) {
+    yield { type: "artifact", artifact: { id: "same", parts } };
+  });
+  const { call } = setUp({ port });
+  const data = { order: [7] };
+  expect(await call({ message: "hi", data })).toMatchObject({
+    data: [data],
+    text: '{"order":[7]}',
+  });
+  expect((await call({ data })).data).toEqual([data]);
+  expect(await call({ message: "hi", data: {} })).toMatchObject({ data: undefined, text: "hi" });
+  expect(await call({ message: "hi", data: "7" })).toMatchObject({ isError: true });
+});

@@ -5,6 +5,7 @@ import {
   type Context,
   createContext,
   type Ending,
+  type JsonObject,
   type Message,
   operatorNotice,
   ProtoError,
@@ -13,7 +14,7 @@ import {
   type Tasks,
 } from "@proto/core";
 import { kept } from "../native.js";
-import { UpdateEncoder } from "../to-wire/update.js";
+import { toNotice, UpdateEncoder } from "../to-wire/update.js";
 import type { Editor } from "./editor.js";
 
 /**
@@ -26,6 +27,8 @@ export class Relay {
   readonly #caller: Caller;
   readonly #editor: Editor;
   readonly #encoder: UpdateEncoder;
+  /** Of what the encoder has degraded, to follow the updates that hold it. */
+  readonly #notices: JsonObject[] = [];
   #seq = 0;
   #shown?: string;
 
@@ -34,7 +37,10 @@ export class Relay {
     this.#tasks = tasks;
     this.#caller = caller;
     this.#editor = editor;
-    this.#encoder = new UpdateEncoder(editor.peer.capabilities, editor.warn);
+    this.#encoder = new UpdateEncoder(editor.peer.capabilities, (warning) => {
+      editor.warn(warning);
+      this.#notices.push(toNotice(warning.message));
+    });
   }
 
   /** Returns the task's ending, or nothing if it has stopped at a question for the next prompt. */
@@ -66,7 +72,7 @@ export class Relay {
       const sent =
         event.type === "question"
           ? this.#say(`${operatorNotice(this.taskId, event.question)}\n`)
-          : this.#editor.update(this.#encoder.encode(event));
+          : this.#editor.update(this.#encoder.encode(event).concat(this.#notices.splice(0)));
       // A client that has stopped reading must still be able to cancel, or to leave.
       await abortable(sent, turn.signal);
     }

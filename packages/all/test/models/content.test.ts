@@ -248,6 +248,17 @@ test.each(["chat", "responses"])(
   },
 );
 
+test.each([
+  ["messages", "fallback, logit_bias"],
+  ["chat", "fallback"],
+])("a %s fallback of a Chat model warns of: %s", async (kind, warnings) => {
+  const { client, upstream, post } = await start("chat", "chat", { spare: kind });
+  const send = () => post({ ...client.body(), logit_bias: { 1: 1 } });
+  expect((await send()).headers.get("x-proto-warnings")).toBeNull();
+  upstream.script.push({ status: 503 });
+  expect((await send()).headers.get("x-proto-warnings")).toBe(warnings);
+});
+
 describe("a backend's settings", () => {
   test.each(formats)("keep a %s caller's thinking within maxTokens", async (from) => {
     const { client, upstream } = await start(from, "messages", {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   agentAsModel,
   type HttpResponse,
+  isJsonObject,
   type JsonObject,
   modelAsAgent,
   ProtoError,
@@ -114,6 +115,7 @@ const applicationSchema = z.object({
     session_id: z.string().max(256).nullish(),
     image_list: addresses,
     file_list: addresses,
+    biz_params: z.custom<JsonObject>(isJsonObject, "expected an object").nullish(),
   }),
 });
 const inputKeys = new Set([
@@ -123,6 +125,7 @@ const inputKeys = new Set([
   "session_id",
   "image_list",
   "file_list",
+  "biz_params",
 ]);
 
 export function readApplication(body: JsonObject, stream: boolean) {
@@ -130,11 +133,13 @@ export function readApplication(body: JsonObject, stream: boolean) {
   const { has_thoughts: _thoughts, ...chat } = fromNativeRequest({ ...body, model: "" });
   const { request, losses } = readChat({ ...chat, stream });
   losses.addOthers(objectOf(body.input), inputKeys);
+  const { biz_params: data } = input;
   request.turns
     .at(-1)
     ?.parts.push(
       ...(input.image_list ?? []).map((url) => fileFrom(url, "image/*")),
       ...(input.file_list ?? []).map((url) => fileFrom(url, "application/octet-stream")),
+      ...(data && Object.keys(data).length > 0 ? [{ type: "data" as const, data }] : []),
     );
   return { request, losses, session: input.session_id };
 }
@@ -155,6 +160,8 @@ export async function serveApplication(exchange: Exchange, rest: string): Promis
     const { turns: _turns, stream: _stream, ...settings } = request;
     const port = modelAsAgent({ name, model, settings });
     model = agentAsModel({ kind: "agent", name, port }, exchange.serving.tasks);
+  } else if (!isAgent && request.turns.at(-1)?.parts.some(({ type }) => type === "data")) {
+    exchange.context.warn({ feature: "data", message: "A model is given data as JSON text." });
   }
 
   const { incremental_output, has_thoughts } = objectOf(body.parameters);

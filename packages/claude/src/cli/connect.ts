@@ -38,6 +38,8 @@ export function connectClaudeCli(
 
   async function* converse({ parts }: Message, context: Context): AsyncGenerator<AgentEvent> {
     const said = parts.filter(({ type }) => ["text", "data", "file"].includes(type));
+    if (said.some(({ type }) => type === "data"))
+      context.warn({ feature: "data", message: "Claude Code is given data as JSON text." });
     const content = toContent({ role: "user", parts: said }, context.warn);
     if (content.length === 0) throw new ProtoError("invalid_request", "The message is empty.");
     const prompt = {

@@ -113,8 +113,7 @@ class Exchange {
       const followsArtifact = event.type === "text" && isInArtifact;
       if (text) yield isApart || followsArtifact ? this.#paragraph(text) : this.#say(text);
       if (text) isInArtifact = event.type === "artifact";
-      if (holdsFile(event))
-        context.warn({ feature: "files", message: "A file in the reply was reduced to its name." });
+      warnOfParts(event, context);
       if (event.type === "thought") yield { type: "reasoning", text: event.text };
       else if (event.type === "warning") context.warn(event.warning);
       else if (event.type === "restart") yield this.#paragraph("The task began again.\n\n");
@@ -158,9 +157,13 @@ class Exchange {
   }
 }
 
-function holdsFile(event: TaskEvent): boolean {
+function warnOfParts(event: TaskEvent, { warn }: Context): void {
   const holder = event.type === "artifact" ? event.artifact : event.type === "end" && event.message;
-  return holder ? holder.parts.some((part) => part.type === "file" && part.bytes) : false;
+  if (!holder) return;
+  if (holder.parts.some((part) => part.type === "file" && part.bytes))
+    warn({ feature: "files", message: "A file in the reply was reduced to its name." });
+  if (holder.parts.some((part) => part.type === "data"))
+    warn({ feature: "data", message: "Data in the reply was written as JSON text." });
 }
 
 function render({ parts }: Turn): string {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { AgentBackend } from "../backends.js";
 import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
+import { isJsonObject, type JsonObject } from "../json.js";
 import { createMessage, type Part, renderPart } from "../message.js";
 import { collectOutput, describeEnding, outputParts, renderEvent } from "../output.js";
 import type { Tool, ToolResult, Toolset } from "../ports/toolset.js";
@@ -17,6 +18,10 @@ const optionalText = z
 
 const argumentsSchema = z.object({
   message: optionalText,
+  data: z
+    .custom<JsonObject>(isJsonObject, "expected an object")
+    .nullish()
+    .transform((data) => (data && Object.keys(data).length > 0 ? data : undefined)),
   contextId: optionalText,
   taskId: optionalText,
   cancel: z.boolean().nullish(),
@@ -29,6 +34,7 @@ const inputSchema = {
       type: "string",
       description: "What to ask of the agent. With taskId: the answer to that task's question.",
     },
+    data: { type: "object", description: "Structured input, for an agent that takes some." },
     contextId: { type: "string", description: "Continues the conversation of an earlier result." },
     taskId: { type: "string", description: "An unfinished task, to wait for, answer or cancel." },
     cancel: { type: "boolean", description: "With taskId: stops that task." },
@@ -70,14 +76,17 @@ async function describe({ name, port }: AgentBackend, context: Context): Promise
 async function act(agent: AgentBackend, tasks: Tasks, input: unknown, context: Context) {
   const parsed = argumentsSchema.safeParse(input);
   if (!parsed.success) throw new ProtoError("invalid_request", z.prettifyError(parsed.error));
-  const { message, contextId, taskId, cancel } = parsed.data;
+  const { message: text, data, contextId, taskId, cancel } = parsed.data;
+  const parts: Part[] = text === undefined ? [] : [{ type: "text", text }];
+  if (data) parts.push({ type: "data", data });
+  const message = parts.length > 0 ? createMessage(parts) : undefined;
   const { caller, trace, peer } = context;
 
   if (taskId === undefined) {
     if (cancel) throw new ProtoError("invalid_request", "Give the taskId of the task to cancel.");
     if (message === undefined)
       throw new ProtoError("invalid_request", "Give a message or a taskId.");
-    const request = { agent, message: createMessage(message), conversationId: contextId };
+    const request = { agent, message, conversationId: contextId };
     return tasks.start({ ...request, caller, trace, peer, attended: context.canAsk });
   }
 
@@ -89,7 +98,7 @@ async function act(agent: AgentBackend, tasks: Tasks, input: unknown, context: C
     const hint = `Leave out taskId, and give contextId "${task.conversationId}", for a new turn.`;
     throw new ProtoError("conflict", `Task ${taskId} is ${task.state} and asks nothing. ${hint}`);
   }
-  const answer = readAnswer(task.question, createMessage(message));
+  const answer = readAnswer(task.question, message);
   // Arguments are written by a model, whatever else the host can do.
   return tasks.answer(taskId, caller, { questionId: task.question.id, answer, attended: false });
 }
@@ -117,7 +126,12 @@ function progressOf(taskId: string, event: TaskEvent): string | undefined {
 function toResult(task: Task, history: TaskEvent[]): ToolResult {
   const { id: taskId, conversationId: contextId, state, question } = task;
   const output = collectOutput(history.slice(0, task.seq));
-  const parts: Part[] = outputParts(output);
+  const given = outputParts(output);
+  // Data is in the structured result, and is repeated as text for hosts that do not read that.
+  const data = given.flatMap((part) => (part.type === "data" ? [part.data] : []));
+  const parts = given.map(
+    (part): Part => (part.type === "data" ? { type: "text", text: renderPart(part) } : part),
+  );
   const say = (text: string) => parts.push({ type: "text", text });
   const again = `call this tool again with taskId "${taskId}"`;
 
@@ -135,6 +149,7 @@ function toResult(task: Task, history: TaskEvent[]): ToolResult {
       contextId,
       state,
       text,
+      data: data.length > 0 ? data : undefined,
       question: question && { ...question, native: undefined },
     },
     isError: state === "failed" || state === "rejected" || undefined,

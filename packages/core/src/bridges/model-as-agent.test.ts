@@ -118,3 +118,10 @@ test.each([
 ])("%s is no success", async (_name, reply, expected) => {
   expect(await run([reply], {}, { maxSteps: 2 })).toMatchObject(expected);
 });
+
+test("a file that the model makes is an artifact, and stays in its history", async () => {
+  const file = { type: "file", mediaType: "image/png", bytes: "AA==" };
+  const { artifacts, state } = await run([[text("Here."), file, end()]]);
+  expect(artifacts.map(({ parts }) => parts)).toEqual([[file]]);
+  expect(state.at(-1).parts).toEqual([text("Here."), file]);
+});

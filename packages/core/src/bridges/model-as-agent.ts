@@ -36,6 +36,8 @@ export function modelAsAgent(options: ModelAgentOptions): Agent {
     describe: () => description,
     async *run(message, context) {
       const offered = await offer({ ...context.peer?.toolsets, ...tools }, context);
+      if (message.parts.some(({ type }) => type === "data"))
+        context.warn({ feature: "data", message: "A model is given data as JSON text." });
       const { state } = context.conversation ?? {};
       const history = (Array.isArray(state) ? state : []) as Turn[];
       const turns: Turn[] = [...history, { role: "user", parts: message.parts }];
@@ -137,7 +139,9 @@ async function* generate(
     if (event.type === "reasoning" && last?.type === "reasoning" && !last.state) {
       parts[parts.length - 1] = { ...event, text: last.text + event.text };
     } else parts.push(event);
-    if (event.type === "tool-call" || !event.text) continue;
+    if (event.type === "file")
+      yield { type: "artifact", artifact: { id: crypto.randomUUID(), parts: [event] }, last: true };
+    if (event.type === "tool-call" || event.type === "file" || !event.text) continue;
     if (event.type === "reasoning") yield { type: "thought", text: event.text };
     else {
       yield { type: "text", text: gap + event.text };

@@ -50,3 +50,15 @@ test("its tools are its skills, and a bare model is no agent", async () => {
   expect((await agent.describe()).skills.map(({ id }) => id)).toEqual(["next", "fail"]);
   expect(() => asAgent({ kind: "model", name: "m" })).toThrow("is a model");
 });
+
+test("what a message holds beside the call is left out with a warning", async () => {
+  const call = { type: "data", data: { tool: "next", arguments: { n } } };
+  const warned = async (parts) => {
+    const features = [];
+    const context = createContext({ warn: ({ feature }) => features.push(feature) });
+    await Array.fromAsync(agent.run(createMessage(parts), context));
+    return features;
+  };
+  expect(await warned([call])).toEqual([]);
+  expect(await warned([{ type: "file", bytes: "AA==" }, call])).toEqual(["parts"]);
+});

@@ -38,6 +38,11 @@ export function toolsetAsAgent({ name, port }: Omit<ToolsetBackend, "kind">): Ag
           : { type: "end", outcome: "completed" };
         return;
       }
+      if (message.parts.length > 1) {
+        const loss = "A tool takes only its arguments, so the rest of the message was left out.";
+        context.warn({ feature: "parts", message: loss });
+      }
+
       const id = crypto.randomUUID();
       const activity = { id, title: call.name, input: call.arguments };
       yield { type: "tool", activity: { ...activity, status: "running" } };

@@ -1,6 +1,6 @@
-import type { Context } from "../context.js";
+import type { Context, Warning } from "../context.js";
 import type { JsonObject } from "../json.js";
-import type { Native, Part, ReasoningPart, TextPart, ToolCallPart } from "../message.js";
+import type { FilePart, Native, Part, ReasoningPart, TextPart, ToolCallPart } from "../message.js";
 import type { Tool } from "./toolset.js";
 
 /** One entry of a model's history. Tool results go in a `user` turn. */
@@ -48,6 +48,8 @@ export type ModelRequest = {
     headers?: Record<string, string | undefined>;
     /** Why the fields above cannot stand in for it, if they cannot. */
     required?: string;
+    /** What of it the fields above lack, unless the caller has been warned of that already. */
+    losses?: Warning[];
   };
 };
 
@@ -72,6 +74,8 @@ export type ModelEvent =
   /** The next piece of the reply, or of the reasoning. A piece with `state` ends its block. */
   | TextPart
   | ReasoningPart
+  /** A whole file that the model made, such as a picture. */
+  | FilePart
   /** The next piece of a call's arguments. No other output comes between these and the whole call. */
   | { type: "tool-delta"; id: string; name: string; text: string }
   /** A whole call. */

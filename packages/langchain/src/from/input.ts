@@ -40,6 +40,8 @@ export function inputFor(
   const { parts } = message;
   const data = parts.find((part) => part.type === "data");
   const key = input ?? (keys.includes("messages") ? "messages" : undefined);
+  if (data && key !== undefined)
+    warn({ feature: "data", message: `The runnable is given data as JSON text, under "${key}".` });
   if (key === "messages") {
     const human = new kit.messages.HumanMessage({ content: toContent(parts) });
     return { messages: [human] };

@@ -74,9 +74,9 @@ async function streamed({ chat, name, messages, request, context, emit }: Call):
   for await (const chunk of await withTools(chat, request, context).stream(messages, options)) {
     reply = reply ? reply.concat(chunk) : chunk;
     for (const part of partsOf(chunk, context.warn)) {
-      if (part.type !== "text" && part.type !== "reasoning")
-        context.warn({ feature: "file", message: "A file in the model's reply was left out." });
-      else if (part.text) emit({ type: part.type, text: part.text });
+      if (part.type === "file") emit(part);
+      else if ((part.type === "text" || part.type === "reasoning") && part.text)
+        emit({ type: part.type, text: part.text });
     }
   }
   if (!reply) throw new ProtoError("backend_failed", "The model gave no reply.");

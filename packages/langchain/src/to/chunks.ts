@@ -6,7 +6,7 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
-import { toPlain, toReasoningBlock } from "../content.js";
+import { toContent, toPlain, toReasoningBlock } from "../content.js";
 
 const finishReasons = {
   stop: "stop",
@@ -41,6 +41,10 @@ export async function* toChunks(
       if (event.state) open = undefined;
       yield { content: [{ ...toReasoningBlock(event), index: indexFor("reasoning") }] };
       if (event.state) open = undefined;
+    } else if (event.type === "file") {
+      hasBlocks = true;
+      open = undefined;
+      yield { content: toContent([event]) };
     } else if (event.type === "tool-call") {
       // LangChain completes JSON that is cut off, and would run the call. So a call goes whole, and
       // a broken one behind a mark that makes it one of the `invalid_tool_calls`. What had to be

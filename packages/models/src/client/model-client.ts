@@ -173,7 +173,7 @@ export class ModelClient {
       const record = this.#memory.recorder(context.caller.id, this.#format.ids.legal);
       const reader = this.#format.reader(this.#issuer);
       const named = (event: ModelEvent) => {
-        const name = "name" in event && plan.names?.get(event.name);
+        const name = "id" in event && plan.names?.get(event.name);
         const own = name ? { ...event, name } : event;
         record(own);
         return own;

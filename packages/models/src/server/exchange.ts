@@ -83,6 +83,10 @@ export class Exchange {
     if (backend?.kind === "model") return { name, model: backend.port, isAgent: false };
     if (backend?.kind === "agent")
       return { name, model: agentAsModel(backend, this.serving.tasks), isAgent: true };
+    if (backend) {
+      const message = `"${name}" is a toolset, which a model API cannot call. An agent with "tools: [${name}]" can use it.`;
+      throw new ModelError("not_found", message, { param: "model" });
+    }
     const known = this.list()
       .map((one) => one.name)
       .join(", ");

@@ -1,4 +1,5 @@
 import {
+  type Context,
   type HttpResponse,
   type JsonObject,
   type Model,
@@ -37,7 +38,11 @@ export function checkLosses(
   { context }: Exchange,
   { model, request, losses }: Pick<Generation, "model" | "request" | "losses">,
 ): void {
-  if (request.original && model.speaks?.(request.original.format)) return;
+  if (request.original && model.speaks?.(request.original.format)) {
+    // A model that stands in for this one may have to be called by translation.
+    request.original.losses = losses.warnings;
+    return;
+  }
   if (losses.required) throw new ProtoError("invalid_request", losses.required);
   for (const warning of losses.warnings) context.warn(warning);
 }
@@ -46,8 +51,10 @@ export function checkLosses(
 export async function generate(exchange: Exchange, generation: Generation): Promise<HttpResponse> {
   const { model, request, writer } = generation;
   checkLosses(exchange, generation);
+  const { warn } = exchange.context;
   const events = model.generate(request, exchange.context);
-  if (!request.stream) return jsonResponse(200, stringifyJson(await collect(events, generation)));
+  if (!request.stream)
+    return jsonResponse(200, stringifyJson(await collect(events, generation, warn)));
 
   const rest = events[Symbol.asyncIterator]();
   const first = rest.next();
@@ -62,7 +69,7 @@ export async function generate(exchange: Exchange, generation: Generation): Prom
     clearTimeout(timer);
   }
   let hasStarted = false;
-  const body = stream(first, rest, generation, () => (hasStarted = true));
+  const body = stream(first, rest, generation, warn, () => (hasStarted = true));
   // Clients take no event ahead of the one that opens a reply.
   const keepAlive = () => (hasStarted && writer.keepAlive?.()) || ": keep-alive\n\n";
   return { status: 200, headers: sseHeaders, body, keepAlive };
@@ -71,8 +78,9 @@ export async function generate(exchange: Exchange, generation: Generation): Prom
 async function collect(
   events: AsyncIterable<ModelEvent>,
   { name, writer, onReply, onRelay }: Generation,
+  warn: Context["warn"],
 ): Promise<JsonObject> {
-  const reply = new Reply();
+  const reply = new Reply(undefined, warn);
   let relayed: JsonObject | undefined;
   for await (const event of events) {
     if (event.type === "frame") relayed = event.body;
@@ -90,6 +98,7 @@ async function* stream(
   first: Promise<IteratorResult<ModelEvent>>,
   rest: AsyncIterator<ModelEvent>,
   { writer, onReply, onRelay }: Generation,
+  warn: Context["warn"],
   onStart: () => void,
 ): AsyncGenerator<string> {
   try {
@@ -102,7 +111,7 @@ async function* stream(
       if (writer.afterRelay) yield writer.afterRelay;
       return;
     }
-    const reply = new Reply(writer);
+    const reply = new Reply(writer, warn);
     yield writer.start();
     for (; !next.done; next = await rest.next()) {
       const text = reply.add(next.value);

@@ -1,8 +1,10 @@
 import {
+  type Context,
   type JsonObject,
   type ModelEnding,
   type ModelEvent,
   ProtoError,
+  renderPart,
   type Usage,
 } from "@proto/core";
 import { argumentsOf } from "../content.js";
@@ -41,14 +43,16 @@ export interface WholeReply {
 /** Gathers a model's events into blocks, one open at a time. Streamed or not, a reply is these blocks. */
 export class Reply {
   readonly #writer?: ReplyWriter;
+  readonly #warn?: Context["warn"];
   readonly #blocks: Block[] = [];
   #open?: Block;
   #usage: Usage = { inputTokens: 0, outputTokens: 0 };
   #ending?: ModelEnding;
 
   /** Without a writer, `add` gives nothing. */
-  constructor(writer?: ReplyWriter) {
+  constructor(writer?: ReplyWriter, warn?: Context["warn"]) {
     this.#writer = writer;
+    this.#warn = warn;
   }
 
   get whole(): WholeReply {
@@ -72,6 +76,11 @@ export class Reply {
           open?.type === "reasoning" ? "" : this.#begin({ type: "reasoning", text: "" });
         const written = begun + this.#extend(event.text);
         return event.state ? written + this.#end({ state: event.state }) : written;
+      }
+      case "file": {
+        this.#warn?.({ feature: "files", message: "A file in the reply was reduced to its name." });
+        const gap = open?.type === "text" ? "\n\n" : "";
+        return this.add({ type: "text", text: `${gap}${renderPart(event)}\n\n` });
       }
       case "tool-delta":
         return this.#beginCall(event) + this.#extend(event.text);
