@@ -68,7 +68,7 @@ test("the config reference, or a page that it links to, names every key of the J
   const code = [...new Set([reference, ...linked])]
     .filter((page) => pages.includes(page))
     .flatMap((page) => read(page).match(/^```yaml[\s\S]*?^```|`[^`\n]+`/gm) ?? []);
-  const named = new Set(code.join(" ").match(/[\w$]+/g));
+  const named = new Set(code.join(" ").match(/[\w$-]+/g));
   const schema = JSON.parse(read(join(root, "apps/cli/schemas/proto.schema.json")));
   expect(
     Object.keys(schema.properties).filter((key) => !read(reference).includes(`\`${key}\``)),
