@@ -5,7 +5,6 @@ import {
   type ConnectOptions,
   type Context,
   type Message,
-  Meter,
   ProtoError,
 } from "@proto/core";
 import { objectOf, stringOf } from "@proto/models";
@@ -33,8 +32,6 @@ export function connectClaudeCli(
     throw new ProtoError("invalid_config", message);
   }
   const processes = new Processes(settings.maxProcesses ?? 8, { ...options, name });
-  const meter = new Meter();
-  let hasFailed = false;
 
   async function* converse({ parts }: Message, context: Context): AsyncGenerator<AgentEvent> {
     const said = parts.filter(({ type }) => ["text", "data", "file"].includes(type));
@@ -63,34 +60,9 @@ export function connectClaudeCli(
     }
   }
 
-  async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
-    const { signal } = context;
-    try {
-      yield* converse(message, context);
-    } catch (thrown) {
-      const error = signal.aborted
-        ? ProtoError.from(signal.reason, "cancelled")
-        : ProtoError.from(thrown);
-      hasFailed = error.code === "unavailable" || error.code === "unauthenticated";
-      if (error.code !== "cancelled") throw error;
-      return yield { type: "end", outcome: "cancelled" };
-    }
-    hasFailed = false;
-    yield { type: "end", outcome: "completed" };
-  }
-
-  return {
-    port: {
-      describe: () => ({ name, description: settings.description, inputModes }),
-      run: (message, context) => meter.stream(run(message, context)),
-    },
-    get state() {
-      if (processes.isClosed) return "closed";
-      if (processes.count > 0) return "connected";
-      return hasFailed ? "failed" : "idle";
-    },
-    stats: () => meter.stats(),
+  return processes.pool.connection({
+    description: { name, description: settings.description, inputModes },
+    converse,
     check: () => checkCommand(commandOf(settings), directory),
-    close: () => processes.close(),
-  };
+  });
 }

@@ -1,5 +1,4 @@
 import {
-  abortable,
   Channel,
   type ConnectOptions,
   type Context,
@@ -11,7 +10,7 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { objectOf } from "@proto/models";
-import { type Command, spawnDuplex } from "@proto/wire";
+import { type Command, ProcessPool, spawnDuplex } from "@proto/wire";
 
 export type Options = ConnectOptions & { name: string };
 
@@ -71,54 +70,32 @@ export class Process {
 
 /** An agent's processes: no more than `max`, and one at a time for a session. */
 export class Processes {
+  readonly pool: ProcessPool<Process>;
   readonly #options: Options;
-  readonly #max: number;
-  readonly #alive = new Set<Process>();
-  /** Those who wait for a place, the longest first. */
-  readonly #waiting = new Set<() => void>();
-  isClosed = false;
 
   constructor(max: number, options: Options) {
-    this.#max = max;
     this.#options = options;
-  }
-
-  get count(): number {
-    return this.#alive.size;
-  }
-
-  async start(command: Command, session: string | undefined, context: Context): Promise<Process> {
-    const { name } = this.#options;
-    if (this.count >= this.#max)
-      context.progress({ message: `Waiting for one of the ${this.#max} processes of "${name}".` });
-    // A cancelled turn is over for its caller before its process has gone.
-    const isTaken = () => session && [...this.#alive].some((one) => one.session === session);
-    while (!this.isClosed && (this.count >= this.#max || isTaken())) await this.#change(context);
-    context.signal.throwIfAborted();
-    if (this.isClosed) throw this.#closed();
-
-    const started: Process = new Process(command, this.#options, () => {
-      if (this.#alive.delete(started)) for (const wake of this.#waiting) wake();
+    this.pool = new ProcessPool({
+      name: options.name,
+      max,
+      stop(child, reason) {
+        child.interrupt(reason);
+        return child.stop();
+      },
     });
-    started.session = session;
-    this.#alive.add(started);
-    return started;
   }
 
-  async close(): Promise<void> {
-    this.isClosed = true;
-    for (const one of this.#alive) one.interrupt(this.#closed());
-    await Promise.all([...this.#alive].map((one) => one.stop()));
-  }
-
-  async #change({ signal }: Context): Promise<void> {
-    let wake = () => {};
-    const woken = new Promise<void>((resolve) => (wake = resolve));
-    this.#waiting.add(wake);
-    await abortable(woken, signal).finally(() => this.#waiting.delete(wake));
-  }
-
-  #closed(): ProtoError {
-    return new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
+  start(command: Command, session: string | undefined, context: Context): Promise<Process> {
+    const spawn = () => {
+      const child: Process = new Process(command, this.#options, () => this.pool.release(child));
+      child.session = session;
+      return child;
+    };
+    // A cancelled turn is over for its caller before its process has gone.
+    return this.pool.start(
+      context,
+      spawn,
+      (other) => Boolean(session) && other.session === session,
+    );
   }
 }
