@@ -41,8 +41,8 @@ jobs:
           cat > echo.mjs <<'END'
           export default {
             describe: () => ({ name: "echo" }),
-            async *run({ text }) {
-              yield { type: "text", text };
+            async *run({ parts }) {
+              yield { type: "text", text: parts[0].text };
               yield { type: "end", outcome: "completed" };
             },
           };
