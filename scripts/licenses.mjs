@@ -2,7 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-export const noticesFile = "THIRD-PARTY-LICENSES.txt";
+// With "license" in this name, pnpm would not add our own LICENSE to the package.
+export const noticesFile = "THIRD-PARTY-NOTICES.txt";
 
 const read = (...path) => readFileSync(join(...path), "utf8").trim();
 
