@@ -207,3 +207,12 @@ test("a file's team within a team runs on our model, with our tools and our agen
   const team = connect(config, ports, { directory: cwd });
   expect((await turn(team, "Go")).text).toBe("a:\nping\n\nb:\na: ping");
 });
+
+test("a file that a model makes goes to the caller, and its name to the team", async () => {
+  const file = { type: "file", mediaType: "image/png", bytes: scriptedImage };
+  const config = { model: "m", members: { painter: {} }, maxTurns: 1 };
+  const team = connect(config, { models: { m: scripted([file]) } });
+  const { artifacts, warnings } = await turn(team, "Paint.");
+  expect(artifacts.map(({ parts }) => parts)).toEqual([[file]]);
+  expect(warnings).toMatchObject([{ feature: "files" }]);
+});

@@ -248,3 +248,12 @@ describe("our agent in LangChain", () => {
     expect(await read()).toEqual(["human count", "ai turn 2"]);
   });
 });
+
+test("a file that our model makes is a block of the chat model's reply", async () => {
+  const file = { type: "file", mediaType: "image/png", bytes: "AA==" };
+  const reply = await toChatModel(modelOf([{ type: "text", text: "Here." }, file])).invoke("go");
+  expect(reply.contentBlocks).toMatchObject([
+    { type: "text", text: "Here." },
+    { type: "image", mimeType: "image/png", data: "AA==" },
+  ]);
+});
