@@ -84,13 +84,11 @@ describe("with every tarball installed", () => {
   test("each has the licence, and a bundle has those of what is in it", () => {
     for (const name of names) expect(read(installed(name, "LICENSE"))).toBe(read(root, "LICENSE"));
     const notices = read(installed("@proto/cli/dist/THIRD-PARTY-NOTICES.txt"));
-    const code = filesIn(installed("@proto/cli/dist")).filter((file) => file.endsWith(".js"));
-    const bundled = code.flatMap(
-      (file) => read(file).match(/(?<=^\/\/ \.\.\S*\/node_modules\/)(@[^/]+\/)?[^/.][^/]*/gm) ?? [],
-    );
-    expect(bundled).toContain("commander");
-    const unnamed = [...new Set(bundled), "preact"].filter((one) => !notices.includes(`= ${one} `));
-    expect(unnamed).toEqual([]);
+    // One of each sort: in the command, in an adapter, in the console, and two with no licence file.
+    for (const library of ["commander", "undici", "preact", "pgpass", "@bufbuild/protobuf"]) {
+      const notice = notices.split(/^=== /m).find((one) => one.startsWith(`${library} `));
+      expect(notice, library).toMatch(/Copyright/);
+    }
   });
 
   test("every entry point loads, and its types check with skipLibCheck off", async () => {

@@ -50,10 +50,11 @@ test("the bundle holds the adapter, and none of LangChain", () => {
     .map((name) => readFileSync(join(bundle, name), "utf8"))
     .join("\n");
   expect(code.includes("is not installed beside the module")).toBe(true);
-  expect(/^\/\/ .*node_modules\/(@langchain|langchain|langsmith)\/.*/m.exec(code)?.[0]).toBe(
-    undefined,
+  const libraries = readFileSync(join(bundle, "THIRD-PARTY-NOTICES.txt"), "utf8").match(
+    /^=== \S+/gm,
   );
-  expect(/(from |import\()"(@langchain|langchain)\b.*/.exec(code)?.[0]).toBe(undefined);
+  expect(libraries.filter((name) => /langchain|langsmith/.test(name))).toEqual([]);
+  expect(/(from ?|import\()"(@langchain|langchain)\b.*/.exec(code)?.[0]).toBe(undefined);
 });
 
 test("without LangChain the adapter loads, and its error says what to install", async () => {
