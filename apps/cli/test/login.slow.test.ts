@@ -264,7 +264,7 @@ test("the bundle logs in and refreshes, and loads the OAuth library only for tha
   const chunks = readdirSync(out)
     .filter((name) => name.endsWith(".js"))
     .map((name) => join(out, name))
-    .filter((file) => readFileSync(file, "utf8").includes("node_modules/oauth4webapi/"));
+    .filter((file) => readFileSync(file, "utf8").includes("parseWwwAuthenticateChallenges"));
   expect(chunks).toHaveLength(1);
   writeFileSync(chunks[0], `require("node:fs").writeFileSync(${JSON.stringify(mark)}, "");`, {
     flag: "a",

@@ -48,7 +48,8 @@ test("the bundle holds the adapter, and none of LangChain", () => {
   const code = readdirSync(bundle)
     .filter((name) => name.endsWith(".js"))
     .map((name) => readFileSync(join(bundle, name), "utf8"))
-    .join("\n");
+    .join("\n")
+    .replaceAll("\\\n", ""); // the bundler wraps long strings
   expect(code.includes("is not installed beside the module")).toBe(true);
   const libraries = readFileSync(join(bundle, "THIRD-PARTY-NOTICES.txt"), "utf8").match(
     /^=== \S+/gm,
