@@ -21,7 +21,11 @@ export default async function run() {
   } finally {
     await agent.stop();
   }
-  const direct = { start: startAcpAgent, connect: (_pool, { server }) => echoing(server.prompt) };
+  const direct = {
+    start: startAcpAgent,
+    isSerial: true,
+    connect: (_pool, { server }) => echoing(server.prompt),
+  };
   rows.push(
     ...(await cross("A2A to ACP", direct, { protocol: "acp", command: acpAgent }, overA2a)),
   );

@@ -1,11 +1,13 @@
 // Servers that do the same work, measured in turns.
 import { Pool } from "undici";
-import { measure, median, printTable } from "./load.js";
+import { measure, median, printTable, repeat } from "./load.js";
 import { options } from "./options.js";
 import { printProfile } from "./profile.js";
 
+const warmUpLimit = { calls: 30_000, ms: 30_000 };
+
 /**
- * Each contender has a `name` and a `start`, and may be `isPeer` or `isOurs`. `connect` gets a pool
+ * Each contender has a `name` and a `start`, and may be `isPeer`, `isOurs` or `isSerial`. `connect` gets a pool
  * of connections to it, and gives the call to repeat. The first is what the others are held against.
  */
 export async function contest(contenders, connect, load) {
@@ -15,11 +17,11 @@ export async function contest(contenders, connect, load) {
     for (const contender of contenders) {
       if (contender.isPeer && !options.peers) continue;
       const server = await contender.start();
-      const pool = new Pool(server.origin, { connections });
+      const pool = new Pool(server.origin, { connections: Math.max(connections, 8) });
       const entry = { ...contender, server, pool, runs: [] };
       running.push(entry);
       entry.call = await (contender.connect ?? connect)(pool, entry);
-      await measure(server, entry.call, { connections, seconds: 2 * seconds });
+      await warmUp(entry.call, contender.isSerial ? 1 : Math.max(connections, 8));
     }
     // Interleaved, so that each ratio compares runs that met the same noise.
     for (let round = 0; round < rounds; round++) {
@@ -34,6 +36,12 @@ export async function contest(contenders, connect, load) {
     await Promise.all(running.map(({ server, pool }) => pool.destroy().then(server.stop)));
   }
   return running.map(({ name, runs }) => ({ name, runs }));
+}
+
+/** V8 goes on compiling for a server's first thousands of calls, which is no cost of each call. */
+async function warmUp(call, concurrency) {
+  const until = performance.now() + warmUpLimit.ms;
+  await repeat(warmUpLimit.calls, concurrency, () => performance.now() < until && call());
 }
 
 /** The median of what `compare` makes of each turn's two runs. */

@@ -1,18 +1,6 @@
-// Loaded into each server under test: reports its own CPU and memory, and keeps it on loopback,
-// since not every peer has an option for the address it listens on.
-import { Server } from "node:net";
+// Loaded into each server under test: reports its own CPU and memory, and profiles it.
 import { setTimeout as sleep } from "node:timers/promises";
-
-const { listen } = Server.prototype;
-Server.prototype.listen = function (target, ...rest) {
-  const port = Number(target?.port ?? target);
-  return listen.call(
-    this,
-    port,
-    "127.0.0.1",
-    rest.find((argument) => typeof argument === "function"),
-  );
-};
+import "./loopback.js";
 
 let inspector;
 async function profiler(action) {

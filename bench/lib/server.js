@@ -38,7 +38,7 @@ export async function startServer(script, args, flags = []) {
       return parents.split("\n").filter((parent) => Number(parent) === child.pid).length;
     },
     async stop() {
-      child.kill();
+      child.kill("SIGINT");
       const timer = setTimeout(() => child.kill("SIGKILL"), 10_000);
       await exited;
       clearTimeout(timer);
@@ -46,23 +46,25 @@ export async function startServer(script, args, flags = []) {
   };
 }
 
-/** Starts the built CLI on a config, with its defaults for everything else. */
-export async function startProto(config, flags) {
+/** How to start the built CLI on a config, with its defaults for everything else. */
+export function protoCommand(config) {
   const directory = mkdtempSync(join(tmpdir(), "proto-bench-"));
-  const file = join(directory, "proto.json");
+  const file = join(directory, "proto.yaml");
   writeFileSync(file, JSON.stringify(config));
-  const server = await startServer(
-    here("../apps/cli/dist/bin.js"),
-    (port) => ["serve", file, "--listen", `127.0.0.1:${port}`],
-    flags,
-  );
   return {
-    ...server,
-    stop: () => server.stop().then(() => rmSync(directory, { recursive: true })),
+    script: here("../apps/cli/dist/bin.js"),
+    args: (port) => ["serve", file, "--listen", `127.0.0.1:${port}`],
+    remove: () => rmSync(directory, { recursive: true }),
   };
 }
 
-async function freePort() {
+export async function startProto(config, flags) {
+  const { script, args, remove } = protoCommand(config);
+  const server = await startServer(script, args, flags);
+  return { ...server, stop: () => server.stop().then(remove) };
+}
+
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -70,7 +72,7 @@ async function freePort() {
   return port;
 }
 
-async function accepts(port) {
+export async function accepts(port) {
   const socket = connect(port, "127.0.0.1");
   return once(socket, "connect")
     .then(

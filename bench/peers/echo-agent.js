@@ -1,11 +1,10 @@
-// An agent for the gateway's own process, which gives back its text. "COUNT words" streams so many.
+// An agent for the gateway's own process, which gives back its text.
+import { piecesOf } from "./words.js";
+
 export default {
   describe: () => ({ name: "echo" }),
-  async *run({ parts: [{ text }] }) {
-    if (!text.endsWith(" words")) yield { type: "text", text };
-    else
-      for (let left = Number.parseInt(text, 10); left > 0; left--)
-        yield { type: "text", text: "word " };
+  async *run({ parts }) {
+    for (const text of piecesOf(parts[0].text)) yield { type: "text", text };
     yield { type: "end", outcome: "completed" };
   },
 };
