@@ -540,9 +540,6 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
-      prom-client:
-        specifier: ^15.1.3
-        version: 15.1.3
       strip-json-comments:
         specifier: ^5.0.3
         version: 5.1.0
@@ -571,6 +568,9 @@ importers:
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
+      prom-client:
+        specifier: 15.1.3
+        version: 15.1.3
 
   packages/i2i:
     dependencies:

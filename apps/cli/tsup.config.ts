@@ -25,7 +25,20 @@ export default defineConfig({
   banner: {
     js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
   },
+  // Reading the code is a fifth of a start. Names are kept, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  esbuildOptions: (options) =>
+    void Object.assign(options, { lineLimit: 120, legalComments: "none" }),
   esbuildPlugins: [
+    {
+      // LangChain takes all of zod, which would put its fifty translations in every start.
+      name: "english",
+      setup: (build) =>
+        build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+          contents: 'export { default as en } from "./en.js";',
+        })),
+    },
     {
       name: "notices",
       setup: (build) =>

@@ -23,6 +23,7 @@ export {
   type Ports,
   type ToolsetBackend,
 } from "./backends.js";
+export { bracket } from "./bracket.js";
 export { agentAsModel } from "./bridges/agent-as-model.js";
 export { agentAsTool } from "./bridges/agent-as-tool.js";
 export { attend } from "./bridges/attend.js";

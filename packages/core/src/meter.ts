@@ -1,4 +1,5 @@
 import type { ConnectionStats } from "./adapter.js";
+import { bracket } from "./bracket.js";
 
 /** Counts calls and their time, for a `stats()` method. */
 export class Meter {
@@ -21,16 +22,14 @@ export class Meter {
   }
 
   /** Counts one stream, from its first read until it ends or its reader leaves. */
-  async *stream<T>(events: AsyncIterable<T>): AsyncGenerator<T> {
-    const startedAt = this.#begin();
-    try {
-      yield* events;
-    } catch (error) {
-      this.#errors++;
-      throw error;
-    } finally {
-      this.#end(startedAt);
-    }
+  stream<T>(events: AsyncIterable<T>): AsyncIterableIterator<T> {
+    return bracket(events, () => {
+      const startedAt = this.#begin();
+      return (hasFailed) => {
+        if (hasFailed) this.#errors++;
+        this.#end(startedAt);
+      };
+    });
   }
 
   stats(): ConnectionStats {

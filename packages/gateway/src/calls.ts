@@ -1,4 +1,4 @@
-import { abortable, type Middleware, ProtoError } from "@proto/core";
+import { abortable, bracket, type Middleware, ProtoError } from "@proto/core";
 
 /** Callers' tool and model calls. These are not tasks, so a drain has to count them itself. */
 export class Calls implements Middleware {
@@ -18,21 +18,15 @@ export class Calls implements Middleware {
   };
 
   readonly generate: Middleware["generate"] = (next) => (request, context) =>
-    this.#counted(() => next(request, context));
+    bracket(next(request, context), () => {
+      this.#enter();
+      return () => this.#leave();
+    });
 
   /** Refuses new calls from now on, and resolves when the open ones have ended or `signal` aborts. */
   async drain(signal: AbortSignal): Promise<void> {
     this.#idle ??= new Promise((resolve) => (this.#onIdle = resolve));
     if (this.#open > 0) await abortable(this.#idle, signal).catch(() => {});
-  }
-
-  async *#counted<Event>(events: () => AsyncIterable<Event>): AsyncGenerator<Event> {
-    this.#enter();
-    try {
-      yield* events();
-    } finally {
-      this.#leave();
-    }
   }
 
   #enter(): void {

@@ -2,7 +2,6 @@ import { stat } from "node:fs/promises";
 import { join, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Adapter, type LazyAdapter, loadFailure, type Middleware } from "@proto/core";
-import { resolve } from "import-meta-resolve";
 import type { LoadedConfig } from "./config/load.js";
 import { mistake } from "./config/source.js";
 
@@ -53,7 +52,7 @@ async function locate(module: string, directory: string): Promise<string> {
   const parent = pathToFileURL(join(directory, "config")).href;
   const url = isPath
     ? pathToFileURL(resolvePath(directory, module))
-    : new URL(resolve(module, parent));
+    : new URL((await import("import-meta-resolve")).resolve(module, parent));
   return `${url}?changed=${Math.round((await stat(url)).mtimeMs)}`;
 }
 

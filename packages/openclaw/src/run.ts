@@ -244,16 +244,16 @@ export class Run {
     const text = this.#reply.advance(snapshot);
     if (!text) return;
     yield { type: "text", text };
-    yield this.#handle();
+    yield this.#handle(true);
   }
 
-  #handle(): AgentEvent {
+  #handle(isMark?: true): AgentEvent {
     const handle: Handle = {
       ...this.#ids,
       shown: this.#reply.mark,
       approval: this.#approvals.askedId,
     };
-    return { type: "handle", handle };
+    return { type: "handle", handle, isMark };
   }
 
   async #abort(): Promise<void> {

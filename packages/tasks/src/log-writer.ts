@@ -60,9 +60,14 @@ export class LogWriter {
     const isFull =
       this.#pending.length >= maxPendingEvents || this.#pendingChars >= maxPendingChars;
     if (isFull || this.#failure) return this.flush();
-    if (performance.now() - this.#flushedAt >= batchMs) this.#send();
-    else this.#timer ??= setTimeout(() => this.#send(), batchMs);
+    this.#schedule();
     return undefined;
+  }
+
+  /** Sets fields of the task, in the write that takes the events so far. */
+  amend(fields: Partial<StoredTask>): void {
+    this.#fields = { ...this.#fields, ...fields };
+    this.#schedule();
   }
 
   /** Writes what is pending, then `events` and `fields`. Rejects if this or an earlier write failed. */
@@ -72,6 +77,12 @@ export class LogWriter {
     this.#send();
     await this.#writing;
     if (this.#failure) throw this.#failure;
+  }
+
+  #schedule(): void {
+    if (this.#isQueued) return;
+    if (performance.now() - this.#flushedAt >= batchMs) this.#send();
+    else this.#timer ??= setTimeout(() => this.#send(), batchMs);
   }
 
   #send(): void {

@@ -32,6 +32,14 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
     JSON.stringify([caller, agent, id]);
   const isAlive = (node = "") => (leases.get(node) ?? 0) > Date.now();
 
+  /** A Map finds its first entry by stepping over all that were deleted, so a hundredth goes at once. */
+  const excess = <Value>(map: Map<string, Value>) => {
+    const oldest: [string, Value][] = [];
+    if (map.size <= capacity) return oldest;
+    for (const entry of map) if (oldest.push(entry) > capacity / 100) break;
+    return oldest;
+  };
+
   const forget = (task: StoredTask) => {
     for (const map of [tasks, settled]) map.delete(task.id);
     byMessage.delete(messageKey(task));
@@ -44,8 +52,7 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
     tasks.set(task.id, { task, log });
     if (task.owner === undefined) owned.delete(task.id);
     (task.owner === undefined ? settled : owned).set(task.id, task);
-    const [oldest] = settled.size > capacity ? settled.values() : [];
-    if (oldest) forget(oldest);
+    for (const [, oldest] of excess(settled)) forget(oldest);
     queueMicrotask(() => {
       for (const watcher of watchers)
         watcher.changed(task.id, task.seq, earlier ? undefined : task.owner);
@@ -54,10 +61,10 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
   };
 
   const saveConversation = (key: ConversationKey, value: StoredConversation) => {
-    conversations.delete(conversationKey(key));
-    conversations.set(conversationKey(key), { value, at: Date.now() });
-    const [oldest = ""] = conversations.size > capacity ? conversations.keys() : [];
-    conversations.delete(oldest);
+    const name = conversationKey(key);
+    conversations.delete(name);
+    conversations.set(name, { value, at: Date.now() });
+    for (const [oldest] of excess(conversations)) conversations.delete(oldest);
   };
 
   const standingOf = ({ caller, agent, conversationId: id }: Arrival): Standing => {

@@ -245,7 +245,7 @@ export class Run {
       if (event.type === "end") return event;
       // Even a cancelled turn may have opened the session that the next one needs.
       if (event.type === "conversation") await (this.#isLeft ? undefined : save(event.state));
-      else if (event.type === "handle") await this.#keep(event.handle);
+      else if (event.type === "handle") await this.#keep(event.handle, event.isMark);
       else {
         // A full log holds up the next output, not this one, whose handle has to join its write.
         await room;
@@ -257,7 +257,9 @@ export class Run {
   }
 
   /** An answer that the agent has had must not go with a later handle, whose question may be another. */
-  #keep(handle: Json): Promise<void> {
+  #keep(handle: Json, isMark = false): Promise<void> | void {
+    const { handle: stored, answer } = this.#task;
+    if (isMark && stored !== undefined && !answer) return this.#log.amend({ handle });
     return this.#log.flush([], this.#awaited ? { handle } : { handle, answer: undefined });
   }
 

@@ -68,9 +68,11 @@ const questionSchema = z.discriminatedUnion("kind", [
 const warningSchema = z.object({ feature: text, message: text });
 
 export function storableEvent(event: AgentEvent): AgentEvent {
-  // Most events are plain pieces of text.
+  // Most events are plain pieces of text, and most endings bare.
   if (event?.type === "text" && typeof event.text === "string" && event.native === undefined)
     return { type: "text", text: event.text };
+  if (event?.type === "end" && event.outcome === "completed" && Object.keys(event).length === 2)
+    return { type: "end", outcome: "completed" };
   return storable(event, eventSchema, "an event");
 }
 

@@ -44,8 +44,8 @@ export class TaskReader {
     this.#warn = warn;
   }
 
-  handle(): AgentEvent {
-    return { type: "handle", handle: { ...this.place, marks: this.#artifacts.marks } };
+  handle(isMark?: true): AgentEvent {
+    return { type: "handle", handle: { ...this.place, marks: this.#artifacts.marks }, isMark };
   }
 
   /** `isReply` says that the frame is the first in reply to a message. */
@@ -75,8 +75,8 @@ export class TaskReader {
       const rest = this.#rest(omit(fields, "taskId", "contextId"));
       const event = this.#artifacts.update(artifact, append, lastChunk);
       if (event) yield { ...event, ...keep(rest) };
-      // Each handle is a write to the store. Text needs one, as it cannot be replaced on resuming.
-      if (event && (event.type === "text" || lastChunk)) yield this.handle();
+      // Text needs a mark, as it cannot be replaced on resuming.
+      if (event && (event.type === "text" || lastChunk)) yield this.handle(true);
     }
     return undefined;
   }
@@ -109,7 +109,7 @@ export class TaskReader {
     const isFinal = isFinished(neutralStates[status.state] ?? "working");
     for (const artifact of artifacts) {
       const event = this.#artifacts.snapshot(artifact, isFinal);
-      if (event) yield* [event, this.handle()];
+      if (event) yield* [event, this.handle(true)];
     }
     return yield* this.#status(status, {});
   }

@@ -1,5 +1,6 @@
 import {
   anonymous,
+  bracket,
   type HttpRequest,
   type HttpResponse,
   type HttpService,
@@ -102,7 +103,7 @@ export function openService(
       const { signal, release } = site.watch(request);
       const response = await respond(request, signal).catch(errorResponse);
       if (typeof response.body === "object")
-        return { ...response, body: holding(response.body, release) };
+        return { ...response, body: bracket(response.body, () => release) };
       release();
       return response;
     },
@@ -123,14 +124,6 @@ export function openService(
       await (await grpc?.catch(() => undefined))?.close();
     },
   };
-}
-
-async function* holding(body: AsyncIterable<string>, release: () => void) {
-  try {
-    yield* body;
-  } finally {
-    release();
-  }
 }
 
 function wrongMethod({ method, base }: HttpRequest, allowed: string[]): HttpResponse {

@@ -66,9 +66,10 @@ export type AgentEvent =
   | OutputEvent
   /**
    * What `resume` needs to continue this run in another process. It is stored in one write with the
-   * event before it, if the agent waits for nothing between the two.
+   * event before it, if the agent waits for nothing between the two. The run waits for that write,
+   * unless it `isMark`: it differs from the last one only in how far the output has got.
    */
-  | { type: "handle"; handle: Json }
+  | { type: "handle"; handle: Json; isMark?: boolean }
   /** What the next turn of this conversation gets as `context.conversation.state`. */
   | { type: "conversation"; state: Json }
   | Ending;

@@ -1,4 +1,4 @@
-import type { Backend, Caller } from "@proto/core";
+import { type Backend, bracket, type Caller } from "@proto/core";
 import { intercepted, type PortCall } from "../backends/methods.js";
 import { Quota } from "../backends/quota.js";
 import type { QuotaSettings } from "../config/limits.js";
@@ -57,13 +57,8 @@ export class CallerLimits {
     }
   }
 
-  async *#stream({ context, make }: PortCall, caller: Caller): AsyncGenerator<unknown> {
-    const release = this.#take(caller);
-    try {
-      yield* make(context) as AsyncIterable<unknown>;
-    } finally {
-      release();
-    }
+  #stream({ context, make }: PortCall, caller: Caller): AsyncIterable<unknown> {
+    return bracket(make(context) as AsyncIterable<unknown>, () => this.#take(caller));
   }
 
   #take(caller: Caller): () => void {

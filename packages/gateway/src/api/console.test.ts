@@ -104,7 +104,7 @@ test("tools and models stream, within the caller's rights and limits", async () 
     { type: "end" },
   ]);
   const wrong = await json("bob", "/backends/files/call", { tool: "read", arguments: [] });
-  expect(wrong.error.message).toBe("arguments: Expected an object");
+  expect(wrong.error.message).toBe("Invalid body at arguments: Expected an object");
   expect((await json("bob", "/backends/one/generate", { turns })).error.code).toBe(
     "invalid_request",
   );

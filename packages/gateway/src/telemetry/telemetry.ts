@@ -43,8 +43,8 @@ export class Telemetry {
           failure?.code === "unavailable" || failure?.code === "timeout"
             ? failure.message
             : undefined;
-      this.#metrics.calls.inc({ backend, protocol, outcome });
-      this.#metrics.seconds.observe({ backend }, ms / 1000);
+      this.#metrics.calls.add([backend, protocol, outcome]);
+      this.#metrics.seconds.observe([backend], ms / 1000);
       span.end(failure);
       if (!failure && this.#logger.isLevelEnabled?.("debug") === false) return;
       const fields = {
@@ -65,33 +65,35 @@ export class Telemetry {
   }
 
   used(backend: string, { inputTokens, outputTokens }: Usage): void {
-    if (inputTokens > 0) this.#metrics.tokens.inc({ backend, direction: "input" }, inputTokens);
-    if (outputTokens > 0) this.#metrics.tokens.inc({ backend, direction: "output" }, outputTokens);
+    if (inputTokens > 0) this.#metrics.tokens.add([backend, "input"], inputTokens);
+    if (outputTokens > 0) this.#metrics.tokens.add([backend, "output"], outputTokens);
   }
 
   refused(reason: "caller_limit" | "backend_limit" | "breaker"): void {
-    this.#metrics.refusals.inc({ reason });
+    this.#metrics.refusals.add([reason]);
   }
 
   answered(status: number): void {
-    this.#metrics.requests.inc({ status });
+    this.#metrics.requests.add([status]);
   }
 
   reloaded(outcome: "ok" | "error"): void {
-    this.#metrics.reloads.inc({ outcome });
+    this.#metrics.reloads.add([outcome]);
   }
 
   /** In Prometheus's text format. While the store is down, its tasks are left out. */
   async render(tasks: Tasks): Promise<{ contentType: string; text: string }> {
-    const { registry, active, memory, cpu, tasks: gauge } = this.#metrics;
+    const { active, memory, cpu, tasks: gauge } = this.#metrics;
     const count = async (state: (typeof unfinished)[number]) =>
-      gauge.set({ state }, await tasks.count({ state }, { id: "", admin: true }));
-    await Promise.all(unfinished.map(count)).catch(() => gauge.reset());
-    for (const [backend, history] of this.#histories) active.set({ backend }, history.active);
+      gauge.set([state], await tasks.count({ state }, { id: "", admin: true }));
+    await Promise.all(unfinished.map(count)).catch(() => gauge.clear());
+    for (const [backend, history] of this.#histories) active.set([backend], history.active);
     const { user, system } = process.cpuUsage();
-    memory.set(process.memoryUsage.rss());
-    cpu.reset();
-    cpu.inc((user + system) / 1e6);
-    return { contentType: registry.contentType, text: await registry.metrics() };
+    memory.set([], process.memoryUsage.rss());
+    cpu.set([], (user + system) / 1e6);
+    const text = Object.values(this.#metrics)
+      .map((metric) => metric.render())
+      .join("\n");
+    return { contentType: "text/plain; version=0.0.4; charset=utf-8", text };
   }
 }

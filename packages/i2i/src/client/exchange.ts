@@ -157,7 +157,7 @@ export class Exchange {
     if (hasTag(bottle, "partial")) {
       const text = pieceOf(bottle, state.seen);
       state.seen += text.length;
-      if (text) yield* [{ type: "text", text }, this.#handle()];
+      if (text) yield* [{ type: "text", text }, this.#handle(true)];
     } else if (kind === "INFORM" && !hasTag(bottle, "ack")) {
       yield { type: "conversation", state: { replyTo: bottle.id, to: bottle.from } };
       yield* resultOf(bottle, state.seen, this.#context.warn);
@@ -250,8 +250,8 @@ export class Exchange {
     return this.#link.send(ping);
   }
 
-  #handle(): AgentEvent {
-    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)) };
+  #handle(isMark?: true): AgentEvent {
+    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)), isMark };
   }
 
   #next(fields: Partial<Bottle>): Bottle {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { unescape as decode } from "node:querystring";
 import {
+  bracket,
   type HttpRequest,
   type HttpResponse,
   type HttpService,
@@ -67,14 +68,6 @@ export function createModelService(api: ServedApi, options: ServeOptions): HttpS
     });
   };
 
-  async function* holding(body: AsyncIterable<string>, release: () => void) {
-    try {
-      yield* body;
-    } finally {
-      release();
-    }
-  }
-
   return {
     async handle(request: HttpRequest) {
       let exchange: Exchange | undefined;
@@ -94,11 +87,11 @@ export function createModelService(api: ServedApi, options: ServeOptions): HttpS
       } catch (error) {
         response = refuse(error);
       }
-      const headers = { ...response.headers, [api.idHeader]: newId("req_") };
+      const headers = { ...response.headers, [api.idHeader]: `req_${randomUUID()}` };
       if (!exchange) return { ...response, headers };
       if (exchange.warnings.size > 0) headers["x-proto-warnings"] = listed(exchange.warnings);
       if (typeof response.body === "object")
-        return { ...response, headers, body: holding(response.body, release) };
+        return { ...response, headers, body: bracket(response.body, () => release) };
       release();
       return { ...response, headers };
     },

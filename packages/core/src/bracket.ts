@@ -1,0 +1,58 @@
+/**
+ * The same stream, with `enter` called at its first read. What that returns is called once: when the
+ * stream ends, fails, or is left by its reader. A generator that did this with `try` and `yield*`
+ * would cost three more promises for each event.
+ */
+export function bracket<T>(
+  events: AsyncIterable<T>,
+  enter: () => (hasFailed: boolean) => void,
+): AsyncIterableIterator<T> {
+  return new Bracket(events[Symbol.asyncIterator](), enter);
+}
+
+class Bracket<T> implements AsyncIterableIterator<T> {
+  readonly #rest: AsyncIterator<T>;
+  #enter?: () => (hasFailed: boolean) => void;
+  #leave?: (hasFailed: boolean) => void;
+
+  constructor(rest: AsyncIterator<T>, enter: () => (hasFailed: boolean) => void) {
+    this.#rest = rest;
+    this.#enter = enter;
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  next(): Promise<IteratorResult<T>> {
+    try {
+      this.#leave ??= this.#enter?.();
+      this.#enter = undefined;
+      return this.#rest.next().then(this.#passed, this.#failed);
+    } catch (error) {
+      return Promise.reject(error).catch(this.#failed);
+    }
+  }
+
+  async return(): Promise<IteratorResult<T>> {
+    this.#enter = undefined;
+    await this.#rest.return?.().catch(this.#failed);
+    return this.#passed({ done: true, value: undefined });
+  }
+
+  readonly #passed = (result: IteratorResult<T>) => {
+    if (result.done) this.#end(false);
+    return result;
+  };
+
+  readonly #failed = (error: unknown): never => {
+    this.#end(true);
+    throw error;
+  };
+
+  #end(hasFailed: boolean): void {
+    const leave = this.#leave;
+    this.#leave = undefined;
+    leave?.(hasFailed);
+  }
+}
