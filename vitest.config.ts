@@ -8,6 +8,9 @@ process.env.NODE_COMPILE_CACHE ??= fileURLToPath(
   new URL("node_modules/.cache/node", import.meta.url),
 );
 
+// macOS's own temporary directory is behind a link, and leaves little room for a socket's path.
+if (process.platform === "darwin") process.env.TMPDIR = "/private/tmp";
+
 export default defineConfig({
   // Tests import the sources, so they need no build. Those that start the CLI use its build.
   resolve: {
