@@ -1,4 +1,4 @@
-// From starting a server with one backend to its first answer, and its memory when idle.
+// From starting a server with one backend to its being ready, and its memory when idle.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,10 +13,16 @@ const empty = ["--eval", "console.log(); setTimeout(() => {}, 60_000)"];
 
 export default async function run() {
   const proto = protoCommand({ tools: { echo: { protocol: "mcp", command: echo } } });
+  const ours = (port) => [proto.script, ...proto.args(port)];
   const rivals = options.peers ? [supergateway(echo), mcpProxy(echo), portkey()] : [];
   const entries = [
     { name: "empty Node", args: () => empty },
-    { name: "proto", args: (port) => [proto.script, ...proto.args(port)] },
+    { name: "proto", args: ours },
+    {
+      name: "proto, with no compiled code kept",
+      args: ours,
+      env: { NODE_DISABLE_COMPILE_CACHE: "1" },
+    },
     ...rivals.map(({ name, script, args }) => ({
       name,
       isSilent: true,
@@ -47,11 +53,11 @@ export default async function run() {
 }
 
 /** A server is ready when it prints its first line, or if it `isSilent`, when its port is open. */
-async function startOnce({ args, isSilent }) {
+async function startOnce({ args, env, isSilent }) {
   const port = await freePort();
   const startedAt = performance.now();
   const child = spawn(process.execPath, args(port).map(String), {
-    env: { ...process.env, NODE_ENV: "production", NODE_COMPILE_CACHE: undefined },
+    env: { ...process.env, NODE_ENV: "production", NODE_COMPILE_CACHE: undefined, ...env },
     stdio: ["pipe", isSilent ? "ignore" : "pipe", "ignore"],
     timeout: 30_000,
   });

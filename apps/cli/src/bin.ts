@@ -1,144 +1,16 @@
 #!/usr/bin/env node
-import { ProtoError, taskStates } from "@proto/core";
-import { Command, Option } from "commander";
-import manifest from "../package.json" with { type: "json" };
-import { adapters } from "./commands/adapters.js";
-import { call } from "./commands/call.js";
-import { check } from "./commands/check.js";
-import { init } from "./commands/init.js";
-import { inspect } from "./commands/inspect.js";
-import { login } from "./commands/login.js";
-import { serve } from "./commands/serve.js";
-import { stdio } from "./commands/stdio.js";
-import * as tasks from "./commands/tasks.js";
-import { exit, fail, handleSignals } from "./lifetime.js";
+import module from "node:module";
+import { homedir } from "node:os";
+import { join } from "node:path";
 
-const program = new Command("proto")
-  .description("Any agent, tool or model, reachable from any protocol.")
-  .version(manifest.version)
-  .addHelpText("after", "\nExample:\n  proto init && proto check && proto serve")
-  .addHelpText(
-    "afterAll",
-    "\nExit codes: 0 success, 1 failure, 2 a mistake in the command or config, 130 cancelled",
-  )
-  .showHelpAfterError("Run with --help for usage.")
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+// From Node 22, compiled code is kept for the next start. Node's own choice of a place, the temporary
+// directory, is one where another user could plant code.
+const { enableCompileCache } = module as { enableCompileCache?(directory: string): unknown };
+try {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  enableCompileCache?.(join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "proto"));
+} catch {
+  // A container's user may have no home.
+}
 
-const command = (usage: string, description: string, example: string, parent = program) =>
-  parent
-    .command(usage)
-    .description(description)
-    .addHelpText("after", `\nExample:\n  proto ${example}`);
-
-const configOption = ["-c, --config <file>", "the config (default: proto.yaml)"] as const;
-const urlOption = [
-  "--url <url>",
-  "use the gateway running there; PROTO_API_KEY holds its key",
-] as const;
-const verboseOption = ["-v, --verbose", "log everything"] as const;
-const logFormatOption = () =>
-  new Option("--log-format <form>", "the form of the log (default: text at a terminal, else json)")
-    .choices(["text", "json"])
-    .env("PROTO_LOG_FORMAT");
-
-command(
-  "init [host-files...]",
-  "write a config, and offer to import the servers of MCP hosts' files",
-  "init ~/.cursor/mcp.json",
-)
-  .option(...configOption)
-  .option("-y, --yes", "import without asking")
-  .option("--force", "replace the config, and its env file, if they exist")
-  .option("--json", "print JSON")
-  .action(init);
-
-command(
-  "check [config]",
-  "validate a config, and probe each backend",
-  "check proto.yaml --timeout 10s",
-)
-  .option(...configOption)
-  .option("--timeout <time>", "how long the probes may take", "30s")
-  .option("--no-probe", "only validate")
-  .option("--json", "print JSON")
-  .option(...verboseOption)
-  .action(check);
-
-command("serve [config]", "run the gateway", "serve proto.yaml --listen 127.0.0.1:0")
-  .option(...configOption)
-  .option("--listen <host:port>", "where to listen; port 0 picks a free one")
-  .option(...verboseOption)
-  .addOption(logFormatOption())
-  .option("--json", "print the ready line, and log, as JSON")
-  .action(serve);
-
-command(
-  "stdio <protocol> [name]",
-  "serve the backends over stdio, as mcp or acp",
-  "stdio acp coder",
-)
-  .option(...configOption)
-  .option(...urlOption)
-  .option(...verboseOption)
-  .addOption(logFormatOption())
-  .option("--json", "log as JSON")
-  .action(stdio);
-
-command(
-  "call <target> [message]",
-  "talk to a configured name, or to a URL, whose protocol is worked out",
-  'call coder "Fix the build"',
-)
-  .option(...configOption)
-  .option(...urlOption)
-  .option("--json", "print each event as a line of JSON")
-  .option(...verboseOption)
-  .action(call);
-
-const tasksGroup = command("tasks", "list, follow, answer and cancel tasks", "tasks list");
-const tasksCommand = (usage: string, description: string, example: string) =>
-  command(usage, description, `tasks ${example}`, tasksGroup)
-    .option(...configOption)
-    .option(...urlOption)
-    .option("--json", "print JSON");
-
-tasksCommand("list", "list tasks, the latest first", "list --state input-required")
-  .option("--agent <name>", "only this agent's")
-  .addOption(new Option("--state <state>", "only those in this state").choices(taskStates))
-  .option("--conversation <id>", "only this conversation's")
-  .option("--limit <count>", "how many", "50")
-  .action(tasks.list);
-tasksCommand("show <task>", "print a task and its log so far", "show TASK").action(tasks.show);
-tasksCommand("watch <task>", "follow a task to its end", "watch TASK").action(tasks.watch);
-tasksCommand("answer <task> [text]", "answer a task's open question", "answer TASK allow")
-  .option("--decline", "decline it, which refuses a permission")
-  .option("--question <id>", "only if this is still the open question")
-  .action(tasks.answer);
-tasksCommand("cancel <task>", "cancel a task", "cancel TASK").action(tasks.cancel);
-
-command("login <name>", "log in to an MCP server that asks for OAuth", "login tracker")
-  .option(...configOption)
-  .option("--caller <id>", "for this caller alone (default: for all without their own)")
-  .option("--json", "print the link, and the result, as lines of JSON")
-  .action(login);
-
-command(
-  "inspect [file]",
-  "detect and decode captured bytes; without a file, stdin",
-  "inspect capture.bin",
-)
-  .option("--json", "print each message as a line of JSON")
-  .option("--hex", "the bytes are written in hexadecimal")
-  .option("--protocol <name>", "read them as this, without detecting")
-  .action(inspect);
-
-command("adapters", "list the adapters, with their state and capabilities", "adapters --json")
-  .option(...configOption)
-  .option("--json", "print JSON")
-  .action(adapters);
-
-handleSignals();
-await program.parseAsync().then(
-  () => exit(),
-  (error) => fail(error, error instanceof ProtoError),
-);
+await import("./program.js");

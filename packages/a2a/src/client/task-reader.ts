@@ -33,6 +33,7 @@ export class TaskReader {
   readonly #warned = new Set<string>();
   #taskFields?: string;
   #hasBegun: boolean;
+  #canResume = true;
   /** All of the handle but its marks. */
   readonly place: Partial<Omit<Handle, "marks">>;
 
@@ -58,7 +59,9 @@ export class TaskReader {
       this.place.contextId = contextId;
       yield { type: "conversation", state: { contextId } };
     }
-    if (isNewTask && !message) yield this.handle();
+    // A task that is over when it is first seen leaves nothing to resume.
+    this.#canResume = !(isNewTask && task && isOver(task));
+    if (isNewTask && !message && this.#canResume) yield this.handle();
     if (isNewTask && (!message || message.referenceTaskIds?.length)) {
       // With this in the log, a server can map the references to and from this task.
       const $origin = { backend: this.#backend, taskId: this.place.taskId };
@@ -106,10 +109,11 @@ export class TaskReader {
       if (message.role === "ROLE_AGENT") yield readProgress(message);
     }
 
-    const isFinal = isFinished(neutralStates[status.state] ?? "working");
+    const isFinal = isOver(task);
     for (const artifact of artifacts) {
       const event = this.#artifacts.snapshot(artifact, isFinal);
-      if (event) yield* [event, this.handle(true)];
+      if (event) yield event;
+      if (event && this.#canResume) yield this.handle(true);
     }
     return yield* this.#status(status, {});
   }
@@ -150,4 +154,8 @@ export class TaskReader {
 
 export function taskIdOf({ task, statusUpdate, artifactUpdate }: Frame): string | undefined {
   return task?.id ?? (statusUpdate ?? artifactUpdate)?.taskId;
+}
+
+function isOver({ status }: WireTask): boolean {
+  return isFinished(neutralStates[status.state] ?? "working");
 }

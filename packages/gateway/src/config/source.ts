@@ -32,7 +32,10 @@ export function check<T>(
   value: unknown,
   otherKeys: string[] = [],
 ): T {
-  const parsed = schema.safeParse(value, { error: (issue) => explain(issue, otherKeys) });
+  const parsed = schema.safeParse(value, {
+    jitless: true,
+    error: (issue) => explain(issue, otherKeys),
+  });
   if (parsed.success) return parsed.data;
   // A misspelt key also makes the right one missing, and is the more useful of the two to hear of.
   const { issues } = parsed.error;
