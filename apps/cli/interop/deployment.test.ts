@@ -21,7 +21,7 @@ const file = (name) =>
   readFileSync(new URL(`../../../examples/deployment/${name}`, import.meta.url), "utf8");
 
 test("systemd finds no fault in the unit, which outwaits the config's grace period", async () => {
-  const unit = localize(file("proto.service"), { "/usr/local/bin/proto": bin });
+  const unit = localize(file("proto.service"), { "ExecStart=proto": `ExecStart=${bin}` });
   const path = join(directory({ "proto.service": unit }), "proto.service");
   const verify = start(["systemd-analyze", "verify", "--recursive-errors=no", path]);
   expect(await verify.ended).toMatchObject({ code: 0, stderr: "" });

@@ -27,7 +27,7 @@ export function configFile(given: string | undefined): string {
   if (file === undefined) {
     throw new ProtoError(
       "invalid_config",
-      `There is no proto.yaml in ${process.cwd()}. Name a config file.`,
+      `There is no proto.yaml in ${process.cwd()}. Name a config file, or write one with "proto init".`,
     );
   }
   return file;
