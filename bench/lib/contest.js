@@ -49,7 +49,7 @@ export function against(base, { runs }, compare) {
   return median(runs.map((run, turn) => compare(run, base.runs[turn])));
 }
 
-export const cpuRatio = (run, base) => run.cpuMicros / base.cpuMicros;
+const cpuRatio = (run, base) => run.cpuMicros / base.cpuMicros;
 
 /** With `chunks`, the figures are for each of so many that a call streams. */
 export function printContest(results, { chunks, base = results[0] } = {}) {
