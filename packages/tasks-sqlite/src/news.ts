@@ -57,6 +57,7 @@ export class News implements Observer {
 
   /** Looks for what other processes have written. */
   poll(): void {
+    this.forget();
     let news: { id: string; seq: number; position: number; owner: string | null }[];
     try {
       news = this.#db().all(
@@ -73,6 +74,11 @@ export class News implements Observer {
       this.#tell(id, seq, owner ?? undefined);
   }
 
+  /** Call this before the file is read: that may show a later write, which no read may then hide. */
+  forget(): void {
+    this.#committed = undefined;
+  }
+
   task(id: string): StoredTask | undefined {
     return this.#committed?.get(id)?.task;
   }
@@ -80,8 +86,11 @@ export class News implements Observer {
   /** The events after number `after`, if the commit that has just been made holds them all. */
   events(id: string, after: number): TaskEvent[] | undefined {
     const change = this.#committed?.get(id);
-    if (!change || after < change.task.seq - change.events.length) return undefined;
-    return change.events.filter(({ seq }) => seq > after);
+    if (change && after >= change.task.seq - change.events.length)
+      return change.events.filter(({ seq }) => seq > after);
+    // They will be read from the file, which may have later ones.
+    this.#committed?.delete(id);
+    return undefined;
   }
 
   #tell(id: string, seq: number, owner: string | undefined): void {

@@ -126,7 +126,10 @@ export function openSqliteStore(path: string): TaskStore {
         return change ? save(change, task) : task;
       }),
     get: async (id) => news.task(id) ?? get(id),
-    list: async (query) => bodies(...listing(query)),
+    async list(query) {
+      news.forget();
+      return bodies(...listing(query));
+    },
     count: async (filter) => db.all<{ count: number }>(...counting(filter))[0]?.count ?? 0,
     events: async (id, after, limit) =>
       news.events(id, after)?.slice(0, limit) ??
