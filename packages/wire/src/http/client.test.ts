@@ -1,5 +1,6 @@
-import { once } from "node:events";
+import { getEventListeners, once } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { defaultLimits } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../../test/serve.js";
@@ -140,4 +141,69 @@ test("a POST is dispatched once it has a connection, and a GET never", async () 
     dispatched(hangsUp, "GET"),
   ];
   expect(await Promise.all(calls)).toEqual([false, true, true, false]);
+});
+
+test("a call that is aborted while it connects is never sent", async () => {
+  const paths = [];
+  const url = await serve((request, response) => response.end(`${paths.push(request.url)}`));
+  const [client, controller] = [connect(), new AbortController()];
+  await (await client.request(await serve((_request, response) => response.end()))).text();
+  const call = client.request(`${url}/aborted`, { method: "POST", signal: controller.signal });
+  controller.abort(new Error("Stop."));
+  await expect(call).rejects.toThrow("Stop.");
+  await (await client.request(`${url}/next`)).text();
+  expect(paths).toEqual(["/next"]);
+});
+
+test("early hints and a HEAD's missing body are passed over, and a signal keeps no listener", async () => {
+  const url = await serve((request, response) => {
+    if (request.url === "/broken") return request.socket.destroy();
+    response.writeEarlyHints({ link: "</a>; rel=preload" });
+    response.writeHead(200, { "content-length": 2 }).end("ok");
+  });
+  const [client, { signal }] = [connect(), new AbortController()];
+  const text = async (path, method) =>
+    (await client.request(url + path, { method, signal })).text();
+  expect([await text("/", "GET"), await text("/", "HEAD")]).toEqual(["ok", ""]);
+  await expect(text("/broken", "GET")).rejects.toThrow("could not be reached");
+  expect(getEventListeners(signal, "abort")).toEqual([]);
+});
+
+test("a body is taken no faster than it is read, and arrives whole", async () => {
+  const [piece, count] = [Buffer.alloc(1 << 20), 48];
+  let sent = 0;
+  const url = await serve(async (_request, response) => {
+    for (; sent < count; sent++) if (!response.write(piece)) await once(response, "drain");
+    response.end();
+  });
+  const reply = await connect().request(url);
+  for (let before = -1; before < sent; await sleep(50)) before = sent;
+  expect(sent).toBeLessThan(count);
+  let size = 0;
+  for await (const chunk of reply.body) size += chunk.length;
+  expect(size).toBe(count * piece.length);
+});
+
+test.each([
+  ["short", 10],
+  ["so long that reading had paused", 64 * 1024 + 1],
+])("a reader that leaves at a last event that is %s keeps its connection", async (_name, size) => {
+  const responses = [];
+  const url = await serve((_request, response) => {
+    responses.push([response, response.socket]);
+    response.write("x".repeat(size));
+  });
+  const client = connect();
+  const reply = await client.request(url);
+  await sleep(20);
+  let read = 0;
+  for await (const chunk of reply.body) {
+    read += chunk.length;
+    if (read === size) break;
+  }
+  responses[0][0].end();
+  // By now a body whose end was not read has been given up.
+  await sleep(250);
+  await client.request(url);
+  expect(responses[1][1] === responses[0][1]).toBe(true);
 });

@@ -149,6 +149,7 @@ export class Receiver implements Dispatcher.DispatchHandler {
   #discard(): void {
     if (this.#end) return;
     this.#timer ??= setTimeout(() => this.#drop(unwanted()), discardMs).unref();
+    this.#controller?.resume();
   }
 }
 
