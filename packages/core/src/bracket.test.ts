@@ -50,3 +50,13 @@ test("a stream that is refused, or left unread, never starts", async () => {
   expect(await unread.events.next()).toMatchObject({ done: true });
   expect([refused.log, unread.log]).toEqual([[], []]);
 });
+
+test("a refusal is the end, though a second read would be let in", async () => {
+  let tries = 0;
+  const events = bracket(watched().events, () => {
+    if (++tries === 1) throw new Error("refused");
+    return () => {};
+  });
+  await expect(events.next()).rejects.toThrow("refused");
+  expect([await events.next(), tries]).toEqual([{ done: true }, 1]);
+});

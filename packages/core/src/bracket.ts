@@ -30,7 +30,7 @@ class Bracket<T> implements AsyncIterableIterator<T> {
       this.#enter = undefined;
       return this.#rest.next().then(this.#passed, this.#failed);
     } catch (error) {
-      return Promise.reject(error).catch(this.#failed);
+      return this.#abandon(error);
     }
   }
 
@@ -38,6 +38,13 @@ class Bracket<T> implements AsyncIterableIterator<T> {
     this.#enter = undefined;
     await this.#rest.return?.().catch(this.#failed);
     return this.#passed({ done: true, value: undefined });
+  }
+
+  /** A stream that was refused is over, and a second read must not start it. */
+  async #abandon(error: unknown): Promise<never> {
+    this.#enter = undefined;
+    await this.#rest.return?.().catch(() => {});
+    return this.#failed(error);
   }
 
   readonly #passed = (result: IteratorResult<T>) => {
