@@ -20,8 +20,11 @@ export function toMessages(turns: Turn[], warn: Warn): WireMessage[] {
   return messages;
 }
 
-export function toContent({ parts, cache }: Turn, warn: Warn): JsonObject[] {
-  const blocks = toBlocks(parts, warn);
+export function toContent({ role, parts, cache }: Turn, warn: Warn): JsonObject[] {
+  // The API refuses a picture in an assistant's turn, where another model may have put one.
+  const fit = (part: Part): Part =>
+    part.type === "file" ? { type: "text", text: asText(part, warn) } : part;
+  const blocks = toBlocks(role === "assistant" ? parts.map(fit) : parts, warn);
   const last = cache && blocks.findLast(({ type }) => !`${type}`.endsWith("thinking"));
   if (last) last.cache_control = { type: "ephemeral", ttl: cache.ttl === "1h" ? "1h" : undefined };
   return blocks;
