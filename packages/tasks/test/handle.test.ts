@@ -1,7 +1,7 @@
 import { collectOutput } from "@proto/core";
 import { expect, test } from "vitest";
 import { createMemoryStore } from "../src/index.js";
-import { engine, start, until } from "./harness.js";
+import { ann, engine, start, until } from "./harness.js";
 
 // A process may die after any write. Text that was stored without its handle would come again.
 const words = ["one ", "two ", "three"];
@@ -60,4 +60,48 @@ test("a stream with a mark after each word shares its writes, and only its first
   const { id } = await start(tasks, { kind: "agent", name: "a", port: { run } });
   expect(collectOutput(await until(tasks, id, "end")).text).toBe("word ".repeat(1000));
   expect([storedAtStart, handles]).toEqual([[0], [0, 1000]]);
+});
+
+test("a run that is stopped with marks unwritten goes on elsewhere, with no word lost or repeated", async () => {
+  const store = { ...createMemoryStore(), close: async () => {} };
+  const all = Array.from({ length: 200 }, (_, index) => `${index} `);
+  const [halfway, resumedAt] = [Promise.withResolvers(), []];
+  async function* from(at) {
+    yield { type: "handle", handle: at };
+    for (let index = at; index < all.length; index++) {
+      if (index % 7 === 0) await new Promise(setImmediate);
+      if (index === 100) halfway.resolve();
+      yield { type: "text", text: all[index] };
+      yield { type: "handle", handle: index + 1, isMark: true };
+    }
+    yield { type: "end", outcome: "completed" };
+  }
+  const port = { run: () => from(0), resume: (at) => resumedAt.push(at) && from(at) };
+  const agent = { kind: "agent", name: "a", port };
+  const first = engine({ store, findAgent: () => agent });
+  const { id } = await start(first, agent);
+  await halfway.promise;
+  await first.close();
+  const second = engine({ store, findAgent: () => agent });
+  expect(collectOutput(await until(second, id, "end")).text).toBe(all.join(""));
+  expect(resumedAt).toEqual([expect.toSatisfy((at) => at >= 100 && at < 200)]);
+});
+
+test("a mark after an answer is stored at once, and without that answer", async () => {
+  const store = createMemoryStore();
+  let stored;
+  async function* run(_message, context) {
+    yield { type: "handle", handle: 0 };
+    await context.ask({ kind: "text", text: "Who?" });
+    yield { type: "handle", handle: 1, isMark: true };
+    [stored] = await store.list({ limit: 1 });
+    yield { type: "end", outcome: "completed" };
+  }
+  const tasks = engine({ store });
+  const { id } = await start(tasks, { kind: "agent", name: "a", port: { run } });
+  const { question } = (await until(tasks, id, "question")).at(-1);
+  const answer = { kind: "text", text: "Me." };
+  await tasks.answer(id, ann, { questionId: question.id, answer, attended: true });
+  await until(tasks, id, "end");
+  expect([stored.handle, stored.answer]).toEqual([1, undefined]);
 });
