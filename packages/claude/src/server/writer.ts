@@ -1,6 +1,7 @@
-import { type JsonObject, type ProtoError, stringifyJson } from "@proto/core";
+import type { JsonObject, ProtoError } from "@proto/core";
 import {
   type Block,
+  namedFrame,
   newId,
   objectOf,
   type ReplyWriter,
@@ -9,10 +10,6 @@ import {
 } from "@proto/models";
 import { toError } from "../errors.js";
 import { toStop, toUsage } from "../wire.js";
-
-/** The SDK skips a frame that has no name. */
-const frame = (body: JsonObject, event = body.type) =>
-  `event: ${`${event}`.replace(/[\r\n]/g, "")}\ndata: ${stringifyJson(body)}\n\n`;
 
 const deltas = {
   text: (text: string) => ({ type: "text_delta", text }),
@@ -31,12 +28,12 @@ export class MessagesWriter implements ReplyWriter {
   start(): string {
     const usage = { input_tokens: 0, output_tokens: 0 };
     const message = this.#message([], { stop_reason: null, stop_sequence: null, usage });
-    return frame({ type: "message_start", message });
+    return namedFrame({ type: "message_start", message });
   }
 
   open(block: Block, index: number): string {
     const empty = block.type === "reasoning" ? { signature: "" } : {};
-    return frame({
+    return namedFrame({
       type: "content_block_start",
       index,
       content_block: { ...toBlock(block), ...empty },
@@ -44,35 +41,38 @@ export class MessagesWriter implements ReplyWriter {
   }
 
   delta({ type }: Block, index: number, text: string): string {
-    return frame({ type: "content_block_delta", index, delta: deltas[type](text) });
+    return namedFrame({ type: "content_block_delta", index, delta: deltas[type](text) });
   }
 
   close(block: Block, index: number): string {
-    const stop = frame({ type: "content_block_stop", index });
+    const stop = namedFrame({ type: "content_block_stop", index });
     if (block.type !== "reasoning") return stop;
     const delta = { type: "signature_delta", signature: toBlock(block).signature };
-    return frame({ type: "content_block_delta", index, delta }) + stop;
+    return namedFrame({ type: "content_block_delta", index, delta }) + stop;
   }
 
   /** Other APIs count the input only at the end, and this frame may carry that too. */
   finish({ ending, usage }: WholeReply): string {
     return (
-      frame({ type: "message_delta", delta: toStop(ending), usage: toUsage(usage) }) +
-      frame({ type: "message_stop" })
+      namedFrame({ type: "message_delta", delta: toStop(ending), usage: toUsage(usage) }) +
+      namedFrame({ type: "message_stop" })
     );
   }
 
   relay({ event, body }: { event?: string; body: JsonObject }): string {
-    if (body.type !== "message_start") return frame(body, event);
-    return frame({ ...body, message: { ...objectOf(body.message), model: this.#model } }, event);
+    if (body.type !== "message_start") return namedFrame(body, event);
+    return namedFrame(
+      { ...body, message: { ...objectOf(body.message), model: this.#model } },
+      event,
+    );
   }
 
   fail(error: ProtoError): string {
-    return frame(toError(error).body);
+    return namedFrame(toError(error).body);
   }
 
   keepAlive(): string {
-    return frame({ type: "ping" });
+    return namedFrame({ type: "ping" });
   }
 
   whole({ blocks, ending, usage }: WholeReply): JsonObject {

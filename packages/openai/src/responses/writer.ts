@@ -1,7 +1,8 @@
-import { type JsonObject, type ProtoError, stringifyJson } from "@proto/core";
+import type { JsonObject, ProtoError } from "@proto/core";
 import {
   type Block,
   detailsOf,
+  namedFrame,
   newId,
   numberOf,
   objectOf,
@@ -146,9 +147,9 @@ export class ResponsesWriter implements ReplyWriter {
         : given;
     this.#hasStarted = true;
     this.#sequence = (numberOf(body.sequence_number) ?? this.#sequence) + 1;
-    if (!body.response) return toFrame(body, event);
+    if (!body.response) return namedFrame(body, event);
     this.#response = { ...objectOf(body.response), model: this.#model };
-    return toFrame({ ...body, response: this.#response }, event);
+    return namedFrame({ ...body, response: this.#response }, event);
   }
 
   /** The SDK throws at the first of these frames, and Codex reads only the second. */
@@ -160,7 +161,7 @@ export class ResponsesWriter implements ReplyWriter {
         : (given.code ?? "server_error");
     const { message, param = null } = given;
     const opening = this.#hasStarted ? "" : this.start();
-    const error = toFrame({
+    const error = namedFrame({
       type: "error",
       sequence_number: this.#sequence++,
       code,
@@ -179,7 +180,7 @@ export class ResponsesWriter implements ReplyWriter {
 
   keepAlive(): string {
     this.#keepAlives++;
-    return toFrame({ type: "keepalive", sequence_number: this.#sequence++ });
+    return namedFrame({ type: "keepalive", sequence_number: this.#sequence++ });
   }
 
   whole({ blocks, ending: { reason: why, detail }, usage }: WholeReply): JsonObject {
@@ -244,13 +245,9 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   #frame(type: string, fields: JsonObject): string {
-    return toFrame({ type: `response.${type}`, sequence_number: this.#sequence++, ...fields });
+    return namedFrame({ type: `response.${type}`, sequence_number: this.#sequence++, ...fields });
   }
 }
 
 const textPart = (text: string) => ({ type: "output_text", text, annotations: [], logprobs: [] });
 const summaryPart = (text: string) => ({ type: "summary_text", text });
-
-function toFrame(body: JsonObject, event = body.type): string {
-  return `event: ${`${event}`.replace(/[\r\n]/g, "")}\ndata: ${stringifyJson(body)}\n\n`;
-}
