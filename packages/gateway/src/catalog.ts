@@ -77,10 +77,12 @@ export class Catalog {
     const { router, fleet, access } = this.#parts;
     const route = router.resolve(protocol, name);
     const alias = fleet.get(name) ? undefined : name;
-    const [first, ...rest] = route.targets.flatMap((target) => {
-      const backend = this.#enter(target);
-      return (backend && caller ? access.restrict(backend, caller, alias) : backend) ?? [];
-    });
+    const [first, ...rest] = route.targets
+      .map((target) => {
+        const backend = this.#enter(target);
+        return backend && caller ? access.restrict(backend, caller, alias) : backend;
+      })
+      .filter((backend) => backend !== undefined);
     if (!first || (first.name === name && !route.rule)) return first;
     return routed(name, route, [first, ...rest], router);
   }
@@ -88,8 +90,7 @@ export class Catalog {
   #enter(name: string): Backend | undefined {
     const backend = this.#parts.fleet.get(name)?.backend;
     if (!backend || backend.kind === "agent") return backend;
-    const entered = this.#entered.get(backend) ?? this.#parts.entrance.wrap(backend);
-    this.#entered.set(backend, entered);
-    return entered;
+    if (!this.#entered.has(backend)) this.#entered.set(backend, this.#parts.entrance.wrap(backend));
+    return this.#entered.get(backend);
   }
 }

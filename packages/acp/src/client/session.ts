@@ -202,7 +202,7 @@ export class Session {
     } finally {
       release();
       leave();
-      await within(cancelGraceMs, settled);
+      if (this.#prompting === settled) await within(cancelGraceMs, settled);
     }
   }
 

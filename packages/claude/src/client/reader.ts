@@ -47,11 +47,11 @@ export class MessagesReader implements ReplyReader {
 
   whole(body: JsonObject): ModelEvent[] {
     if (!Array.isArray(body.content)) return [];
-    const events = objectsOf(body.content).flatMap((block) => [
-      ...this.#open(block),
-      ...this.#close(),
-    ]);
-    return [...events, { type: "usage", ...fromUsage(objectOf(body.usage)) }, this.#ending(body)];
+    const events: ModelEvent[] = [];
+    for (const block of objectsOf(body.content))
+      events.push(...this.#open(block), ...this.#close());
+    events.push({ type: "usage", ...fromUsage(objectOf(body.usage)) }, this.#ending(body));
+    return events;
   }
 
   /** Some servers say `end_turn` after calls, which a client would then not run. */

@@ -77,6 +77,7 @@ function writeSampling(
   isTaken: boolean,
   warn: Warn,
 ): JsonObject {
+  if ((temperature ?? topP ?? topK) === undefined) return {};
   const given = { temperature, top_p: topP, top_k: topK };
   // Models take one of the first two, and clients send the default of both.
   const taken = isTaken

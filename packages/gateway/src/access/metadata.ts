@@ -8,7 +8,7 @@ const wellKnown = "/.well-known/oauth-protected-resource";
 /** With `auth.jwt`, tells a client where to get a token: in RFC 9728's document, which each 401 names. */
 export function withResourceMetadata(inner: Service, access: Access): Service {
   const isOwn = (path: string) =>
-    `${path}/`.startsWith(`${wellKnown}/`) && access.auth?.jwt !== undefined;
+    access.auth?.jwt !== undefined && `${path}/`.startsWith(`${wellKnown}/`);
 
   const describe = ({ base, path }: HttpRequest): HttpResponse => {
     const { issuer, scopes = {} } = access.auth?.jwt ?? {};
@@ -22,20 +22,22 @@ export function withResourceMetadata(inner: Service, access: Access): Service {
     return jsonResponse(200, JSON.stringify(document));
   };
 
+  const withChallenge = async (request: HttpRequest) => {
+    if (isOwn(request.path)) return describe(request);
+    const response = await inner.handle(request);
+    if (response.status !== 401) return response;
+    const url = `${request.base}${wellKnown}${request.path}`.replace(
+      /[^\x21\x23-\x5b\x5d-\x7e]/g,
+      "",
+    );
+    const error = request.header("authorization") ? 'error="invalid_token", ' : "";
+    const challenge = `Bearer ${error}resource_metadata="${url}"`;
+    return { ...response, headers: { ...response.headers, "www-authenticate": challenge } };
+  };
+
   return {
     ...inner,
     owns: (path) => isOwn(path) || inner.owns(path),
-    async handle(request) {
-      if (isOwn(request.path)) return describe(request);
-      const response = await inner.handle(request);
-      if (response.status !== 401 || !access.auth?.jwt) return response;
-      const url = `${request.base}${wellKnown}${request.path}`.replace(
-        /[^\x21\x23-\x5b\x5d-\x7e]/g,
-        "",
-      );
-      const error = request.header("authorization") ? 'error="invalid_token", ' : "";
-      const challenge = `Bearer ${error}resource_metadata="${url}"`;
-      return { ...response, headers: { ...response.headers, "www-authenticate": challenge } };
-    },
+    handle: (request) => (access.auth?.jwt ? withChallenge(request) : inner.handle(request)),
   };
 }

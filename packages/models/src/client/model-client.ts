@@ -138,7 +138,8 @@ export class ModelClient {
   #finished(written: JsonObject): JsonObject {
     const body: JsonObject = { ...written, ...this.#config.body, model: this.model };
     for (const path of this.#config.omit ?? []) remove(body, path);
-    const { maxTokens = Number.POSITIVE_INFINITY } = this.#config;
+    const { maxTokens } = this.#config;
+    if (maxTokens === undefined) return body;
     for (const key of ["max_tokens", "max_completion_tokens", "max_output_tokens"])
       if (Number(body[key]) > maxTokens) body[key] = maxTokens;
     return body;

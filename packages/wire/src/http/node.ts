@@ -42,9 +42,9 @@ export async function sendNode(reply: HttpResponse, response: ServerResponse): P
   if (response.destroyed) stop();
   else response.once("close", stop);
   // What comes in one turn of the loop is one chunk, since framing each costs more than making it.
-  let batch = "";
+  let [batch, hasRoom] = ["", true];
   const flush = () => {
-    if (batch && !response.destroyed) response.write(batch);
+    if (batch && !response.destroyed) hasRoom = response.write(batch);
     batch = "";
   };
   try {
@@ -53,7 +53,7 @@ export async function sendNode(reply: HttpResponse, response: ServerResponse): P
       if (!batch) process.nextTick(flush);
       batch += chunk;
       if (batch.length >= response.writableHighWaterMark) flush();
-      if (response.writableNeedDrain) await drained(response);
+      if (!hasRoom) await drained(response);
     }
     response.end(batch);
     batch = "";
