@@ -6,19 +6,16 @@ const chunks = 200;
 
 export default async function run() {
   const upstream = await startUpstream();
+  // Portkey 1.15.2 fails each streamed call on Node, with "TypeError: immutable".
+  const relays = chatRelays(upstream.origin).filter(({ isPeer }) => !isPeer);
   try {
     for (const [title, gapMs] of [
       ["Chunks 4 ms apart", 4],
       ["Chunks all at once", 0],
     ]) {
-      const connect =
-        (pool, { headers }) =>
-        () =>
-          streamChat(pool, chunks, gapMs, headers);
+      const connect = (pool) => () => streamChat(pool, chunks, gapMs);
       console.log(`${title}:\n`);
-      printContest(await contest(chatRelays(upstream.origin), connect, { connections: 16 }), {
-        chunks,
-      });
+      printContest(await contest(relays, connect, { connections: 16 }), { chunks });
     }
   } finally {
     await upstream.stop();

@@ -32,8 +32,8 @@ export async function chat(pool, content, { headers, ...fields } = {}) {
 }
 
 /** Asks the upstream for `count` chunks, `gapMs` apart, and checks that each one came. */
-export async function streamChat(pool, count, gapMs, headers) {
-  const reply = await chat(pool, `${count} ${gapMs}`, { stream: true, headers });
+export async function streamChat(pool, count, gapMs) {
+  const reply = await chat(pool, `${count} ${gapMs}`, { stream: true });
   const chunks = reply.split('"word "').length - 1;
   if (chunks !== count || !reply.includes("[DONE]"))
     throw new Error(`${chunks} of ${count} chunks came: ${reply.slice(-500)}`);
