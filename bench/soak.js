@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { streamChat } from "./lib/chat.js";
 import { echoing } from "./lib/contest.js";
 import { withEveryPath } from "./lib/every-path.js";
-import { printTable } from "./lib/load.js";
+import { printTable, repeat } from "./lib/load.js";
 
 const minutes = 10;
-/** The tables of conversations fill to their bounds in these. */
-const settlingMinutes = 3;
+/** The ACP client remembers whose each of so many sessions is, and grows until it has that many. */
+const rememberedSessions = 100_000;
+const settlingMinutes = 2;
 const maxBytesPerCall = 16;
 
 export default async function run() {
@@ -18,6 +19,7 @@ export default async function run() {
       () => streamChat(pool, 20, 0),
       () => abandon(pool),
     ];
+    await repeat(rememberedSessions, 64, echoing(paths["A2A to ACP"]));
     let count = 0;
     for (let minute = 1; minute <= minutes; minute++) {
       const until = performance.now() + 60_000;
