@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Task } from "@a2a-js/sdk";
@@ -162,11 +162,18 @@ test("an adapter that is switched off is never imported", async () => {
     expect.arrayContaining(["mcp on", "a2a off"]),
   );
 
-  // A chunk of the bundle names its sources in comments.
-  const chunks = new Set(readFileSync(log, "utf8").match(/^file:.*/gm));
-  const code = [...chunks].map((url) => readFileSync(new URL(url), "utf8")).join("");
-  const imported = new Set(code.match(/(?<=^\/\/ .*packages\/)[\w-]+(?=\/dist)/gm));
-  expect([imported.has("mcp"), imported.has("a2a")]).toEqual([true, false]);
+  // The bundle is minified, so an adapter is known by a word that only it has.
+  const holders = (files) => {
+    const code = files.map((url) => readFileSync(new URL(url), "utf8")).join("");
+    return ["mcp-session-id", "TASK_STATE_AUTH_REQUIRED"].map((word) => code.includes(word));
+  };
+  const dist = new URL("../dist/", import.meta.url);
+  const chunks = readdirSync(dist).filter((name) => name.endsWith(".js"));
+  expect(holders(chunks.map((name) => new URL(name, dist)))).toEqual([true, true]);
+  expect(holders([...new Set(readFileSync(log, "utf8").match(/^file:.*/gm))])).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("`proto stdio` stops its children when the host closes its input", async () => {
