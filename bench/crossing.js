@@ -2,8 +2,8 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { sendText } from "./lib/a2a.js";
-import { against, contest, echoing } from "./lib/contest.js";
-import { median, printTable } from "./lib/load.js";
+import { against, contest, echoing, medianOf } from "./lib/contest.js";
+import { printTable } from "./lib/load.js";
 import { openSession } from "./lib/mcp-session.js";
 import { here, startProto, startServer } from "./lib/server.js";
 
@@ -43,20 +43,19 @@ async function cross(path, direct, echo, connect) {
     { name: "SQLite", start: () => startProto({ agents: { echo } }) },
   ];
   const [base, ...ours] = await contest(contenders, connect, { connections: 1 });
-  const of = ({ runs }, key) => median(runs.map((run) => run[key]));
   return [
     [
       `${path}'s agent, directly`,
       "",
-      of(base, "p50Ms").toFixed(2),
+      medianOf(base, "p50Ms").toFixed(2),
       "",
-      of(base, "p99Ms").toFixed(1),
+      medianOf(base, "p99Ms").toFixed(1),
       "",
     ],
     ...ours.map((one) => [
-      ...[path, one.name, of(one, "p50Ms").toFixed(2)],
+      ...[path, one.name, medianOf(one, "p50Ms").toFixed(2)],
       against(base, one, (run, other) => run.p50Ms - other.p50Ms).toFixed(2),
-      ...[of(one, "p99Ms").toFixed(1), of(one, "cpuMicros").toFixed(0)],
+      ...[medianOf(one, "p99Ms").toFixed(1), medianOf(one, "cpuMicros").toFixed(0)],
     ]),
   ];
 }

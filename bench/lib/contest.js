@@ -44,6 +44,8 @@ async function warmUp(call, concurrency) {
   await repeat(warmUpLimit.calls, concurrency, () => performance.now() < until && call());
 }
 
+export const medianOf = ({ runs }, key) => median(runs.map((run) => run[key]));
+
 /** The median of what `compare` makes of each turn's two runs. */
 export function against(base, { runs }, compare) {
   return median(runs.map((run, turn) => compare(run, base.runs[turn])));
@@ -54,17 +56,16 @@ const cpuRatio = (run, base) => run.cpuMicros / base.cpuMicros;
 /** With `chunks`, the figures are for each of so many that a call streams. */
 export function printContest(results, { chunks, base = results[0] } = {}) {
   const unit = chunks ? "chunk" : "call";
-  const of = ({ runs }, key) => median(runs.map((run) => run[key]));
   printTable([
     ["Server", `CPU µs/${unit}`, `× ${base.name}`, `${unit}s/s`, "p50 ms", "p99 ms", "RSS MB"],
     ...results.map((one) => [
       one.name,
-      (of(one, "cpuMicros") / (chunks ?? 1)).toFixed(chunks ? 1 : 0),
+      (medianOf(one, "cpuMicros") / (chunks ?? 1)).toFixed(chunks ? 1 : 0),
       against(base, one, cpuRatio).toFixed(2),
-      (of(one, "perSecond") * (chunks ?? 1)).toFixed(0),
-      of(one, "p50Ms").toFixed(2),
-      of(one, "p99Ms").toFixed(1),
-      of(one, "rssMb").toFixed(0),
+      (medianOf(one, "perSecond") * (chunks ?? 1)).toFixed(0),
+      medianOf(one, "p50Ms").toFixed(2),
+      medianOf(one, "p99Ms").toFixed(1),
+      medianOf(one, "rssMb").toFixed(0),
     ]),
   ]);
 }

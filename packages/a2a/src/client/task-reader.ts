@@ -33,7 +33,6 @@ export class TaskReader {
   readonly #warned = new Set<string>();
   #taskFields?: string;
   #hasBegun: boolean;
-  #canResume = true;
   /** All of the handle but its marks. */
   readonly place: Partial<Omit<Handle, "marks">>;
 
@@ -60,15 +59,15 @@ export class TaskReader {
       yield { type: "conversation", state: { contextId } };
     }
     // A task that is over when it is first seen leaves nothing to resume.
-    this.#canResume = !(isNewTask && task && isOver(task));
-    if (isNewTask && !message && this.#canResume) yield this.handle();
+    const canResume = !(isNewTask && task && isOver(task));
+    if (isNewTask && !message && canResume) yield this.handle();
     if (isNewTask && (!message || message.referenceTaskIds?.length)) {
       // With this in the log, a server can map the references to and from this task.
       const $origin = { backend: this.#backend, taskId: this.place.taskId };
       yield { type: "native", native: { a2a: { $origin } } };
     }
     if (message) return yield* this.#message(message, isReply);
-    if (task) return yield* this.#snapshot(task);
+    if (task) return yield* this.#snapshot(task, canResume);
     if (statusUpdate) {
       const rest = this.#rest(omit(statusUpdate, "taskId", "contextId", "status"));
       return yield* this.#status(statusUpdate.status, rest);
@@ -93,7 +92,7 @@ export class TaskReader {
     return { type: "end", outcome: "completed", message, direct: !this.#hasBegun || undefined };
   }
 
-  *#snapshot(task: WireTask): Generator<AgentEvent, Stop | undefined> {
+  *#snapshot(task: WireTask, canResume: boolean): Generator<AgentEvent, Stop | undefined> {
     const { status, artifacts = [], history = [], ...fields } = task;
     const $task = leftovers(this.#rest(omit(fields, "id", "contextId")));
     const taskFields = $task && stringifyJson($task);
@@ -113,7 +112,7 @@ export class TaskReader {
     for (const artifact of artifacts) {
       const event = this.#artifacts.snapshot(artifact, isFinal);
       if (event) yield event;
-      if (event && this.#canResume) yield this.handle(true);
+      if (event && canResume) yield this.handle(true);
     }
     return yield* this.#status(status, {});
   }
