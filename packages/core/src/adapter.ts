@@ -45,6 +45,8 @@ export interface Connection<Port> {
   check?(): Promise<void>;
   /** Has a person log in to the backend, and keeps the credentials for later calls. */
   login?(options: LoginOptions): Promise<void>;
+  /** The files and folders in which it keeps secrets, such as its logins. */
+  secretPaths?: string[];
   close(): Promise<void>;
 }
 
@@ -74,6 +76,11 @@ export interface ConnectOptions {
   backend?(name: string): Backend | undefined;
   /** Not every permission of this agent is its caller's to grant, so none may be switched off. */
   guarded?: boolean;
+  /**
+   * Whether a file holds the program's own secrets or its store, or is in a folder that does. Such a
+   * file is never read, written or copied for an agent. Links are followed; it need not exist.
+   */
+  isPrivate?(path: string): boolean;
   /** Opens a stream to the backend, in place of an address in the config. Not all adapters take it. */
   dial?(): Duplex;
 }

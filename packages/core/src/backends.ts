@@ -50,6 +50,11 @@ export interface Backends {
   get(name: string, caller: Caller): Backend;
   /** Tells when the backends, or who may use them, may have changed. Returns a way to stop. */
   watch?(listener: () => void): () => void;
+  /**
+   * Notes what a caller may do now. What it returns tells later how that has changed: whether the
+   * caller has lost some right since, or its key has been taken away or replaced.
+   */
+  noteRights?(caller: Caller): () => "kept" | "narrowed" | "revoked";
 }
 
 /** Ports by name, for a server that runs without a gateway. Names are unique across the kinds. */

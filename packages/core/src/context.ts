@@ -88,6 +88,11 @@ export interface Context {
    * in place of the wait. The work goes on with the same context.
    */
   detach?(): void;
+  /**
+   * Says that the work has not begun and waits for a place, such as a process, until what this returns
+   * is called. Meanwhile it is queued work: it is not silent, and is cancelled if its caller is revoked.
+   */
+  queued?(): () => void;
   peer?: Peer;
 }
 

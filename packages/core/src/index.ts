@@ -29,6 +29,7 @@ export { agentAsTool } from "./bridges/agent-as-tool.js";
 export { attend } from "./bridges/attend.js";
 export { type ModelAgentOptions, modelAsAgent } from "./bridges/model-as-agent.js";
 export { asAgent, toolsetAsAgent } from "./bridges/toolset-as-agent.js";
+export { type Budget, type BytePool, budget, outOfMemory } from "./budget.js";
 export { Channel } from "./channel.js";
 export {
   anonymous,
@@ -45,6 +46,7 @@ export { type Conversion, convert } from "./convert.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
+export { FairTable, type FairTableOptions } from "./fair-table.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
 export { defaultLimits, type Limits } from "./limits.js";
@@ -133,11 +135,14 @@ export {
   type RegistryEvent,
 } from "./registry.js";
 export { type Deliver, type Route, type RouteResult, Router, type Rule } from "./router.js";
+export { leavesRoom, type Party, type Release, Shares } from "./shares.js";
 export {
   isFinished,
+  type LogQuery,
   type OpenQuestion,
   operatorNotice,
   type Records,
+  resultTypes,
   type Task,
   type TaskEvent,
   type TaskEventBody,
@@ -150,9 +155,11 @@ export {
 export type {
   Duplex,
   DuplexListener,
+  HttpExchange,
   HttpRequest,
   HttpResponse,
   HttpService,
   Listener,
   StreamService,
 } from "./transport.js";
+export { weigh, weighText } from "./weigh.js";

@@ -1,6 +1,8 @@
 import secureJson from "secure-json-parse";
+import { budget } from "./budget.js";
 import { ProtoError } from "./errors.js";
 import { defaultLimits, type Limits } from "./limits.js";
+import { containerBytes } from "./weigh.js";
 
 /** A JSON value. An integer that a `number` would round is a `bigint`. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
@@ -72,10 +74,11 @@ function parseExactly(text: string, bigIntegers: Span[]): Json {
   );
 }
 
-/** Refuses deep nesting before anything is allocated, and finds the integers that would be rounded. */
+/** Refuses deep nesting and countless objects before anything is allocated, and finds the integers that would be rounded. */
 function scan(text: string, maxDepth: number): Span[] {
   const bigIntegers: Span[] = [];
   let depth = 0;
+  let containers = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
     if (char === 0x22) at = endOfString(text, at);
@@ -86,13 +89,18 @@ function scan(text: string, maxDepth: number): Span[] {
         bigIntegers.push([start, at + 1]);
       }
     } else if (char === 0x5d || char === 0x7d) depth--;
-    else if ((char === 0x5b || char === 0x7b) && ++depth > maxDepth) {
+    else if (char === 0x5b || char === 0x7b) {
+      containers++;
+      if (++depth <= maxDepth) continue;
       throw new ProtoError(
         "too_large",
         `The JSON nests deeper than limits.jsonDepth (${maxDepth}).`,
       );
     }
   }
+  // What is read with no limit on its depth is our own, from a store, and has to open.
+  if (containers > 1000 && Number.isFinite(maxDepth))
+    budget().checkSize(containers * containerBytes, "Once it is parsed, this JSON");
   return bigIntegers;
 }
 

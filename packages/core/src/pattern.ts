@@ -1,11 +1,16 @@
 import picomatch from "picomatch";
 
-/** Tests names against globs, in which `*` stops at a slash and `**` does not. */
+/**
+ * Tests names against globs. Every rule about names uses this one, so that a pattern means the same
+ * wherever it is written. A name is not a path: `*` stands for any text, slashes and dots included.
+ */
 export function matcher(patterns: string | readonly string[]): (name: string) => boolean {
-  const isMatch = picomatch([patterns].flat().filter(Boolean), {
-    dot: true,
-    nonegate: true,
-    windows: false,
-  });
-  return (name) => isMatch(name);
+  const globs = [patterns].flat().filter(Boolean).map(asFileName);
+  const isMatch = picomatch(globs, { windows: false });
+  return (name) => isMatch(asFileName(name));
+}
+
+/** Without slashes, and with a letter first, none of picomatch's rules for paths applies. */
+function asFileName(text: string): string {
+  return `x${text.replaceAll("/", "\uffff")}`;
 }

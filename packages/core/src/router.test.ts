@@ -9,7 +9,7 @@ test.each([
   ["claude-*", "claude-3.5", true],
   ["claude-*", "my-claude-3", false],
   ["*", "meta/llama", true],
-  ["a/*", "a/b/c", false],
+  ["a/*", "a/b/c", true],
   ["a/**/z", "a/b/c/z", true],
   ["*.json", "x.json", true],
   ["v?", "v1", true],

@@ -50,9 +50,7 @@ export class Router {
       throw new ProtoError("conflict", `There is already a rule with the id "${id}".`);
     }
     const before = this.#rules.findLastIndex((entry) => priority(entry.rule) <= priority(rule));
-    // A lone star is any name, even one with a slash in it, as models' names often have.
-    const { name = "*" } = match ?? {};
-    const matchesName = name === "*" ? undefined : matcher(name);
+    const matchesName = match?.name === undefined ? undefined : matcher(match.name);
     this.#rules.splice(before + 1, 0, { rule: { ...rule, id }, matchesName });
     return id;
   }

@@ -75,6 +75,19 @@ export interface TaskQuery {
   cursor?: string;
 }
 
+/** A part of a task's log. The store picks it out, so what is left out costs nothing. */
+export interface LogQuery {
+  /** Every event of these types. Without this or `latest`, all events. */
+  types?: readonly TaskEvent["type"][];
+  /** Besides those, the latest event of each of these groups of types. */
+  latest?: readonly (readonly TaskEvent["type"][])[];
+  /** Only events up to this number, such as the `seq` of a task that was read before. */
+  upTo?: number;
+}
+
+/** The events that `collectOutput` makes a result of. */
+export const resultTypes = ["text", "artifact", "restart", "end"] as const;
+
 /**
  * Small values that an adapter keeps in the store, under a namespace of its own. One that is not
  * written again expires as tasks do, but not while a task that was there at its writing is unfinished.
@@ -82,6 +95,8 @@ export interface TaskQuery {
 export interface Records {
   get(key: string): Promise<Json | undefined>;
   put(key: string, value: Json): Promise<void>;
+  /** Stores `value` unless the key has one, and says whether it did. Of several nodes, one succeeds. */
+  add(key: string, value: Json): Promise<boolean>;
   delete(key: string): Promise<void>;
   /** The entries whose key starts with `prefix`, in the order of their keys. */
   list(prefix?: string): Promise<[key: string, value: Json][]>;
@@ -99,16 +114,21 @@ export interface Tasks {
   list(query: TaskQuery, caller: Caller): Promise<{ tasks: Task[]; next?: string }>;
   /** How many tasks `list` has in all, up to `query.limit`, which here is 10,000 by default. */
   count(query: TaskQuery, caller: Caller): Promise<number>;
-  /** The log so far. */
-  history(id: string, caller: Caller): Promise<TaskEvent[]>;
+  /**
+   * The log so far, or a part of it, all at once. Ask for no more than is needed: a large one waits
+   * for room in the process's budget and may be `rate_limited`, and one that could never fit is
+   * `too_large`. To go through a log of any size, use `follow` with `upTo`.
+   */
+  history(id: string, caller: Caller, query?: LogQuery): Promise<TaskEvent[]>;
   /**
    * The events after number `after` (default 0) as they are stored, up to the ending. Aborting
-   * `signal` ends the iteration quietly, and does nothing to the task.
+   * `signal` ends the iteration quietly, and does nothing to the task. With `upTo`, it ends at that
+   * number, and with `types` it gives only those. The log is read in pages, so keep no more than you need.
    */
   follow(
     id: string,
     caller: Caller,
-    options?: { after?: number; signal?: AbortSignal },
+    options?: { after?: number; signal?: AbortSignal } & Omit<LogQuery, "latest">,
   ): AsyncIterable<TaskEvent>;
   /** Throws `conflict` unless that question is open, and `forbidden` if it takes an operator. */
   answer(
@@ -120,7 +140,8 @@ export interface Tasks {
   cancel(id: string, caller: Caller): Promise<Task>;
   /** One of the caller's conversations as its agent sees it, for a call that is no task. */
   conversation(agent: string, id: string, caller: Caller): Promise<Context["conversation"]>;
-  records(namespace: string): Records;
+  /** Give the id of the `caller` that they are written for, so that a full memory store forgets fairly. */
+  records(namespace: string, caller?: string): Records;
 }
 
 export function isFinished(state: TaskState): state is Outcome {

@@ -12,7 +12,10 @@ export interface HttpRequest {
   base: string;
   /** `name` is in lower case. */
   header(name: string): string | undefined;
-  /** The body, which is read once and kept. Throws `too_large` as soon as it is known to pass `maxBytes`. */
+  /**
+   * The body, which is read once and kept. Throws `too_large` as soon as it is known to pass
+   * `maxBytes`. A large one waits for room in the process's budget, and may be `rate_limited`.
+   */
   text(maxBytes: number): Promise<string>;
   /** Calls `listener` if the caller leaves before the response is complete. */
   onDisconnect(listener: () => void): void;
@@ -20,6 +23,22 @@ export interface HttpRequest {
   wantsWebSocket?: boolean;
   /** What the server handed over: a Fetch `Request`, or Node's (and so Express's) request. */
   raw: unknown;
+  /** Set by `createHttpHandler`. A copy of the request has the same one. */
+  exchange?: HttpExchange;
+}
+
+/** A request and its response together, from the first byte to the last. */
+export interface HttpExchange {
+  /** The id of the caller, once that is known. The body and the reply count against its share of memory. */
+  caller?: string;
+  /** Keeps the body counted until what this returns is called, for work that outlasts the response. */
+  retain(): () => void;
+  /** Calls `listener` when the response is over, however that came about. */
+  onEnd(listener: () => void): void;
+  /** Refuses the request with `reason`, or if its response has begun, breaks the connection. */
+  abort(reason: ProtoError): void;
+  /** Its response only reports what happens, for as long as it is open. That of a GET is taken to. */
+  isSubscription?: boolean;
 }
 
 export interface HttpResponse {
@@ -64,6 +83,8 @@ export interface Duplex {
   send(frame: string): void;
   /** Resolves when the peer has caught up with what was sent, or is gone. */
   drained(): Promise<void>;
+  /** Stops reading, until what this returns is called. Frames that were read already still arrive. */
+  pause?(): () => void;
   close(): Promise<void>;
 }
 

@@ -7,7 +7,14 @@ import { createMessage, type Part, renderPart } from "../message.js";
 import { collectOutput, describeEnding, outputParts, renderEvent } from "../output.js";
 import type { Tool, ToolResult, Toolset } from "../ports/toolset.js";
 import { readAnswer, renderQuestion } from "../question.js";
-import { isFinished, operatorNotice, type Task, type TaskEvent, type Tasks } from "../tasks.js";
+import {
+  isFinished,
+  operatorNotice,
+  resultTypes,
+  type Task,
+  type TaskEvent,
+  type Tasks,
+} from "../tasks.js";
 import { attend } from "./attend.js";
 
 // Models fill optional arguments with null or an empty string as often as they leave them out.
@@ -113,7 +120,8 @@ async function wait(tasks: Tasks, { id, seq }: Task, context: Context): Promise<
   }
   // The state is read first, so that the output is never behind it.
   const task = await tasks.get(id, context.caller);
-  return toResult(task, await tasks.history(id, context.caller));
+  const query = { types: resultTypes, upTo: task.seq };
+  return toResult(task, await tasks.history(id, context.caller, query));
 }
 
 function progressOf(taskId: string, event: TaskEvent): string | undefined {
@@ -125,7 +133,7 @@ function progressOf(taskId: string, event: TaskEvent): string | undefined {
 
 function toResult(task: Task, history: TaskEvent[]): ToolResult {
   const { id: taskId, conversationId: contextId, state, question } = task;
-  const output = collectOutput(history.slice(0, task.seq));
+  const output = collectOutput(history);
   const given = outputParts(output);
   // Data is in the structured result, and is repeated as text for hosts that do not read that.
   const data = given.flatMap((part) => (part.type === "data" ? [part.data] : []));

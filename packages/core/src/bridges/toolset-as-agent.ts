@@ -83,7 +83,10 @@ export function asAgent(backend: Backend): AgentBackend {
 
 function readCall(parts: readonly Part[]): ToolCall | undefined {
   for (const part of parts) {
-    if (part.type === "tool-call") return { name: part.name, arguments: part.arguments };
+    if (part.type === "tool-call")
+      return part.unparsed === undefined
+        ? { name: part.name, arguments: part.arguments }
+        : undefined;
     const value = part.type === "data" ? part.data : part.type === "text" && readJson(part.text);
     if (!isJsonObject(value) || typeof value.tool !== "string") continue;
     const args = value.arguments ?? {};
@@ -94,6 +97,7 @@ function readCall(parts: readonly Part[]): ToolCall | undefined {
 
 /** A mistyped call must not look as if it had run. */
 function isMeantAsCall(part: Part): boolean {
+  if (part.type === "tool-call") return true;
   if (part.type === "data") return isJsonObject(part.data) && "tool" in part.data;
   return part.type === "text" && /^\s*\{\s*["']?tool\b/.test(part.text);
 }
