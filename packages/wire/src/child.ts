@@ -44,7 +44,7 @@ export function spawnDuplex(command: Command, options: ConnectOptions = {}): Dup
   }
   // Out of file descriptors, a child has no pipes.
   if (!child.stdout) return closedDuplex(once(child, "error").then(([cause]) => notStarted(cause)));
-  const stdio = lineDuplex(child.stdout, child.stdin, limits);
+  const stdio = lineDuplex(child.stdout, child.stdin, limits, { isBackend: true });
 
   const stderr = new LineDecoder(64 * 1024, {
     line: (text) => logger.info({ backend: name }, text),

@@ -1,8 +1,10 @@
 export { pushPolicySchema } from "./address-policy.js";
+export { Backlog, type BacklogOwner } from "./backlog.js";
 export { drained, unreadOutput } from "./backpressure.js";
 export { spawnDuplex } from "./child.js";
 export { type Command, checkCommand, commandFields, resolveCommand, urlFields } from "./command.js";
 export { durationField, durationMs } from "./duration.js";
+export { holdRequest } from "./hold-request.js";
 export { readHostPort } from "./host-port.js";
 export { type HttpCall, HttpClient } from "./http/client.js";
 export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http/handler.js";
@@ -26,10 +28,13 @@ export {
 } from "./jsonrpc/message.js";
 export { RpcPeer, type RpcPeerOptions } from "./jsonrpc/peer.js";
 export { lineDuplex } from "./line-duplex.js";
+export { Outbox } from "./outbox.js";
+export { countPauses } from "./pauses.js";
 export { ProcessPool } from "./process-pool.js";
+export { Restarts } from "./restarts.js";
 export { readSse, type SseEvent, SseStream, sseHeaders, sseResponse } from "./sse.js";
 export { stableId } from "./stable-id.js";
 export { listenPrivately } from "./unix-socket.js";
-export { watchCaller } from "./watch-caller.js";
+export { CallerWatch, watchCaller } from "./watch-caller.js";
 export { WebhookClient } from "./webhook.js";
 export { dialWebSocket } from "./websocket.js";

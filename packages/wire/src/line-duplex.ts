@@ -6,14 +6,21 @@ import {
   type Limits,
   ProtoError,
 } from "@proto/core";
-import { drained, unreadOutput } from "./backpressure.js";
+import { unreadOutput } from "./backpressure.js";
 import { LineDecoder } from "./lines.js";
+import { Outbox, sliceBytes } from "./outbox.js";
+import { countPauses } from "./pauses.js";
 
-/** One frame to a line, over a pair of streams such as stdin and stdout, or a socket twice. */
+/**
+ * One frame to a line, over a pair of streams such as stdin and stdout, or a socket twice. With
+ * `isBackend`, the peer is waited for however far behind it is, as long as it reads: what it is sent
+ * is its callers' requests, which are bounded already, and all of them would lose it.
+ */
 export function lineDuplex(
   input: Readable,
   output: Writable,
   limits: Limits = defaultLimits,
+  { isBackend = false }: { isBackend?: boolean } = {},
 ): Duplex {
   let listener: DuplexListener | undefined;
   let reason: ProtoError | undefined;
@@ -29,9 +36,16 @@ export function lineDuplex(
   input.on("error", broken);
   output.on("error", broken);
 
+  const drop = (error: ProtoError) => {
+    finish(error);
+    output.destroy();
+  };
+  const { bufferBytes } = limits;
+  const outbox = new Outbox(output, isBackend ? { bufferBytes } : {}, drop);
+
   // Frames that are sent in one turn of the event loop share one system call.
   const flush = () => {
-    if (batch && output.writable) output.write(batch);
+    if (batch) outbox.write(batch);
     batch = "";
   };
 
@@ -54,22 +68,21 @@ export function lineDuplex(
       input.once("end", ended).once("close", ended);
     },
     send(frame) {
-      if (output.writableLength + batch.length > limits.bufferBytes) {
-        finish(unreadOutput(limits.bufferBytes));
-        output.destroy();
-        return;
-      }
+      if (!isBackend && outbox.bytes + batch.length > bufferBytes)
+        return drop(unreadOutput(bufferBytes));
       if (!batch) setImmediate(flush);
       batch += `${frame}\n`;
+      if (batch.length > sliceBytes) flush();
     },
     drained() {
       if (batch.length >= output.writableHighWaterMark) flush();
-      return drained(output);
+      return outbox.drained();
     },
+    pause: countPauses(input),
     async close() {
       finish(new ProtoError("shutdown", "The connection was closed."));
       flush();
-      output.end();
+      outbox.end();
     },
   };
 }

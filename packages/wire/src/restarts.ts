@@ -1,34 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ProtoError } from "@proto/core";
-import { IdleTable } from "../idle-table.js";
+import { FairTable, ProtoError } from "@proto/core";
 
 const firstDelayMs = 250;
 const maxDelayMs = 30_000;
-/** A server that lived this long was not failing to start. */
+/** A backend that lived this long was not failing to start. */
 const steadyMs = 10_000;
 /** A call waits out a delay up to this long. Behind a longer one it fails at once. */
 const maxWaitMs = 1000;
 
 type Failure = { count: number; retryAt: number; reason: ProtoError };
 
-/** When a server that failed may be started again: at once, and then after delays that double. */
+/** When a backend that failed may be started again: at once, and then after delays that double. */
 export class Restarts {
-  readonly #failures = new IdleTable<Failure>({
+  readonly #failures = new FairTable<Failure>({
     what: "failed connections",
     capacity: 10_000,
     idleMs: 10 * maxDelayMs,
-    drop() {},
   });
 
   /** Returns the delay. */
   failed(key: string, reason: ProtoError, livedMs: number): number {
     const before = livedMs < steadyMs ? (this.#failures.peek(key)?.count ?? 0) : 0;
     const delayMs = before === 0 ? 0 : Math.min(firstDelayMs * 2 ** (before - 1), maxDelayMs);
-    this.#failures.add(key, "", { count: before + 1, retryAt: Date.now() + delayMs, reason });
+    const retryAt = performance.now() + delayMs;
+    this.#failures.add(key, "", { count: before + 1, retryAt, reason });
     return delayMs;
   }
 
-  /** The server has done real work. */
+  /** The backend has done real work. */
   recovered(key: string): void {
     this.#failures.delete(key);
   }
@@ -36,14 +35,16 @@ export class Restarts {
   /** Gives a promise only if it is too early to start. That rejects if it is much too early. */
   wait(key: string, signal: AbortSignal): Promise<void> | undefined {
     const failure = this.#failures.peek(key);
-    const leftMs = (failure?.retryAt ?? 0) - Date.now();
+    const leftMs = (failure?.retryAt ?? 0) - performance.now();
     // A login can come at any moment, and the call after it has to work.
     if (!failure || leftMs <= 0 || failure.reason.code === "unauthenticated") return undefined;
     if (leftMs <= maxWaitMs)
       return sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     const { code, message } = failure.reason;
     const when = `It will be tried again in ${Math.ceil(leftMs / 1000)} s.`;
-    return Promise.reject(new ProtoError(code, `${message} ${when}`));
+    return Promise.reject(
+      new ProtoError(code, `${message} ${when}`, { retryAfterMs: Math.ceil(leftMs) }),
+    );
   }
 
   close(): void {

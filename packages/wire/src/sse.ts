@@ -1,5 +1,6 @@
 import { Channel, defaultLimits, type HttpResponse, type Limits } from "@proto/core";
 import { createParser } from "eventsource-parser";
+import { Backlog } from "./backlog.js";
 import { unreadOutput } from "./backpressure.js";
 import { tooLarge } from "./lines.js";
 
@@ -72,19 +73,25 @@ export function sseResponse(
 export class SseStream {
   readonly #chunks = new Channel<string>();
   readonly #bufferBytes: number;
+  readonly #backlog: Backlog;
   #unread = 0;
+  #isOver = false;
 
-  constructor(limits: Limits = defaultLimits) {
+  /** What is unread counts against the share of the caller with this id. */
+  constructor(limits: Limits = defaultLimits, caller?: string) {
     this.#bufferBytes = limits.bufferBytes;
+    this.#backlog = new Backlog({ caller }, (reason) => this.#abandon(reason));
   }
 
   send(event: SseEvent): void {
+    if (this.#isOver) return;
     if (this.#unread > this.#bufferBytes) {
       this.#chunks.close(unreadOutput(this.#bufferBytes));
       return;
     }
     const chunk = formatSse(event);
     this.#unread += chunk.length;
+    this.#backlog.set(this.#unread);
     this.#chunks.push(chunk);
   }
 
@@ -97,9 +104,20 @@ export class SseStream {
   }
 
   async *#read(): AsyncGenerator<string> {
-    for await (const chunk of this.#chunks) {
-      this.#unread -= chunk.length;
-      yield chunk;
+    try {
+      for await (const chunk of this.#chunks) {
+        this.#unread -= chunk.length;
+        if (!this.#isOver) this.#backlog.set(this.#unread);
+        yield chunk;
+      }
+    } finally {
+      this.#abandon();
     }
+  }
+
+  #abandon(reason?: Error): void {
+    this.#isOver = true;
+    this.#backlog.set(0);
+    this.#chunks.abandon(reason);
   }
 }

@@ -1,45 +1,97 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Caller, type HttpRequest, ProtoError, type ServeOptions } from "@proto/core";
+import {
+  type Backends,
+  type Caller,
+  type HttpRequest,
+  InFlight,
+  ProtoError,
+  type ServeOptions,
+} from "@proto/core";
 
-const recheckMs = 10_000;
+const recheckMs = 5000;
+
+type Serving = Pick<ServeOptions, "authenticate" | "security"> & {
+  backends?: Pick<Backends, "watch" | "noteRights">;
+};
+
+/** `isRevoked` if a new config is the cause, and otherwise time is, as for a token. */
+type Lapsed = (reason: ProtoError, isRevoked: boolean) => void;
+
+interface Watched {
+  request: HttpRequest;
+  caller: Caller;
+  lapsed: Lapsed;
+  rights?: ReturnType<Required<Backends>["noteRights"]>;
+  isOver: boolean;
+}
 
 /**
- * For a connection that outlasts the request that opened it. Tells `lapsed` when that request would
- * no longer be let in as `caller`, with the same roles: `isRevoked` if a new config is the cause, and
- * otherwise time is, as for a token. Returns a way to stop.
- *
- * A server that declares no `security` is not asked twice, since its credentials may work only once.
+ * Checks again, now and then and at each new config, the callers of connections that stay open. A
+ * server that declares no `security` is not asked twice, since its credentials may work only once.
  */
-export function watchCaller(
-  {
-    authenticate,
-    backends,
-    security,
-  }: Pick<ServeOptions, "authenticate" | "backends" | "security">,
-  request: HttpRequest,
-  caller: Caller,
-  lapsed: (reason: ProtoError, isRevoked: boolean) => void,
-): () => void {
-  if (!authenticate || !security) return () => {};
-  let isOver = false;
-  const check = async (isRevoked: boolean) => {
-    if (!security()) return;
+export class CallerWatch {
+  readonly #serving: Serving;
+  readonly #watched = new InFlight<Watched>();
+  readonly #timer: NodeJS.Timeout;
+  readonly #unwatch?: () => void;
+
+  constructor(serving: Serving) {
+    this.#serving = serving;
+    this.#timer = setInterval(() => this.check(false), recheckMs).unref();
+    this.#unwatch = serving.backends?.watch?.(() => this.check(true));
+  }
+
+  /** Tells `lapsed` when `request` would no longer be let in with all it has now. Returns a way to stop. */
+  add(request: HttpRequest, caller: Caller, lapsed: Lapsed): () => void {
+    const rights = this.#serving.backends?.noteRights?.(caller);
+    const watched = { request, caller, lapsed, rights, isOver: false };
+    const remove = this.#watched.add(watched);
+    return () => {
+      watched.isOver = true;
+      remove();
+    };
+  }
+
+  check(isNewConfig: boolean): void {
+    if (!this.#serving.security?.()) return;
+    for (const watched of this.#watched.values()) void this.#checkOne(watched, isNewConfig);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#unwatch?.();
+  }
+
+  async #checkOne(watched: Watched, isNewConfig: boolean): Promise<void> {
+    const { request, caller, rights, lapsed } = watched;
+    const hasLost = rights !== undefined && rights() !== "kept";
     try {
-      if (isDeepStrictEqual(await authenticate(request), caller)) return;
+      const now = await this.#serving.authenticate?.(request);
+      if (!hasLost && (rights ? now?.id === caller.id : isDeepStrictEqual(now, caller))) return;
       throw new ProtoError("unauthenticated", "The caller's rights have changed. Connect again.");
     } catch (thrown) {
       const reason = ProtoError.from(thrown);
       // An issuer that is down has revoked nothing.
-      if (!isOver && reason.code === "unauthenticated") lapsed(reason, isRevoked);
+      if (watched.isOver || (reason.code !== "unauthenticated" && !hasLost)) return;
+      lapsed(reason, rights ? hasLost : isNewConfig);
     }
-  };
-  const timer = setInterval(check, recheckMs, false).unref();
-  const unwatch = backends?.watch?.(() => void check(true));
+  }
+}
+
+/** A `CallerWatch` of one connection, which outlasts the request that opened it. Returns a way to stop. */
+export function watchCaller(
+  serving: Serving,
+  request: HttpRequest,
+  caller: Caller,
+  lapsed: Lapsed,
+): () => void {
+  if (!serving.authenticate || !serving.security) return () => {};
+  const watch = new CallerWatch(serving);
+  const remove = watch.add(request, caller, lapsed);
   // The config may have changed while the connection was opening.
-  void check(true);
+  watch.check(true);
   return () => {
-    isOver = true;
-    clearInterval(timer);
-    unwatch?.();
+    remove();
+    watch.close();
   };
 }

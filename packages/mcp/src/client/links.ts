@@ -5,11 +5,11 @@ import {
   ProtoError,
   type ToolsetChange,
 } from "@proto/core";
+import { Restarts } from "@proto/wire";
 import { hasCode } from "../errors.js";
 import { IdleTable } from "../idle-table.js";
 import type { Dialer } from "./dial.js";
 import { Link } from "./link.js";
-import { Restarts } from "./restarts.js";
 import type { Seat } from "./seats.js";
 import { catchUp, concerns, type Watcher } from "./subscriptions.js";
 

@@ -1,17 +1,4 @@
 import { type HttpResponse, ProtoError } from "@proto/core";
-import { tooLarge } from "../lines.js";
-
-/** Reads a body as text, and stops as soon as it passes `maxBytes`. */
-export async function readText(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
 
 export function callerLeft(cause?: unknown): ProtoError {
   return new ProtoError("cancelled", "The caller left.", { cause });

@@ -1,6 +1,36 @@
-import { type HttpRequest, type HttpResponse, onAbort, ProtoError } from "@proto/core";
-import { tooLarge } from "../lines.js";
-import { callerLeft, keepAlive, readText } from "./body.js";
+import { abortable, type HttpRequest, type HttpResponse, onAbort, ProtoError } from "@proto/core";
+import { Backlog } from "../backlog.js";
+import { sliceBytes } from "../outbox.js";
+import { callerLeft, keepAlive } from "./body.js";
+import { type BodySource, Exchange } from "./exchange.js";
+import { errorResponse } from "./status.js";
+
+class FetchExchange extends Exchange {
+  /** Aborts if the response is given up before its end, by the caller or by us. */
+  readonly left = new AbortController();
+  readonly refused = new AbortController();
+  readonly #ended = new AbortController();
+
+  constructor(request: Request) {
+    super();
+    this.onEnd(onAbort(request.signal, () => this.left.abort(callerLeft())));
+    onAbort(this.left.signal, () => this.end());
+  }
+
+  onEnd(listener: () => void): void {
+    onAbort(this.#ended.signal, listener);
+  }
+
+  abort(reason: ProtoError): void {
+    this.refused.abort(reason);
+    this.left.abort(reason);
+  }
+
+  end(): void {
+    // Without a reason, an abort makes a stack trace.
+    this.#ended.abort(null);
+  }
+}
 
 /** Runs `handle` on a Fetch request, and gives back a Fetch response. */
 export async function exchangeFetch(
@@ -8,58 +38,82 @@ export async function exchangeFetch(
   address: Pick<HttpRequest, "base" | "path" | "query">,
   handle: (request: HttpRequest) => Promise<HttpResponse>,
 ): Promise<Response> {
-  const left = new AbortController();
-  const release = onAbort(request.signal, () => left.abort());
+  const exchange = new FetchExchange(request);
+  const declared = Number(request.headers.get("content-length"));
   let text: Promise<string> | undefined;
-  const reply = await handle({
+  const handling = handle({
     ...address,
     method: request.method,
     raw: request,
+    exchange,
     header: (name) => request.headers.get(name) ?? undefined,
-    text: (maxBytes) => (text ??= readBody(request, maxBytes)),
-    onDisconnect: (listener) => void onAbort(left.signal, listener),
+    text: (maxBytes) => (text ??= exchange.readBody(declared, maxBytes, sourceOf(request))),
+    onDisconnect: (listener) => void onAbort(exchange.left.signal, listener),
   });
-  if (typeof reply.body !== "object") {
-    release();
-    // A status such as 204 may not have a body, not even an empty one.
-    return new Response(reply.body || null, reply);
-  }
-
-  const chunks = reply.body[Symbol.asyncIterator]();
-  let stopKeepAlive: () => void;
-  const finish = () => {
-    release();
-    stopKeepAlive();
-  };
-  const body = new ReadableStream<Uint8Array>({
-    start(controller) {
-      stopKeepAlive = keepAlive(reply, (comment) => controller.enqueue(Buffer.from(comment)));
-    },
-    async pull(controller) {
-      const next = await chunks.next().catch((error) => {
-        finish();
-        throw error;
-      });
-      if (!next.done) return controller.enqueue(Buffer.from(next.value));
-      finish();
-      // A response that was given up must not look like a whole one.
-      if (left.signal.aborted) throw callerLeft();
-      controller.close();
-    },
-    cancel: () => left.abort(),
-  });
-  onAbort(left.signal, () => {
-    finish();
-    // Not awaited: a source that is waiting for its next chunk returns only after that.
-    chunks.return?.().catch(() => {});
-  });
-  return new Response(body, reply);
+  const reply = await abortable(handling, exchange.refused.signal).catch(errorResponse);
+  const { status, headers, body } = reply;
+  if (typeof body === "object" || (body && body.length > sliceBytes))
+    return new Response(streamOf({ ...reply, body: undefined }, body, exchange), {
+      status,
+      headers,
+    });
+  exchange.end();
+  // A status such as 204 may not have a body, not even an empty one.
+  return new Response(body || null, { status, headers });
 }
 
-async function readBody(request: Request, maxBytes: number): Promise<string> {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
-  if (!request.body) return "";
-  return readText(request.body.values(), maxBytes).catch((error) => {
-    throw error instanceof ProtoError ? error : callerLeft(error);
+/** Hands the body over in slices, so that what the host has not pulled is counted. */
+function streamOf(
+  head: HttpResponse,
+  body: string | AsyncIterable<string>,
+  exchange: FetchExchange,
+): ReadableStream<Uint8Array> {
+  const { left } = exchange;
+  const chunks = typeof body === "string" ? undefined : body[Symbol.asyncIterator]();
+  const backlog = new Backlog(exchange, (reason) => exchange.abort(reason));
+  let rest: Buffer = Buffer.from(typeof body === "string" ? body : "");
+  backlog.set(rest.length);
+  onAbort(left.signal, () => {
+    rest = Buffer.alloc(0);
+    backlog.set(0);
+    // Not awaited: a source that is waiting for its next chunk returns only after that.
+    chunks?.return?.().catch(() => {});
   });
+  return new ReadableStream<Uint8Array>({
+    start(controller) {
+      const write = (comment: string) =>
+        rest.length > 0 || controller.enqueue(Buffer.from(comment));
+      exchange.onEnd(keepAlive(head, write));
+      onAbort(exchange.refused.signal, () => controller.error(exchange.refused.signal.reason));
+    },
+    async pull(controller) {
+      if (rest.length === 0) {
+        const next = await chunks?.next().catch((error) => {
+          exchange.end();
+          throw error;
+        });
+        // A response that was given up must not look like a whole one.
+        if (left.signal.aborted) throw left.signal.reason;
+        if (!next || next.done) {
+          exchange.end();
+          return controller.close();
+        }
+        rest = Buffer.from(next.value);
+      }
+      controller.enqueue(rest.subarray(0, sliceBytes));
+      rest = rest.subarray(sliceBytes);
+      backlog.set(rest.length, true);
+    },
+    cancel: () => left.abort(callerLeft()),
+  });
+}
+
+function sourceOf({ body }: Request): BodySource {
+  return async (take) => {
+    try {
+      for await (const chunk of body?.values() ?? []) await take(chunk);
+    } catch (error) {
+      throw error instanceof ProtoError ? error : callerLeft(error);
+    }
+  };
 }

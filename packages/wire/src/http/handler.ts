@@ -9,7 +9,7 @@ import {
 } from "@proto/core";
 import { acceptWebSocket } from "../websocket.js";
 import { exchangeFetch } from "./fetch.js";
-import { fromNode, type NodeRequest, sendNode } from "./node.js";
+import { fromNode, NodeExchange, type NodeRequest, sendNode } from "./node.js";
 import { checkOrigin, isLoopback } from "./origin.js";
 import { errorResponse } from "./status.js";
 import { asksForWebSocket, declineUpgrade } from "./upgrade.js";
@@ -61,6 +61,8 @@ export function createHttpHandler(service: HttpService, options: HandlerOptions 
     isOurs: boolean,
     viaLoopback: boolean,
   ): Promise<HttpResponse> => {
+    // A handler may go on with the body after its caller has left.
+    const release = request.exchange?.retain();
     try {
       checkOrigin(
         { host: request.header("host"), origin: request.header("origin"), viaLoopback },
@@ -70,6 +72,8 @@ export function createHttpHandler(service: HttpService, options: HandlerOptions 
       return await service.handle(request);
     } catch (error) {
       return errorResponse(error);
+    } finally {
+      release?.();
     }
   };
 
@@ -82,12 +86,13 @@ export function createHttpHandler(service: HttpService, options: HandlerOptions 
     node(request: NodeRequest, response, next) {
       const address = locateNode(request);
       if (!address.isOurs && next) return next();
+      const exchange = new NodeExchange(response);
       handle(
-        fromNode(request, response, address),
+        fromNode(request, exchange, address),
         address.isOurs,
         isLoopback(request.socket.localAddress ?? ""),
       )
-        .then((reply) => sendNode(reply, response))
+        .then((reply) => sendNode(reply, response, exchange))
         .catch((error) => {
           options.logger?.warn({}, `A response was cut short: ${ProtoError.from(error).message}`);
           // Breaking the connection keeps half a response from looking like a whole one.
@@ -102,11 +107,12 @@ export function createHttpHandler(service: HttpService, options: HandlerOptions 
         const message = "Only WebSocket upgrades are served. Send this without an Upgrade header.";
         return declineUpgrade(errorResponse(new ProtoError("invalid_request", message)), socket);
       }
-      const ours = { ...fromNode(request, socket, address), wantsWebSocket: true };
+      const exchange = new NodeExchange(socket);
+      const ours = { ...fromNode(request, exchange, address), wantsWebSocket: true };
       handle(ours, address.isOurs, isLoopback(request.socket.localAddress ?? ""))
         .then(({ webSocket, ...reply }) =>
           webSocket
-            ? acceptWebSocket([request, socket, head], webSocket.limits, webSocket.open)
+            ? acceptWebSocket([request, socket, head], webSocket, exchange.caller)
             : declineUpgrade(reply, socket),
         )
         .catch((error) => {

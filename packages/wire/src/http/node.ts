@@ -1,16 +1,46 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Writable } from "node:stream";
-import { type HttpRequest, type HttpResponse, stringifyJson } from "@proto/core";
-import { drained } from "../backpressure.js";
+import { type HttpRequest, type HttpResponse, type ProtoError, stringifyJson } from "@proto/core";
 import { tooLarge } from "../lines.js";
+import { Outbox, sliceBytes } from "../outbox.js";
 import { callerLeft, keepAlive } from "./body.js";
+import { type BodySource, Exchange } from "./exchange.js";
+import { errorResponse } from "./status.js";
 
 /** Node's request, with what Express and its like may have added. */
 export type NodeRequest = IncomingMessage & { baseUrl?: string; protocol?: string; body?: unknown };
 
+/** `output` is the response, or for an upgrade, the socket. */
+export class NodeExchange extends Exchange {
+  readonly #output: ServerResponse | Writable;
+  #isAborted = false;
+
+  constructor(output: ServerResponse | Writable) {
+    super();
+    this.#output = output;
+  }
+
+  onEnd(listener: () => void): void {
+    if (this.#output.destroyed) listener();
+    else this.#output.once("close", listener);
+  }
+
+  onDisconnect(listener: () => void): void {
+    this.onEnd(() => (this.#output.writableEnded && !this.#isAborted) || listener());
+  }
+
+  abort(reason: ProtoError): void {
+    const output = this.#output;
+    this.#isAborted = true;
+    if ("headersSent" in output && !output.headersSent)
+      void sendNode(errorResponse(reason), output, this);
+    else output.destroy();
+  }
+}
+
 export function fromNode(
   request: NodeRequest,
-  response: Writable,
+  exchange: NodeExchange,
   address: Pick<HttpRequest, "base" | "path" | "query">,
 ): HttpRequest {
   let body: Promise<string> | undefined;
@@ -20,64 +50,96 @@ export function fromNode(
     path: address.path,
     query: address.query,
     raw: request,
+    exchange,
     header: (name) => request.headers[name]?.toString(),
-    text: (maxBytes) => (body ??= readBody(request, maxBytes)),
-    onDisconnect(listener) {
-      const closed = () => response.writableEnded || listener();
-      if (response.destroyed) closed();
-      else response.once("close", closed);
-    },
+    text: (maxBytes) => (body ??= readBody(request, exchange, maxBytes)),
+    onDisconnect: (listener) => exchange.onDisconnect(listener),
   };
 }
 
-export async function sendNode(reply: HttpResponse, response: ServerResponse): Promise<void> {
+/** It is not `async`, so that it does not keep a large body's text while the caller reads the bytes. */
+export function sendNode(
+  reply: HttpResponse,
+  response: ServerResponse,
+  exchange: Exchange,
+): Promise<void> | undefined {
   const { status, headers, body = "" } = reply;
-  if (typeof body === "string") {
-    response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
-    return;
-  }
-  response.writeHead(status, headers).flushHeaders();
-  const stop = keepAlive(reply, (comment) => response.write(comment));
+  if (typeof body !== "string") return sendStream(reply, body, response, exchange);
+  if (response.writableEnded) return undefined;
+  response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) });
+  if (body.length <= sliceBytes) return void response.end(body);
+  const outbox = new Outbox(response, exchange);
+  outbox.write(body);
+  return endWhenRead(outbox);
+}
+
+async function endWhenRead(outbox: Outbox): Promise<void> {
+  await outbox.drained();
+  outbox.end();
+}
+
+async function sendStream(
+  reply: HttpResponse,
+  body: AsyncIterable<string>,
+  response: ServerResponse,
+  exchange: Exchange,
+): Promise<void> {
+  if (!response.writableEnded) response.writeHead(reply.status, reply.headers).flushHeaders();
+  const outbox = new Outbox(response, exchange);
+  const stop = keepAlive(reply, (comment) => outbox.isFull || outbox.write(comment));
   // The loop learns that the caller has left only with the next chunk, which may never come.
-  if (response.destroyed) stop();
-  else response.once("close", stop);
+  exchange.onEnd(stop);
   // What comes in one turn of the loop is one chunk, since framing each costs more than making it.
-  let [batch, hasRoom] = ["", true];
+  let batch = "";
+  let isFull = false;
   const flush = () => {
-    if (batch && !response.destroyed) hasRoom = response.write(batch);
+    if (batch) outbox.write(batch);
+    isFull = outbox.isFull;
     batch = "";
   };
   try {
     for await (const chunk of body) {
-      if (response.destroyed) return;
+      if (response.destroyed || response.writableEnded) return;
       if (!batch) process.nextTick(flush);
       batch += chunk;
       if (batch.length >= response.writableHighWaterMark) flush();
-      if (!hasRoom) await drained(response);
+      if (isFull) await outbox.drained();
     }
-    response.end(batch);
-    batch = "";
+    flush();
+    outbox.end();
   } finally {
     stop();
   }
 }
 
-function readBody(request: NodeRequest, maxBytes: number): Promise<string> {
-  return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(maxBytes);
-    if (request.readableEnded) return resolve(parsedBody(request, maxBytes));
-    if (request.destroyed) throw callerLeft();
-    const chunks: Buffer[] = [];
-    let size = 0;
-    // Past the limit the rest is read and dropped: closing would keep the refusal from the caller.
-    request.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= maxBytes) chunks.push(chunk);
-      else if (size - chunk.length <= maxBytes) reject(tooLarge(maxBytes));
+async function readBody(request: NodeRequest, exchange: Exchange, maxBytes: number) {
+  if (request.readableEnded) return parsedBody(request, maxBytes);
+  const source: BodySource = (take) =>
+    new Promise((resolve, reject) => {
+      if (request.destroyed) throw callerLeft();
+      // The rest is read and dropped: closing would keep the refusal from the caller.
+      const refuse = (error: unknown) => {
+        request.off("data", onData).resume();
+        reject(error);
+      };
+      let waiting: Promise<unknown> | undefined;
+      const onData = (chunk: Buffer) => {
+        try {
+          const room = take(chunk);
+          if (!room) return;
+          request.pause();
+          waiting = room.then(() => request.resume(), refuse);
+        } catch (error) {
+          refuse(error);
+        }
+      };
+      request.on("data", onData);
+      request.on("end", () => (waiting ? waiting.then(() => resolve()) : resolve()));
+      request.on("error", (cause) => {
+        void Promise.resolve(waiting).then(() => reject(callerLeft(cause)));
+      });
     });
-    request.on("end", () => resolve(`${chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)}`));
-    request.on("error", (cause) => reject(callerLeft(cause)));
-  });
+  return exchange.readBody(Number(request.headers["content-length"]), maxBytes, source);
 }
 
 /** A body that the host app has read. It is written out again, so that our own limits apply. */

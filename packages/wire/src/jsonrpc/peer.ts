@@ -9,6 +9,7 @@ import {
   ProtoError,
   silentLogger,
 } from "@proto/core";
+import { holdRequest } from "../hold-request.js";
 import { RpcError, type RpcErrorObject, rpcCodes } from "./errors.js";
 import {
   decodeRpc,
@@ -39,6 +40,8 @@ export interface RpcPeerOptions {
    * whose stray prints would otherwise be answered.
    */
   ignoreNoise?: boolean;
+  /** The id of the caller at the other end. Its open requests count against its share of the budget. */
+  caller?: string;
   limits?: Limits;
   logger?: Logger;
 }
@@ -67,7 +70,7 @@ export class RpcPeer {
     this.#options = options;
     this.#logger = options.logger ?? silentLogger;
     duplex.listen({
-      frame: (text) => this.#receive(decodeRpc(text, options.limits)),
+      frame: (text) => this.#receive(decodeRpc(text, options.limits), text),
       refused: (error, ends) => this.#receive(unreadable(error, ends)),
       closed: (reason) => this.#finish(reason),
     });
@@ -121,16 +124,21 @@ export class RpcPeer {
     return this.#duplex.drained();
   }
 
+  /** Stops reading from the peer, until what this returns is called, if the duplex can do that. */
+  pause(): (() => void) | undefined {
+    return this.#duplex.pause?.();
+  }
+
   close(): Promise<void> {
     this.#finish(new ProtoError("shutdown", "The connection was closed."));
     return this.#duplex.close();
   }
 
-  #receive(message: RpcMessage | RpcInvalid): void {
+  #receive(message: RpcMessage | RpcInvalid, text = ""): void {
     if (this.#closed) return;
     switch (message.kind) {
       case "request":
-        void this.#serve(message);
+        this.#admit(message, text);
         break;
       case "notification":
         this.#notified(message.method, message.params);
@@ -145,6 +153,17 @@ export class RpcPeer {
         break;
       case "invalid":
         this.#refuse(message);
+    }
+  }
+
+  #admit(request: RpcRequest, text: string): void {
+    const { caller, toError = RpcError.from } = this.#options;
+    try {
+      const release = caller === undefined ? undefined : holdRequest(caller, text);
+      const serving = this.#serve(request);
+      if (release) void serving.finally(release);
+    } catch (error) {
+      this.#send({ kind: "error", id: request.id, error: toError(error).toJSON() });
     }
   }
 

@@ -1,0 +1,70 @@
+import { anonymous, budget, type HttpExchange, type ProtoError, type Release } from "@proto/core";
+import { holdRequest } from "../hold-request.js";
+import { tooLarge } from "../lines.js";
+import { callerLeft } from "./body.js";
+
+/** Of a body whose length is not declared, this much is read before room is taken for the most it may be. */
+const unreservedBytes = 1024 * 1024;
+
+/** Reads a body to its end. It waits for what `take` returns, and gives up if that throws or rejects. */
+export type BodySource = (take: (chunk: Uint8Array) => Promise<void> | undefined) => Promise<void>;
+
+/** What the two faces of a handler share of a request's life: its body, within the process's budget. */
+export abstract class Exchange implements HttpExchange {
+  caller?: string;
+  isSubscription?: boolean;
+  #users = 0;
+  #release?: Release;
+
+  abstract onEnd(listener: () => void): void;
+  abstract abort(reason: ProtoError): void;
+
+  retain(): () => void {
+    let isHeld = true;
+    this.#users++;
+    return () => {
+      if (isHeld && --this.#users === 0) this.#release?.();
+      isHeld = false;
+    };
+  }
+
+  /** A body that has no room is left with its sender, so waiting costs this process nothing. */
+  async readBody(declared: number, maxBytes: number, source: BodySource): Promise<string> {
+    if (declared > maxBytes) throw tooLarge(maxBytes);
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    let reserved: Release | undefined;
+    const reserve = async (amount: number) => {
+      reserved = await this.#reserve(amount);
+    };
+    try {
+      if (declared > 0) await reserve(declared);
+      await source((chunk) => {
+        bytes += chunk.length;
+        if (bytes > maxBytes) throw tooLarge(maxBytes);
+        chunks.push(chunk);
+        return reserved || bytes <= unreservedBytes ? undefined : reserve(maxBytes);
+      });
+      if (!reserved) await reserve(bytes);
+      const [only] = chunks;
+      const whole = chunks.length === 1 && Buffer.isBuffer(only) ? only : Buffer.concat(chunks);
+      const text = whole.toString();
+      this.#release = holdRequest(this.caller ?? anonymous.id, text, { bytes, wasReserved: true });
+      this.onEnd(this.retain());
+      return text;
+    } finally {
+      chunks.length = 0;
+      reserved?.();
+    }
+  }
+
+  #reserve(bytes: number): Release | Promise<Release> {
+    const { requests } = budget();
+    const party = { caller: this.caller ?? anonymous.id };
+    const taken = requests.tryTake(party, bytes);
+    if (taken) return taken;
+    const left = new AbortController();
+    this.onEnd(() => left.abort(callerLeft()));
+    return requests.takeOrRefuse(party, bytes, left.signal);
+  }
+}
