@@ -62,7 +62,8 @@ export async function openOrphans(db: Database) {
 
   const offer: TaskStore["offerOrphans"] = async (adopt) => {
     const found = await db.all<{ id: string; nodes: number }>(
-      `SELECT id, (SELECT count(*)::integer ${alive}) AS nodes ${orphans}`,
+      // A node's further leases are named after it, with a slash.
+      `SELECT id, (SELECT count(*)::integer ${alive} AND node NOT LIKE '%/%') AS nodes ${orphans}`,
     );
     if (found.length === 0) return;
     await sleep(Math.random() * maxJitterMs);

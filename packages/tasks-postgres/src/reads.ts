@@ -1,5 +1,5 @@
-import type { Json, TaskEvent } from "@proto/core";
-import type { Arrival, ConversationKey, Standing, StoredTask } from "@proto/tasks";
+import type { TaskEvent } from "@proto/core";
+import type { Arrival, Standing, StoredTask } from "@proto/tasks";
 import { batched, columns } from "./batch.js";
 import { fromBody, fromId, toBound, toKey } from "./column.js";
 import type { Database } from "./database.js";
@@ -47,13 +47,6 @@ export function createReads(db: Database) {
        WHERE id = item.conversation AND caller = item.caller AND agent = item.agent LIMIT 1
      ) AS known ON true`,
   );
-  const conversations = lookUp<{ owner: string; body: string }>(
-    `SELECT n, owner, body
-     FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS item (caller, agent, id, n),
-     LATERAL (SELECT owner, body FROM ${schema}.conversations
-              WHERE id = item.id AND caller = item.caller AND agent = item.agent AND body IS NOT NULL
-              LIMIT 1) AS known`,
-  );
 
   return {
     async task(id: string) {
@@ -78,11 +71,6 @@ export function createReads(db: Database) {
       const owner = row?.owner ? fromId(row.owner) : undefined;
       const standing: Standing = { first: task(row?.first), last: task(row?.last), owner };
       return { repeated: task(row?.repeated), standing, latest: row?.latest ?? null };
-    },
-
-    async conversation({ caller, agent, id }: ConversationKey) {
-      const [row] = await conversations([caller, agent, id].map(toKey));
-      return row && { state: fromBody<Json>(row), owner: fromId(row.owner) };
     },
   };
 }

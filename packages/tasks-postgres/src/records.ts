@@ -4,21 +4,25 @@ import type { Database } from "./database.js";
 
 type Entry = [key: string, value: Json];
 
-export function createRecords(db: Database, namespace: string): Records {
+const replacing = `UPDATE SET updated_at = excluded.updated_at, body = excluded.body,
+                              expires_at = greatest(known.expires_at, excluded.expires_at)`;
+
+export function createRecords(db: Database, namespace: string, expiry?: () => number): Records {
   const [table, space] = [`${db.schema}.records`, toKey(namespace)];
   const entries = async (where: string, value: string) => {
     const sql = `SELECT body FROM ${table} WHERE namespace = $1 AND ${where}`;
     return (await db.all<{ body: string }>(sql, space, value)).map(fromBody<Entry>);
   };
+  const insert = async (key: string, value: Json, onConflict: string) => {
+    const sql = `INSERT INTO ${table} AS known (namespace, key, updated_at, body, expires_at)
+                 VALUES ($1, $2, $3, $4, $5) ON CONFLICT (namespace, key) DO ${onConflict} RETURNING 1`;
+    const body = toBody([key, value]);
+    return (await db.all(sql, space, toKey(key), Date.now(), body, expiry?.() ?? null)).length > 0;
+  };
   return {
     get: async (key) => (await entries("key = $2", toKey(key)))[0]?.[1],
-    async put(key, value) {
-      await db.all(
-        `INSERT INTO ${table} VALUES ($1, $2, $3, $4) ON CONFLICT (namespace, key)
-         DO UPDATE SET updated_at = excluded.updated_at, body = excluded.body`,
-        ...[space, toKey(key), Date.now(), toBody([key, value])],
-      );
-    },
+    put: async (key, value) => void (await insert(key, value, replacing)),
+    add: (key, value) => insert(key, value, "NOTHING"),
     async delete(key) {
       await db.all(`DELETE FROM ${table} WHERE namespace = $1 AND key = $2`, space, toKey(key));
     },

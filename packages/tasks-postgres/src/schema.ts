@@ -71,6 +71,37 @@ export const migrations = [
       node text COLLATE "C" PRIMARY KEY,
       expires_at timestamptz NOT NULL
     );`,
+
+  (schema: string) => `
+    -- Each thing has the expiry that its writer promised. What was stored before has none.
+    ALTER TABLE ${schema}.tasks ADD COLUMN expires_at bigint;
+    CREATE INDEX tasks_by_expiry ON ${schema}.tasks (expires_at) WHERE owner IS NULL;
+    CREATE INDEX tasks_undated ON ${schema}.tasks (agent, updated_at)
+      WHERE owner IS NULL AND expires_at IS NULL;
+    ALTER TABLE ${schema}.records ADD COLUMN expires_at bigint;
+    DROP INDEX ${schema}.records_by_time;
+    CREATE INDEX records_by_expiry ON ${schema}.records (expires_at, updated_at);
+    ALTER TABLE ${schema}.conversations ADD COLUMN expires_at bigint;
+    DROP INDEX ${schema}.conversations_by_time;
+    CREATE INDEX conversations_by_expiry ON ${schema}.conversations (expires_at, updated_at);
+
+    -- Empty for the events that were stored before, which may be of any type.
+    ALTER TABLE ${schema}.events ADD COLUMN type text COLLATE "C" NOT NULL DEFAULT '';
+    CREATE INDEX events_by_type ON ${schema}.events (task_id, type, seq);
+
+    -- A large state is followed by its changes. One is added only to the revision that it was made
+    -- for, and belongs to the state whose revision is its base.
+    ALTER TABLE ${schema}.conversations ADD COLUMN revision text, ADD COLUMN base text;
+    CREATE TABLE ${schema}.conversation_changes (
+      caller text COLLATE "C" NOT NULL,
+      agent text COLLATE "C" NOT NULL,
+      id text COLLATE "C" NOT NULL,
+      position bigint GENERATED ALWAYS AS IDENTITY,
+      base text NOT NULL,
+      body text NOT NULL,
+      PRIMARY KEY (id, caller, agent, position),
+      FOREIGN KEY (id, caller, agent) REFERENCES ${schema}.conversations ON DELETE CASCADE
+    );`,
 ];
 
 /** pg-boss keeps its tables apart from ours, and migrates them itself. */

@@ -1,11 +1,13 @@
 import { ProtoError } from "@proto/core";
 import type { StoredTask, TaskStore } from "@proto/tasks";
 import { readAddress } from "./address.js";
-import { fromBody, fromId, toBody, toId, toKey } from "./column.js";
+import { fromBody, fromId, toKey } from "./column.js";
+import { createConversations } from "./conversations.js";
 import { Database, reasonOf } from "./database.js";
 import { Hints } from "./hints.js";
 import { renewLease } from "./leases.js";
 import { counting, listing } from "./listing.js";
+import { createLog } from "./log.js";
 import { migrate } from "./migrate.js";
 import { openOrphans } from "./orphans.js";
 import { prune } from "./prune.js";
@@ -48,6 +50,7 @@ export async function openPostgresStore(
   const { insert, update, idle } = createWrites(db, reads, hints);
 
   return {
+    isRemote: true,
     insert,
     update,
     get: async (id) => (await reads.task(id))?.task,
@@ -56,23 +59,16 @@ export async function openPostgresStore(
     count: async (filter) =>
       (await db.all<{ count: number }>(...counting(schema, filter)))[0]?.count ?? 0,
     events: reads.events,
-    conversation: reads.conversation,
-    async saveConversation({ caller, agent, id }, { state, owner }) {
-      await db.all(
-        `INSERT INTO ${schema}.conversations (caller, agent, id, updated_at, owner, body)
-         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id, caller, agent)
-         DO UPDATE SET updated_at = excluded.updated_at, owner = excluded.owner, body = excluded.body`,
-        ...[...[caller, agent, id].map(toKey), Date.now(), toId(owner), toBody(state)],
-      );
-    },
-    records: (namespace) => createRecords(db, namespace),
+    ...createLog(db),
+    ...createConversations(db),
+    records: (namespace, options) => createRecords(db, namespace, options?.expiry),
     renewLease: (node, ms) => renewLease(leases, node, ms),
     async owned(node) {
       const sql = `SELECT id FROM ${schema}.tasks WHERE owner = $1`;
       return (await db.all<{ id: string }>(sql, toKey(node))).map(({ id }) => fromId(id));
     },
     offerOrphans: orphans.offer,
-    prune: (before) => prune(db, before),
+    prune: (now, undated) => prune(db, now, undated),
     watch: (watcher) => hints.watch(watcher),
     async close() {
       await idle();

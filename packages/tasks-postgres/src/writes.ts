@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProtoError } from "@proto/core";
-import type { Change, TaskStore } from "@proto/tasks";
+import { type Change, expiryOf, type TaskStore } from "@proto/tasks";
 import { batched, columns, textArray } from "./batch.js";
 import { toBody, toId, toKey } from "./column.js";
 import { type Database, isUnavailable } from "./database.js";
@@ -12,7 +12,7 @@ const maxBackoffMs = 50;
 interface Write {
   body: string;
   row: unknown[];
-  events: { seq: number; body: string }[];
+  events: { seq: number; type: string; body: string }[];
 }
 
 /**
@@ -75,15 +75,18 @@ export function createWrites(db: Database, reads: Reads, hints: Hints) {
 /** Gives a function that resolves to whether its change was written. */
 function writer(db: Database, statement: string) {
   const sql = `WITH ${statement}, logged AS (
-      INSERT INTO ${db.schema}.events
-      SELECT id, event.seq, event.body
-      FROM unnest($1::integer[], $2::integer[], $3::text[]) AS event (n, seq, body) JOIN written USING (n)
+      INSERT INTO ${db.schema}.events (task_id, seq, type, body)
+      SELECT id, event.seq, event.type, event.body
+      FROM unnest($1::integer[], $2::integer[], $3::text[], $4::text[]) AS event (n, seq, type, body)
+      JOIN written USING (n)
     ) SELECT n FROM written`;
   const write = batched<Write, unknown>((writes) => {
     const events = writes.flatMap(({ events }, n) => events.map((one) => ({ ...one, n: n + 1 })));
     return db.all(
       sql,
-      ...[events.map(({ n }) => n), events.map(({ seq }) => seq)],
+      events.map(({ n }) => n),
+      events.map(({ seq }) => seq),
+      events.map(({ type }) => type),
       ...[events, writes].map((all) => textArray(all.map(({ body }) => body))),
       ...columns(writes.map(({ row }) => row)),
     );
@@ -92,30 +95,40 @@ function writer(db: Database, statement: string) {
     const owner = task.owner === undefined ? null : toId(task.owner);
     const item: Write = {
       body: toBody(task),
-      row: [toId(task.id), task.state, task.updatedAt, task.seq, owner, ...more],
-      events: events.map((event) => ({ seq: event.seq, body: toBody(event) })),
+      row: [
+        toId(task.id),
+        task.state,
+        task.updatedAt,
+        task.seq,
+        owner,
+        expiryOf(task) ?? null,
+        ...more,
+      ],
+      events: events.map((event) => ({ seq: event.seq, type: event.type, body: toBody(event) })),
     };
     const chars = item.events.reduce((sum, { body }) => sum + body.length, item.body.length);
     return (await write(item, chars)).length > 0;
   };
 }
 
-const sharedArrays = "$4::text[], $5::text[], $6::text[], $7::bigint[], $8::integer[], $9::text[]";
-const sharedColumns = "body, id, state, updated_at, seq, owner";
+const sharedArrays =
+  "$5::text[], $6::text[], $7::text[], $8::bigint[], $9::integer[], $10::text[], $11::bigint[]";
+const sharedColumns = "body, id, state, updated_at, seq, owner, expires_at";
 
 /** Rows are taken in one order by every node, so two batches cannot wait for each other. */
 function inserting(schema: string): string {
   return `item AS (
-      SELECT * FROM unnest(${sharedArrays}, $10::text[], $11::text[], $12::text[], $13::text[],
-                           $14::bigint[], $15::boolean[], $16::text[], $17::bigint[])
+      SELECT * FROM unnest(${sharedArrays}, $12::text[], $13::text[], $14::text[], $15::text[],
+                           $16::bigint[], $17::boolean[], $18::text[], $19::bigint[])
       WITH ORDINALITY AS item (${sharedColumns}, caller, agent, conversation_id, message_id,
                                created_at, is_shared, latest_task, used_at, n)
     ), next AS (
-      INSERT INTO ${schema}.conversations AS known (caller, agent, id, updated_at, latest_task)
-      SELECT caller, agent, conversation_id, used_at, id FROM item WHERE is_shared
+      INSERT INTO ${schema}.conversations AS known (caller, agent, id, updated_at, latest_task, expires_at)
+      SELECT caller, agent, conversation_id, used_at, id, expires_at FROM item WHERE is_shared
       ORDER BY conversation_id, caller, agent
       ON CONFLICT (id, caller, agent) DO UPDATE
-      SET updated_at = excluded.updated_at, latest_task = excluded.latest_task
+      SET updated_at = excluded.updated_at, latest_task = excluded.latest_task,
+          expires_at = greatest(known.expires_at, excluded.expires_at)
       WHERE known.latest_task IS NOT DISTINCT FROM
             (SELECT latest_task FROM item WHERE id = excluded.latest_task)
       RETURNING latest_task
@@ -132,15 +145,15 @@ function inserting(schema: string): string {
 /** A row that another node is writing is as good as changed, so it holds up none of its batch. */
 function updating(schema: string): string {
   return `item AS MATERIALIZED (
-      SELECT item.* FROM unnest(${sharedArrays}, $10::integer[])
+      SELECT item.* FROM unnest(${sharedArrays}, $12::integer[])
       WITH ORDINALITY AS item (${sharedColumns}, revision, n),
       LATERAL (SELECT FROM ${schema}.tasks WHERE id = item.id AND revision = item.revision
                FOR UPDATE SKIP LOCKED) AS unchanged
     ), written AS (
       UPDATE ${schema}.tasks
       SET state = item.state, updated_at = item.updated_at, seq = item.seq, owner = item.owner,
-          body = item.body, revision = item.revision + 1
-      FROM item WHERE tasks.id = item.id AND tasks.id = ANY ($5)
+          expires_at = item.expires_at, body = item.body, revision = item.revision + 1
+      FROM item WHERE tasks.id = item.id AND tasks.id = ANY ($6)
       RETURNING tasks.id, n
     )`;
 }

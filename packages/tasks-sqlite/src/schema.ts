@@ -75,4 +75,30 @@ export const migrations = [
      pid INTEGER NOT NULL,
      pid_scope TEXT NOT NULL
    ) STRICT;`,
+
+  `-- Each thing has the expiry that its writer promised. What was stored before has none.
+   ALTER TABLE tasks ADD COLUMN expires_at INTEGER;
+   CREATE INDEX tasks_by_expiry ON tasks (expires_at, agent, updated_at) WHERE owner IS NULL;
+   ALTER TABLE records ADD COLUMN expires_at INTEGER;
+   DROP INDEX records_by_time;
+   CREATE INDEX records_by_expiry ON records (expires_at, updated_at);
+   ALTER TABLE conversations ADD COLUMN expires_at INTEGER;
+   DROP INDEX conversations_by_time;
+   CREATE INDEX conversations_by_expiry ON conversations (expires_at, updated_at);
+
+   -- Empty for the events that were stored before, which may be of any type.
+   ALTER TABLE events ADD COLUMN type TEXT NOT NULL DEFAULT '';
+   CREATE INDEX events_by_type ON events (task_id, type, seq);
+
+   -- A large state is followed by its changes. One is added only to the revision that it was made for.
+   ALTER TABLE conversations ADD COLUMN revision TEXT;
+   CREATE TABLE conversation_changes (
+     position INTEGER PRIMARY KEY,
+     caller TEXT NOT NULL,
+     agent TEXT NOT NULL,
+     id TEXT NOT NULL,
+     body TEXT NOT NULL,
+     FOREIGN KEY (caller, agent, id) REFERENCES conversations ON DELETE CASCADE
+   ) STRICT;
+   CREATE INDEX conversation_changes_by_conversation ON conversation_changes (caller, agent, id);`,
 ];

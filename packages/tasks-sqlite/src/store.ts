@@ -1,17 +1,26 @@
-import { type Json, parseJson, type Records, stringifyJson, type TaskEvent } from "@proto/core";
-import type { Arrival, Change, Standing, StoredTask, TaskStore } from "@proto/tasks";
-import { fromColumn } from "./column.js";
+import type { TaskEvent } from "@proto/core";
+import {
+  type Arrival,
+  type Change,
+  expiryOf,
+  pageOf,
+  type Standing,
+  type StoredTask,
+  type TaskStore,
+} from "@proto/tasks";
+import { fromBody, toBody } from "./body.js";
+import { createConversations } from "./conversations.js";
 import { Database } from "./database.js";
 import { renewLease } from "./leases.js";
 import { counting, listing, unfinishedStates } from "./listing.js";
+import { latest, measure, readPage } from "./log.js";
 import { News } from "./news.js";
-import { prune } from "./prune.js";
+import { laterExpiry, prune } from "./prune.js";
+import { createRecords } from "./records.js";
 
 /** How soon a write by another process is noticed. */
 const pollMs = 100;
 const orphanBatch = 500;
-/** What is stored has passed the limits once, and is now wrapped in a few more levels. */
-const unlimited = { jsonDepth: Number.POSITIVE_INFINITY };
 
 /**
  * Opens the store in the file at `path`, creating it if need be. Several processes on one machine
@@ -24,7 +33,7 @@ export function openSqliteStore(path: string): TaskStore {
   const poll = setInterval(() => news.poll(), pollMs).unref();
 
   const bodies = <T>(sql: string, ...values: (string | number)[]) =>
-    db.all<{ body: string }>(sql, ...values).map(({ body }) => parseJson(body, unlimited) as T);
+    db.all<{ body: string }>(sql, ...values).map(({ body }) => fromBody<T>(body));
   const get = (id: string) => bodies<StoredTask>("SELECT body FROM tasks WHERE id = ?", id)[0];
   const findByMessage = ({ caller, agent, messageId }: Arrival) =>
     bodies<StoredTask>(
@@ -54,11 +63,12 @@ export function openSqliteStore(path: string): TaskStore {
   /** A column that is set is written to each index that has it, even if it is as it was. */
   const save = ({ task, events }: Change, before?: StoredTask) => {
     const { id, state, updatedAt, seq, owner = null } = task;
+    const expiresAt = expiryOf(task) ?? null;
     if (!before) {
       db.run(
-        "INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ...[id, task.caller, task.agent, task.conversationId, task.messageId, state],
-        ...[task.createdAt, updatedAt, seq, owner, toBody(task)],
+        ...[task.createdAt, updatedAt, seq, owner, toBody(task), expiresAt],
       );
     } else if (
       state === before.state &&
@@ -68,14 +78,14 @@ export function openSqliteStore(path: string): TaskStore {
       db.run("UPDATE tasks SET seq = ?, body = ? WHERE id = ?", seq, toBody(task), id);
     } else {
       db.run(
-        "UPDATE tasks SET state = ?, updated_at = ?, seq = ?, owner = ?, body = ? WHERE id = ?",
-        ...[state, updatedAt, seq, owner, toBody(task), id],
+        "UPDATE tasks SET state = ?, updated_at = ?, seq = ?, owner = ?, body = ?, expires_at = ? WHERE id = ?",
+        ...[state, updatedAt, seq, owner, toBody(task), expiresAt, id],
       );
     }
     let position = 0;
     for (const event of events) {
-      const sql = "INSERT INTO events (task_id, seq, body) VALUES (?, ?, ?)";
-      position = db.run(sql, id, event.seq, toBody(event)).lastInsertRowid;
+      const sql = "INSERT INTO events (task_id, seq, type, body) VALUES (?, ?, ?, ?)";
+      position = db.run(sql, id, event.seq, event.type, toBody(event)).lastInsertRowid;
     }
     news.wrote({ task, events }, position);
     return task;
@@ -85,37 +95,13 @@ export function openSqliteStore(path: string): TaskStore {
     const standing = standingOf(arrival);
     const task = save(decide(standing));
     if (standing.owner !== undefined) {
-      const sql =
-        "UPDATE conversations SET updated_at = ? WHERE caller = ? AND agent = ? AND id = ?";
-      db.run(sql, Date.now(), task.caller, task.agent, task.conversationId);
+      const sql = `UPDATE conversations SET updated_at = ?, expires_at = ${laterExpiry("?")}
+                   WHERE caller = ? AND agent = ? AND id = ?`;
+      const until = expiryOf(task) ?? null;
+      db.run(sql, Date.now(), until, until, task.caller, task.agent, task.conversationId);
     }
     return task;
   };
-
-  const records = (namespace: string): Records => ({
-    get: async (key) =>
-      bodies<Json>("SELECT body FROM records WHERE namespace = ? AND key = ?", namespace, key)[0],
-    put: (key, value) =>
-      db.write(() => {
-        const sql = "REPLACE INTO records VALUES (?, ?, ?, ?)";
-        db.run(sql, namespace, key, Date.now(), toBody(value));
-      }),
-    delete: (key) =>
-      db.write(() => {
-        db.run("DELETE FROM records WHERE namespace = ? AND key = ?", namespace, key);
-      }),
-    async list(prefix = "") {
-      const sql =
-        "SELECT key, body FROM records WHERE namespace = ? AND key >= ? AND key < ? ORDER BY key";
-      const rows = db.all<{ key: string; body: string }>(
-        sql,
-        namespace,
-        prefix,
-        `${prefix}\u{10ffff}`,
-      );
-      return rows.map(({ key, body }) => [fromColumn(key), parseJson(body, unlimited)]);
-    },
-  });
 
   return {
     insert: (arrival, decide) => db.write(() => findByMessage(arrival) ?? insert(arrival, decide)),
@@ -139,33 +125,14 @@ export function openSqliteStore(path: string): TaskStore {
         after,
         limit,
       ),
-    async conversation({ caller, agent, id }) {
-      const [row] = db.all<{ owner: string; body: string }>(
-        `SELECT owner, body FROM conversations JOIN conversation_states USING (caller, agent, id)
-         WHERE caller = ? AND agent = ? AND id = ?`,
-        ...[caller, agent, id],
-      );
-      return row && { state: parseJson(row.body, unlimited), owner: row.owner };
+    async page(id, query) {
+      const fresh = news.events(id, query.after);
+      return fresh ? pageOf(fresh, query) : readPage(db, id, query);
     },
-    saveConversation: ({ caller, agent, id }, { state, owner }) =>
-      db.write(() => {
-        db.run(
-          "REPLACE INTO conversations VALUES (?, ?, ?, ?, ?)",
-          caller,
-          agent,
-          id,
-          Date.now(),
-          owner,
-        );
-        db.run(
-          "REPLACE INTO conversation_states VALUES (?, ?, ?, ?)",
-          caller,
-          agent,
-          id,
-          toBody(state),
-        );
-      }),
-    records,
+    measure: async (id, range) => measure(db, id, range),
+    latest: async (id, { upTo, types }) => latest(db, id, upTo, types),
+    ...createConversations(db),
+    records: (namespace, options) => createRecords(db, namespace, options?.expiry),
     renewLease: (node, ms) => db.write(() => renewLease(db, node, ms)),
     owned: async (node) =>
       db.all<{ id: string }>("SELECT id FROM tasks WHERE owner = ?", node).map(({ id }) => id),
@@ -190,7 +157,7 @@ export function openSqliteStore(path: string): TaskStore {
         await Promise.allSettled(batch.map(adopt));
       }
     },
-    prune: (before) => db.write(() => prune(db, before)),
+    prune: (now, undated) => db.write(() => prune(db, now, undated)),
     watch(watcher) {
       news.watchers.add(watcher);
       return () => news.watchers.delete(watcher);
@@ -200,11 +167,4 @@ export function openSqliteStore(path: string): TaskStore {
       db.close();
     },
   };
-}
-
-/** Throws for what could be written and never read, which would fail each listing that met it. */
-function toBody(value: unknown): string {
-  const body = stringifyJson(value);
-  if (body.includes('"__proto__"')) parseJson(body, unlimited);
-  return body;
 }

@@ -5,9 +5,10 @@ import type { Change, Standing, StoredTask } from "./store.js";
 /** What the node that a task arrives at knows. */
 export interface Host {
   id: string;
+  retention: StoredTask["retention"];
   /** Whether this other node is alive, and can be expected to know the agent. */
   canHandTo(node: string): boolean;
-  /** Takes a slot, if the task can be dispatched without any wait. */
+  /** Takes a place, if the task can be dispatched without any wait. */
   tryStart(conversationId: string): boolean;
   /** Why it takes no task now, if it does not. `waits` says that this one would be queued. */
   refusal(waits: boolean): ProtoError | undefined;
@@ -65,6 +66,7 @@ export function admit(id: string, request: TaskRequest, standing: Standing, host
     approvals: agent.approvals,
     identity: caller,
     trace: request.trace,
+    retention: host.retention,
   };
   return { task, events: [{ type: "message", message, seq: 1, at: now }] };
 }

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import {
+  anonymous,
   type Backend,
   type Caller,
+  isFinished,
   type Logger,
+  type LogQuery,
   ProtoError,
   type Records,
   silentLogger,
@@ -12,11 +15,13 @@ import {
   type TaskRequest,
   type Tasks,
 } from "@proto/core";
-import { readConversation } from "./conversation.js";
+import { Conversation } from "./conversation.js";
+import { mayBeWorking } from "./fence.js";
 import { Followers } from "./follow.js";
 import { Heartbeat } from "./heartbeat.js";
+import { readHistory } from "./history.js";
 import { createMemoryStore } from "./memory-store.js";
-import { keepPruning } from "./retention.js";
+import { Retention } from "./retention.js";
 import { Runner } from "./runner.js";
 import type { StoredTask, TaskStore } from "./store.js";
 import { answer, cancel, isOperator, publicView } from "./transitions.js";
@@ -34,7 +39,7 @@ export interface TaskEngineOptions {
   findAgent?(name: string, protocol: string | undefined, caller: Caller): Backend | undefined;
   /** How long such a task is left for a node that knows its name, before it fails. Default 7 days. */
   unknownAgentMs?: number;
-  /** Whether to take over such tasks at all. Default true; a short-lived process should not. */
+  /** Whether to take over such tasks, and to delete expired ones. Default true; a short-lived process should not. */
   recover?: boolean;
   /** A question that is open this long is declined. Default 24 hours. */
   questionTimeoutMs?: number;
@@ -44,7 +49,10 @@ export interface TaskEngineOptions {
   maxRunning?: number;
   /** How many more may wait on it, before new ones are refused. Default 10,000. */
   maxQueued?: number;
-  /** How long a task is kept after its end. Default: for ever. */
+  /**
+   * How long the tasks that this engine makes are kept after their end. By default that is for ever,
+   * and it deletes nothing. With `Infinity`, it still deletes what other engines have let expire.
+   */
   retentionMs?: number;
   logger?: Logger;
 }
@@ -57,6 +65,7 @@ export class TaskEngine implements Tasks {
   readonly #followers: Followers;
   readonly #runner: Runner;
   readonly #heartbeat: Heartbeat;
+  readonly #retention: Retention;
   readonly #unwatch: () => void;
   readonly #closed = new AbortController();
   readonly #pruning?: Promise<void>;
@@ -70,10 +79,16 @@ export class TaskEngine implements Tasks {
     this.#store = store;
     this.#logger = logger;
     this.#followers = new Followers(store);
+    this.#retention = new Retention(store, retentionMs);
     this.#runner = new Runner({
-      ...{ node, store, logger, followers: this.#followers },
+      node,
+      store,
+      logger,
+      followers: this.#followers,
+      retention: this.#retention,
       findAgent: findAgent ?? (() => undefined),
       isAlive: (other) => this.#heartbeat.alive.has(other),
+      mayBeWorking: (other) => mayBeWorking(other, this.#heartbeat.alive),
       unknownAgentMs: options.unknownAgentMs ?? (findAgent ? 7 * dayMs : 0),
       questionTimeoutMs: options.questionTimeoutMs ?? dayMs,
       maxRunning: options.maxRunning ?? 10_000,
@@ -84,8 +99,11 @@ export class TaskEngine implements Tasks {
       wanted: () => new Set([...this.#runner.runs.keys(), ...this.#followers.ids()]),
     });
     this.#heartbeat = new Heartbeat(this.#runner, { node, store, leaseMs, recover, report });
-    if (retentionMs !== undefined)
-      this.#pruning = keepPruning(store, retentionMs, this.#closed.signal, report);
+    if (retentionMs === undefined) return;
+    const serves = (agent: string) => !findAgent || Boolean(findAgent(agent, undefined, anonymous));
+    this.#pruning = recover
+      ? this.#retention.keepPruning(serves, this.#closed.signal, report)
+      : this.#retention.readClock().catch(report);
   }
 
   /** Why new tasks are being refused, if they are: it is draining, or its store is down or full. */
@@ -116,17 +134,20 @@ export class TaskEngine implements Tasks {
     return this.#store.count({ ...scoped(query, caller), limit });
   }
 
-  async history(id: string, caller: Caller): Promise<TaskEvent[]> {
-    return this.#store.events(id, 0, (await this.get(id, caller)).seq);
+  async history(id: string, caller: Caller, query: LogQuery = {}): Promise<TaskEvent[]> {
+    const { seq } = await this.get(id, caller);
+    const upTo = Math.min(query.upTo ?? seq, seq);
+    return readHistory(this.#store, id, { ...query, upTo }, { caller: caller.id });
   }
 
   follow(
     id: string,
     caller: Caller,
-    options: { after?: number; signal?: AbortSignal } = {},
+    { after = 0, upTo, types, signal }: Parameters<Tasks["follow"]>[2] = {},
   ): AsyncIterable<TaskEvent> {
     const check = (task: StoredTask | undefined) => visible(id, task, caller);
-    return this.#followers.follow(id, options.after ?? 0, options.signal, check);
+    const party = { caller: caller.id };
+    return this.#followers.follow(id, { after, upTo, types, signal, party, check });
   }
 
   async answer(id: string, caller: Caller, reply: Parameters<Tasks["answer"]>[2]): Promise<Task> {
@@ -146,12 +167,25 @@ export class TaskEngine implements Tasks {
     return publicView(task);
   }
 
-  conversation(agent: string, id: string, caller: Caller) {
-    return readConversation(this.#store, { caller: caller.id, agent, id }, this.#node);
+  /** This node's tasks that their agent has not begun on, each with who asked for it, and how. */
+  queued(): { task: Task; caller: Caller; protocol?: string }[] {
+    return this.#runner.runs
+      .values()
+      .filter(({ run }) => run.isQueued && !isFinished(run.task.state))
+      .map(({ run: { task } }) => ({
+        task: publicView(task),
+        caller: task.identity,
+        protocol: task.protocol,
+      }));
   }
 
-  records(namespace: string): Records {
-    return this.#store.records(namespace);
+  async conversation(agent: string, id: string, caller: Caller) {
+    const options = { store: this.#store, node: this.#node, expiry: this.#retention.expiry };
+    return (await Conversation.read({ caller: caller.id, agent, id }, options)).view;
+  }
+
+  records(namespace: string, caller?: string): Records {
+    return this.#store.records(namespace, { expiry: this.#retention.expiry, caller });
   }
 
   /**

@@ -1,8 +1,25 @@
-import { InFlight, InFlightMap, isFinished, onAbort, type TaskEvent } from "@proto/core";
+import {
+  budget,
+  InFlight,
+  InFlightMap,
+  isFinished,
+  onAbort,
+  type Party,
+  type TaskEvent,
+} from "@proto/core";
+import { isOfTypes, pageLimits } from "./page.js";
 import { persist } from "./persist.js";
-import type { StoredTask, TaskStore } from "./store.js";
+import type { LogRange, Page, StoredTask, TaskStore } from "./store.js";
 
-const pageSize = 256;
+export interface Following extends LogRange {
+  signal?: AbortSignal;
+  /** Whose share of memory an event takes that is larger than a page. */
+  party: Party;
+  /** Throws for a task that is not to be followed. */
+  check(task: StoredTask | undefined): StoredTask;
+}
+
+type HeldPage = Page & { release?(): void };
 
 /** One reader's wait for a task's log to pass the number that it has seen. */
 class Wait {
@@ -56,36 +73,62 @@ export class Followers {
     } while (this.#reads.size > 0);
   }
 
-  /** `check` throws for a task that is not to be followed. */
-  async *follow(
-    id: string,
-    after: number,
-    signal: AbortSignal | undefined,
-    check: (task: StoredTask | undefined) => StoredTask,
-  ): AsyncGenerator<TaskEvent> {
+  async *follow(id: string, following: Following): AsyncGenerator<TaskEvent> {
+    const { after, signal, check } = following;
     const { wait, leave } = this.#enter(id, signal);
+    let page: HeldPage | undefined;
     try {
       const task = check(await this.#store.get(id));
       if (isFinished(task.state) && task.seq <= after) return;
+      const upTo = following.upTo === undefined ? undefined : Math.min(following.upTo, task.seq);
+      const types = following.types && [...new Set([...following.types, "end" as const])];
       // A number past the log's end must not hide an ending that gets a lower one.
       wait.seen = Math.min(after, task.seq);
       for (;;) {
         await wait.next();
         const isLast = this.#closing.signal.aborted;
         if (signal?.aborted) return;
-        const events = await this.#read(() => this.#store.events(id, wait.seen, pageSize), signal);
-        for (const event of events ?? []) {
-          if (event.seq > after) yield event;
+        page = await this.#nextPage(id, { after: wait.seen, upTo, types }, following);
+        if (!page) return;
+        for (const event of page.events) {
+          if (event.seq > after && isOfTypes(event, following.types)) yield event;
           if (event.type === "end" || signal?.aborted) return;
           wait.seen = event.seq;
         }
-        if (events?.length === pageSize) wait.wake();
-        else if (isLast) throw this.#closing.signal.reason;
-        // Its log has gone from under us, as retention deletes a task whole.
-        else if (events?.length === 0 && wait.seen < task.seq) check(undefined);
+        const hasMore = page.nextBytes !== undefined;
+        page.release?.();
+        page = undefined;
+        if (hasMore) wait.wake();
+        // Its log may have gone from under us, as retention deletes a task whole.
+        else if (wait.seen < (upTo ?? task.seq)) check(await this.#read(() => this.#store.get(id)));
+        if (hasMore) continue;
+        if (upTo !== undefined) return;
+        if (isLast) throw this.#closing.signal.reason;
       }
     } finally {
+      page?.release?.();
       leave();
+    }
+  }
+
+  /** An event that is larger than a page is read alone, once there is room. Gives nothing on an abort. */
+  async #nextPage(id: string, range: LogRange, { party, signal }: Following) {
+    const read = (limits: typeof pageLimits) =>
+      this.#read(() => this.#store.page(id, { ...range, ...limits }), signal);
+    const page: HeldPage | undefined = await read(pageLimits);
+    if (page?.nextBytes === undefined || page.events.length > 0) return page;
+    const stopped = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
+    const { replies } = budget();
+    let release = replies.tryTake(party, page.nextBytes);
+    try {
+      release ??= await replies.take(party, page.nextBytes, stopped);
+      const large = await read({ limit: 1, maxBytes: page.nextBytes });
+      // A reader that has left may never come back for the next event.
+      const stopListening = onAbort(signal, release);
+      return large && { ...large, release: () => [stopListening, release].map((end) => end?.()) };
+    } catch (error) {
+      release?.();
+      if (!signal?.aborted) throw error;
     }
   }
 
@@ -119,7 +162,7 @@ export class Followers {
   }
 
   /** Outlasts an outage of the store. Gives nothing if `signal` aborts meanwhile. */
-  async #read<T>(read: () => Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
+  async #read<T>(read: () => Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
     const unlessLeft = async () => (signal?.aborted ? undefined : read());
     const reading = persist(unlessLeft, this.#closing.signal);
     const release = this.#reads.add(reading);

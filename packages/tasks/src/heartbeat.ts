@@ -1,3 +1,4 @@
+import { Fence, workLeases } from "./fence.js";
 import type { Runner } from "./runner.js";
 import type { TaskStore } from "./store.js";
 
@@ -20,6 +21,7 @@ export class Heartbeat {
   readonly #options: HeartbeatOptions;
   readonly #runner: Runner;
   readonly #timer: NodeJS.Timeout;
+  readonly #fence?: Fence;
   #renewing?: Promise<void>;
   #seeking?: Promise<void>;
   #renewedAt?: number;
@@ -30,6 +32,8 @@ export class Heartbeat {
     const beatMs = options.leaseMs / beatsPerLease;
     this.#options = options;
     this.#runner = runner;
+    if (options.store.isRemote)
+      this.#fence = new Fence(options.node, options.leaseMs, (which) => runner.cutOff(which));
     this.#beat();
     this.#timer = setInterval(() => {
       runner.tick(beatMs);
@@ -42,11 +46,13 @@ export class Heartbeat {
     clearInterval(this.#timer);
     await this.#renewing;
     await this.#seeking;
+    this.#fence?.disarm();
   }
 
   async release(): Promise<void> {
     const { store, node, report } = this.#options;
-    await store.renewLease(node, 0).catch(report);
+    const leases = this.#fence ? [this.#fence.lease, node] : [node];
+    await Promise.all(leases.map((lease) => store.renewLease(lease, 0))).catch(report);
   }
 
   /** A long search must not hold up the renewals, so each has its own turn. */
@@ -56,17 +62,22 @@ export class Heartbeat {
 
   async #renew(): Promise<void> {
     const { store, node, leaseMs, report } = this.#options;
+    const sentAt = performance.now();
     try {
+      if (this.#fence) await store.renewLease(this.#fence.lease, Math.ceil(workLeases * leaseMs));
       this.alive = new Set(await store.renewLease(node, leaseMs));
     } catch (error) {
       if (this.failure === undefined) report(error);
       this.failure = error;
+      this.#fence?.arm();
       return;
     }
     this.failure = undefined;
+    this.#fence?.arm(sentAt);
     // What kept us from renewing, such as an outage or a suspended machine, may have kept the others.
+    // The monotonic clock stands still during a suspension, so here the wall clock is the one to ask.
     const now = Date.now();
-    const hasLapsed = now - (this.#renewedAt ?? now) > leaseMs / 2;
+    const hasLapsed = Math.abs(now - (this.#renewedAt ?? now)) > leaseMs / 2;
     this.#wary = hasLapsed ? beatsPerLease - 2 : Math.max(this.#wary - 1, 0);
     this.#renewedAt = now;
     this.#seeking ??= this.#seek()

@@ -1,4 +1,4 @@
-import { ProtoError, type TaskEventBody } from "@proto/core";
+import { ProtoError, type TaskEventBody, weigh } from "@proto/core";
 import { persist } from "./persist.js";
 import type { StoredTask, TaskStore } from "./store.js";
 import { append } from "./transitions.js";
@@ -7,7 +7,7 @@ import { append } from "./transitions.js";
 const batchMs = 25;
 /** With this much unwritten, the run waits for the store. */
 const maxPendingEvents = 256;
-const maxPendingChars = 256 * 1024;
+const maxPendingBytes = 256 * 1024;
 
 /** Writes one attempt's events to its task, in order and in batches, while it still owns the task. */
 export class LogWriter {
@@ -16,7 +16,7 @@ export class LogWriter {
   readonly #onWritten: (task: StoredTask) => void;
   readonly #givingUp: AbortSignal;
   #pending: TaskEventBody[] = [];
-  #pendingChars = 0;
+  #pendingBytes = 0;
   #writes = 0;
   #tries = 0;
   /** A write has been queued and has not begun, so it will take whatever is added now. */
@@ -48,18 +48,20 @@ export class LogWriter {
     return this.#tries > 1;
   }
 
+  get isFull(): boolean {
+    return this.#pending.length >= maxPendingEvents || this.#pendingBytes >= maxPendingBytes;
+  }
+
   /** Adds an event. One that follows a quiet spell goes at once. Await what it returns, if anything. */
   add(event: TaskEventBody): Promise<void> | undefined {
     const last = this.#pending.at(-1);
     const isDelta = event.type === "text" || event.type === "thought";
-    if (isDelta) this.#pendingChars += event.text.length;
+    this.#pendingBytes += isDelta && !event.native ? event.text.length : weigh(event);
     if (isDelta && last?.type === event.type && !last.native && !event.native) {
       this.#pending[this.#pending.length - 1] = { type: event.type, text: last.text + event.text };
     } else this.#pending.push(event);
 
-    const isFull =
-      this.#pending.length >= maxPendingEvents || this.#pendingChars >= maxPendingChars;
-    if (isFull || this.#failure) return this.flush();
+    if (this.isFull || this.#failure) return this.flush();
     this.#schedule();
     return undefined;
   }
@@ -100,7 +102,7 @@ export class LogWriter {
     const [events, writes] = [this.#pending, ++this.#writes];
     const fields = { ...this.#fields, writes };
     this.#pending = [];
-    this.#pendingChars = 0;
+    this.#pendingBytes = 0;
     this.#fields = undefined;
     this.#isQueued = false;
     // After a lost batch, a later one would leave a hole in the output that nobody could see.

@@ -1,8 +1,22 @@
-import { isFinished, type Json, type TaskEvent } from "@proto/core";
+import {
+  budget,
+  FairTable,
+  isFinished,
+  type Json,
+  outOfMemory,
+  ProtoError,
+  type Release,
+  Shares,
+  type TaskEvent,
+  weigh,
+} from "@proto/core";
+import { expiryOf } from "./expiry.js";
+import { isOfTypes, pageOf } from "./page.js";
 import type {
   Arrival,
   Change,
   ConversationKey,
+  ConversationWrite,
   Standing,
   StoredConversation,
   StoredTask,
@@ -11,48 +25,71 @@ import type {
   Watcher,
 } from "./store.js";
 
+type Entry = { task: StoredTask; log: TaskEvent[]; bytes: number; release?: Release };
+type Dated<Value> = { value: Value; bytes: number; at: number; expiresAt?: number };
+
+/** A message or an ending of this size is always taken, so that a task in a full store can still end. */
+const smallBytes = 4096;
+
 /**
- * A store that lasts as long as the process. So that it cannot grow without end, it forgets the
- * oldest finished tasks, and the conversations least recently written, past `capacity` of each.
+ * A store that lasts as long as the process. So that it cannot grow without end, it keeps `capacity`
+ * finished tasks and as many conversations, or fewer if they are large. Past that, the caller with the
+ * most loses its oldest.
  */
 export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } = {}): TaskStore {
-  const tasks = new Map<string, { task: StoredTask; log: TaskEvent[] }>();
+  const { heapBytes } = budget();
+  /** Each entry takes at least an even part of the bytes, which bounds their number too. */
+  const table = <Value extends { bytes: number }>(
+    what: string,
+    { count, bytes, drop }: { count: number; bytes: number; drop?(value: Value): void },
+  ) => {
+    const part = Math.ceil(bytes / count);
+    const sizeOf = (value: Value) => Math.min(Math.max(value.bytes, part), part * count);
+    return new FairTable<Value>({ what, capacity: part * count, sizeOf, drop });
+  };
+
   const byMessage = new Map<string, string>();
-  /** The tasks that have an owner, and those that have none any more, each in order. */
-  const owned = new Map<string, StoredTask>();
-  const settled = new Map<string, StoredTask>();
-  const conversations = new Map<string, Dated<StoredConversation>>();
-  const namespaces = new Map<string, Map<string, Dated<Json>>>();
+  /** The tasks that have an owner, in order. They cannot be forgotten, so past their room they fail. */
+  const owned = new Map<string, Entry>();
+  const ownedBytes = new Shares(heapBytes / 5);
+  const settled = table<Entry>("finished tasks", {
+    count: capacity,
+    bytes: heapBytes / 5,
+    drop: ({ task }) => byMessage.delete(messageKey(task)),
+  });
+  const conversations = table<Dated<StoredConversation>>("conversations", {
+    count: capacity,
+    bytes: heapBytes / 8,
+  });
+  const namespaces = new Map<string, FairTable<Dated<Json>>>();
   const leases = new Map<string, number>();
   const watchers = new Set<Watcher>();
 
-  const messageKey = ({ caller, agent, messageId }: Arrival) =>
-    JSON.stringify([caller, agent, messageId]);
-  const conversationKey = ({ caller, agent, id }: ConversationKey) =>
-    JSON.stringify([caller, agent, id]);
-  const isAlive = (node = "") => (leases.get(node) ?? 0) > Date.now();
-
-  /** A Map finds its first entry by stepping over all that were deleted, so a hundredth goes at once. */
-  const excess = <Value>(map: Map<string, Value>) => {
-    const oldest: [string, Value][] = [];
-    if (map.size <= capacity) return oldest;
-    for (const entry of map) if (oldest.push(entry) > capacity / 100) break;
-    return oldest;
-  };
-
-  const forget = (task: StoredTask) => {
-    for (const map of [tasks, settled]) map.delete(task.id);
-    byMessage.delete(messageKey(task));
-  };
+  const isAlive = (node = "") => (leases.get(node) ?? 0) > performance.now();
+  const find = (id: string) => owned.get(id) ?? settled.peek(id);
+  const logOf = (id: string) => find(id)?.log ?? [];
+  const ownedTasks = () => Array.from(owned.values(), ({ task }) => task);
+  const settledTasks = () => Array.from(settled.entries(), ([, { task }]) => task);
 
   const write = ({ task, events }: Change) => {
-    const earlier = tasks.get(task.id);
-    const log = earlier?.log ?? [];
-    for (const event of events) log.push(event);
-    tasks.set(task.id, { task, log });
-    if (task.owner === undefined) owned.delete(task.id);
-    (task.owner === undefined ? settled : owned).set(task.id, task);
-    for (const [, oldest] of excess(settled)) forget(oldest);
+    const earlier = find(task.id);
+    const entry = earlier ?? { task, log: [], bytes: 0 };
+    const party = { caller: task.caller };
+    const added = weigh(events);
+    const isOutput = events.some(({ type }) => type !== "end" && type !== "message");
+    if ((isOutput || added > smallBytes) && !ownedBytes.hasRoom(party, added))
+      throw earlier ? noRoomForOutput() : outOfMemory();
+    entry.task = task;
+    entry.bytes += added;
+    for (const event of events) entry.log.push(event);
+    entry.release?.();
+    if (task.owner === undefined) {
+      settled.add(task.id, task.caller, entry);
+      owned.delete(task.id);
+    } else {
+      entry.release = ownedBytes.force(party, entry.bytes);
+      owned.set(task.id, entry);
+    }
     queueMicrotask(() => {
       for (const watcher of watchers)
         watcher.changed(task.id, task.seq, earlier ? undefined : task.owner);
@@ -60,30 +97,27 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
     return task;
   };
 
-  const saveConversation = (key: ConversationKey, value: StoredConversation) => {
+  const keep = (key: ConversationKey, value: StoredConversation, bytes: number, until?: number) => {
     const name = conversationKey(key);
-    conversations.delete(name);
-    conversations.set(name, { value, at: Date.now() });
-    for (const [oldest] of excess(conversations)) conversations.delete(oldest);
+    conversations.add(name, key.caller, dated(value, bytes, until, conversations.peek(name)));
   };
 
   const standingOf = ({ caller, agent, conversationId: id }: Arrival): Standing => {
     if (id === undefined) return {};
-    const conversation = conversations.get(conversationKey({ caller, agent, id }))?.value;
-    if (conversation) saveConversation({ caller, agent, id }, conversation);
-    const turns = [...owned.values()].filter(
+    const turns = ownedTasks().filter(
       (task) =>
         task.conversationId === id &&
         task.caller === caller &&
         task.agent === agent &&
         !isFinished(task.state),
     );
-    return { first: turns[0], last: turns.at(-1), owner: conversation?.owner };
+    const owner = conversations.peek(conversationKey({ caller, agent, id }))?.value.owner;
+    return { first: turns[0], last: turns.at(-1), owner };
   };
 
   const list = ({ limit, after, updatedSince = 0, ...wanted }: StoreQuery) => {
     const keys = ["caller", "agent", "conversationId", "state"] as const;
-    return [...owned.values(), ...settled.values()]
+    return [...ownedTasks(), ...settledTasks()]
       .filter((task) => keys.every((key) => (wanted[key] ?? task[key]) === task[key]))
       .filter((task) => task.updatedAt >= updatedSince && (!after || newestFirst(after, task) < 0))
       .sort(newestFirst)
@@ -92,56 +126,100 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
 
   return {
     async insert(arrival, decide) {
-      const existing = tasks.get(byMessage.get(messageKey(arrival)) ?? "");
+      const existing = find(byMessage.get(messageKey(arrival)) ?? "");
       if (existing) return existing.task;
-      const change = decide(standingOf(arrival));
-      byMessage.set(messageKey(arrival), change.task.id);
-      return write(change);
+      const task = write(decide(standingOf(arrival)));
+      byMessage.set(messageKey(arrival), task.id);
+      const key = { caller: task.caller, agent: task.agent, id: task.conversationId };
+      const used = conversations.peek(conversationKey(key));
+      if (used) keep(key, used.value, used.bytes, expiryOf(task));
+      return task;
     },
     async update(id, decide) {
-      const task = tasks.get(id)?.task;
+      const task = find(id)?.task;
       const change = task && decide(task);
       return change ? write(change) : task;
     },
-    get: async (id) => tasks.get(id)?.task,
+    get: async (id) => find(id)?.task,
     list: async (query) => list(query),
     count: async (filter) => list(filter).length,
-    events: async (id, after, limit) => tasks.get(id)?.log.slice(after, after + limit) ?? [],
-    conversation: async (key) => conversations.get(conversationKey(key))?.value,
-    saveConversation: async (key, conversation) => saveConversation(key, conversation),
-    records(namespace) {
-      const values = namespaces.get(namespace) ?? new Map<string, Dated<Json>>();
+    events: async (id, after, limit) => logOf(id).slice(after, after + limit),
+    page: async (id, query) => pageOf(logOf(id), query),
+    measure: async (id, { after, upTo, types }) =>
+      weigh(
+        logOf(id)
+          .slice(after, upTo)
+          .filter((event) => isOfTypes(event, types)),
+      ),
+    latest: async (id, { upTo, types }) =>
+      logOf(id).findLast((event) => event.seq <= upTo && isOfTypes(event, types))?.seq ?? 0,
+    conversation: async (key) => conversations.peek(conversationKey(key))?.value,
+    async saveConversation(key, { state, ...write }) {
+      keep(key, { state, ...writtenBy(write) }, weigh(state), write.expiresAt);
+    },
+    async amendConversation(key, { after, change, ...write }) {
+      const { value, bytes = 0 } = conversations.peek(conversationKey(key)) ?? {};
+      if (value?.revision !== after) return false;
+      const changes = [...(value.changes ?? []), change];
+      keep(key, { ...value, ...writtenBy(write), changes }, bytes + weigh(change), write.expiresAt);
+      return true;
+    },
+    records(namespace, { expiry, caller = "" } = {}) {
+      const values =
+        namespaces.get(namespace) ??
+        table<Dated<Json>>("records", {
+          count: Math.max(10 * capacity, 100_000),
+          bytes: heapBytes / 10,
+        });
       namespaces.set(namespace, values);
+      const put = (key: string, value: Json) =>
+        values.add(key, caller, dated(value, weigh(value), expiry?.(), values.peek(key)));
       return {
-        get: async (key) => values.get(key)?.value,
-        put: async (key, value) => void values.set(key, { value, at: Date.now() }),
-        delete: async (key) => void values.delete(key),
+        get: async (key) => values.peek(key)?.value,
+        put: async (key, value) => put(key, value),
+        async add(key, value) {
+          if (values.peek(key)) return false;
+          put(key, value);
+          return true;
+        },
+        delete: async (key) => values.delete(key),
         list: async (prefix = "") =>
-          [...values]
+          [...values.entries()]
             .filter(([key]) => key.startsWith(prefix))
             .sort(([a], [b]) => (a < b ? -1 : 1))
             .map(([key, { value }]) => [key, value]),
       };
     },
     async renewLease(node, ms) {
-      leases.set(node, Date.now() + ms);
+      leases.set(node, performance.now() + ms);
       return [...leases.keys()].filter(isAlive);
     },
-    owned: async (node) =>
-      [...owned.values()].flatMap(({ id, owner }) => (owner === node ? id : [])),
+    owned: async (node) => ownedTasks().flatMap(({ id, owner }) => (owner === node ? id : [])),
     async offerOrphans(adopt) {
       await Promise.allSettled(
-        [...owned.values()].filter(({ owner }) => !isAlive(owner)).map(adopt),
+        ownedTasks()
+          .filter(({ owner }) => !isAlive(owner))
+          .map(adopt),
       );
     },
-    async prune(before) {
-      for (const task of settled.values()) if (task.updatedAt < before) forget(task);
-      const unusedSince = [...owned.values()].reduce(
-        (time, task) => Math.min(time, task.createdAt),
-        before,
-      );
-      for (const map of [conversations, ...namespaces.values()])
-        for (const [key, { at }] of map) if (at < unusedSince) map.delete(key);
+    async prune(now, { before, serves } = { before: 0, serves: () => false }) {
+      let undatedBefore = before;
+      for (const task of settledTasks()) {
+        const expiresAt = expiryOf(task);
+        const isDue =
+          expiresAt === undefined ? task.updatedAt < before && serves(task.agent) : expiresAt < now;
+        if (isDue) {
+          settled.delete(task.id);
+          byMessage.delete(messageKey(task));
+        } else if (expiresAt === undefined) undatedBefore = 0;
+      }
+      const needed = ownedTasks().reduce((time, task) => Math.min(time, task.createdAt), Infinity);
+      for (const values of [conversations, ...namespaces.values()]) {
+        for (const [key, { at, expiresAt }] of values.entries()) {
+          const isDue = expiresAt === undefined ? at < undatedBefore : expiresAt < now;
+          if (isDue && at < needed) values.delete(key);
+        }
+      }
       return false;
     },
     watch(watcher) {
@@ -152,7 +230,29 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
   };
 }
 
-type Dated<Value> = { value: Value; at: number };
+function messageKey({ caller, agent, messageId }: Arrival): string {
+  return JSON.stringify([caller, agent, messageId]);
+}
+
+function conversationKey({ caller, agent, id }: ConversationKey): string {
+  return JSON.stringify([caller, agent, id]);
+}
+
+function writtenBy({ owner, revision }: ConversationWrite): Omit<StoredConversation, "state"> {
+  return revision === undefined ? { owner } : { owner, revision };
+}
+
+function dated<Value>(value: Value, bytes: number, until?: number, earlier?: Dated<Value>) {
+  const expiresAt =
+    until === undefined ? earlier?.expiresAt : Math.max(until, earlier?.expiresAt ?? 0);
+  return { value, bytes, at: Date.now(), expiresAt };
+}
+
+function noRoomForOutput(): ProtoError {
+  const message =
+    "The task's output is more than a store in memory has room for. Use a store on disk, such as SQLite.";
+  return new ProtoError("too_large", message);
+}
 
 type Position = Pick<StoredTask, "updatedAt" | "id">;
 

@@ -1,9 +1,9 @@
 import {
+  type Agent,
   type AgentBackend,
   type Backend,
   createContext,
   isFinished,
-  type Message,
   type Peer,
   ProtoError,
   type TaskEventBody,
@@ -79,16 +79,21 @@ export function unclaimedMs({ unclaimed, seq }: StoredTask): number | undefined 
   return unclaimed?.seq === seq ? Date.now() - unclaimed.since : undefined;
 }
 
+/** The work that gives a task's message to its agent. */
+export function fromStart(port: Agent): Work {
+  return (context, run) => port.run(run.message, context);
+}
+
 /** The work that continues a claimed task. */
-export function continuation(task: StoredTask, agent: AgentBackend, message: Message): Work {
+export function continuation(task: StoredTask, agent: AgentBackend): Work {
   const { port } = agent;
-  if (planFor(task, agent) !== "resume") return (context) => port.run(message, context);
+  if (planFor(task, agent) !== "resume") return fromStart(port);
   return async function* (context, run) {
     run.attach(false);
     const answer = task.question ? await run.awaitAnswer(task.question) : task.answer?.answer;
     run.attach(true);
     const events = port.resume?.(task.handle ?? null, answer, context);
-    if (events) yield* withoutRepeats(events, () => run.history(task.seq));
+    if (events) yield* withoutRepeats(events, () => run.artifactEvents(task.seq));
   };
 }
 

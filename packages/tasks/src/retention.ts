@@ -1,21 +1,60 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TaskStore } from "./store.js";
+import { forever } from "./expiry.js";
+import type { StoredTask, TaskStore } from "./store.js";
+import { StoreClock } from "./store-clock.js";
 
 const maxIntervalMs = 60_000;
 
-/** Deletes what is older than `retentionMs`, until `signal` aborts. Never rejects. */
-export async function keepPruning(
-  store: TaskStore,
-  retentionMs: number,
-  signal: AbortSignal,
-  report: (error: unknown) => void,
-): Promise<void> {
-  const intervalMs = Math.min(retentionMs / 10, maxIntervalMs);
-  while (!signal.aborted) {
-    const startedAt = performance.now();
-    const hasMore = await store.prune(Date.now() - retentionMs).catch(report);
-    // However much there is to delete, writers have the store four fifths of the time.
-    const restMs = hasMore ? 4 * (performance.now() - startedAt) : intervalMs;
-    await sleep(restMs, undefined, { signal, ref: false }).catch(() => {});
+/** What one engine promises to keep. Each thing is stored with its own expiry, which binds all engines. */
+export class Retention {
+  readonly #store: TaskStore;
+  readonly #clock: StoreClock;
+  readonly #ms: number;
+
+  constructor(store: TaskStore, ms = forever) {
+    this.#store = store;
+    this.#clock = new StoreClock(store);
+    this.#ms = Math.min(Math.ceil(ms), forever);
+  }
+
+  /** Of what is written now. A clock that is behind does not shorten it. */
+  readonly expiry = (): number =>
+    Math.min(Math.max(Date.now(), this.#clock.now) + this.#ms, forever);
+
+  forTask(): StoredTask["retention"] {
+    return { ms: this.#ms, notBefore: this.expiry() };
+  }
+
+  /** For an engine that deletes nothing. */
+  async readClock(): Promise<void> {
+    await this.#clock.read();
+  }
+
+  /**
+   * Deletes what has expired, until `signal` aborts. A task that was stored without an expiry has this
+   * engine's retention, if it `serves` that task's agent. Never rejects.
+   */
+  async keepPruning(
+    serves: (agent: string) => boolean,
+    signal: AbortSignal,
+    report: (error: unknown) => void,
+  ): Promise<void> {
+    const intervalMs = Math.min(this.#ms / 10, maxIntervalMs);
+    const rest = (ms: number) => sleep(ms, undefined, { signal, ref: false }).catch(() => {});
+    while (!signal.aborted) {
+      try {
+        await this.#clock.advance();
+        const now = Math.min(Date.now(), this.#clock.now);
+        for (let hasMore = true; hasMore && !signal.aborted; ) {
+          const startedAt = performance.now();
+          hasMore = await this.#store.prune(now, { before: now - this.#ms, serves });
+          // However much there is to delete, writers have the store four fifths of the time.
+          if (hasMore) await rest(4 * (performance.now() - startedAt));
+        }
+      } catch (error) {
+        report(error);
+      }
+      await rest(intervalMs);
+    }
   }
 }

@@ -10,6 +10,7 @@ import {
   isFinished,
   type Json,
   type Logger,
+  type Message,
   type OpenQuestion,
   type Peer,
   ProtoError,
@@ -17,9 +18,11 @@ import {
   type TaskEvent,
   type TaskEventBody,
 } from "@proto/core";
-import { readConversation, scopedId } from "./conversation.js";
+import { Conversation } from "./conversation.js";
+import { readHistory } from "./history.js";
 import { LogWriter } from "./log-writer.js";
 import { persist } from "./persist.js";
+import type { Place } from "./places.js";
 import type { Silence } from "./silence.js";
 import { storableEvent, storableQuestion, storableWarning } from "./storable.js";
 import type { StoredTask, TaskStore } from "./store.js";
@@ -42,7 +45,16 @@ export interface RunOptions {
   silence?: Silence;
   /** Ends the wait for a store that is down. */
   givingUp: AbortSignal;
-  onQuestion(isOpen: boolean): void;
+  place: Place;
+  /** Without it, the work needs no message. */
+  opening?: Opening;
+  expiry(): number;
+}
+
+/** A task's message. A large one is in memory only while its task runs, and until then in the store. */
+export interface Opening {
+  bytes: number;
+  message?: Message;
 }
 
 export type Work = (context: Context, run: Run) => AsyncIterable<AgentEvent>;
@@ -60,6 +72,8 @@ export class Run {
   /** The backend has been called, and so hears of an abort. */
   #isAttached = false;
   #isLeft = false;
+  /** How many of the backend's own queues it waits in. */
+  #queues = 0;
   #refreshing?: Promise<void>;
 
   constructor(task: StoredTask, options: RunOptions) {
@@ -80,6 +94,18 @@ export class Run {
 
   get silence(): Silence | undefined {
     return this.#options.silence;
+  }
+
+  /** For its work. */
+  get message(): Message {
+    const message = this.#options.opening?.message;
+    if (!message) throw new ProtoError("internal", "The task's message is missing from its log.");
+    return message;
+  }
+
+  /** Its agent has not begun on it. */
+  get isQueued(): boolean {
+    return !this.#task.dispatched || this.#queues > 0;
   }
 
   /** Acts on what any node has stored: an answer, an ending, or a claim by another node. */
@@ -127,7 +153,7 @@ export class Run {
     if (!this.#isAttached || this.#hasEnded || this.#controller.signal.aborted) return undefined;
     const action = this.silence?.tick(
       elapsedMs,
-      this.#awaited !== undefined || this.#log.isStalled,
+      this.#awaited !== undefined || this.#log.isStalled || this.#queues > 0,
     );
     if (action?.type === "nudge")
       this.#record({ type: "warning", warning: { feature: "silence", message: action.text } });
@@ -175,9 +201,11 @@ export class Run {
     );
   }
 
-  /** The first `count` events of the task's log. */
-  history(count: number): Promise<TaskEvent[]> {
-    const read = () => this.#options.store.events(this.#task.id, 0, count);
+  /** What the log has of artifacts, up to event `upTo`. */
+  artifactEvents(upTo: number): Promise<TaskEvent[]> {
+    const { id, caller } = this.#task;
+    const query = { types: ["artifact", "restart"] as const, upTo };
+    const read = () => readHistory(this.#options.store, id, query, { caller });
     return persist(read, this.#controller.signal);
   }
 
@@ -191,7 +219,8 @@ export class Run {
     const answered = new Promise<Answer>((resolve) => {
       this.#awaited = { questionId: question.id, resolve };
     });
-    this.#options.onQuestion(true);
+    // A task that waits for a person would keep its place for hours.
+    this.#options.place.stepAside();
     this.observe(this.#task);
     const close: TaskEventBody = {
       type: "answer",
@@ -215,23 +244,22 @@ export class Run {
       clearTimeout(timer);
       this.#awaited = undefined;
       this.silence?.hear();
-      if (!this.#hasEnded) this.#options.onQuestion(false);
+      if (!this.#hasEnded) this.#options.place.run();
     }
   }
 
   async #consume(work: Work, inTurn: (signal: AbortSignal) => Promise<void>): Promise<Ending> {
-    const { store, node: owner, givingUp } = this.#options;
+    const { givingUp, place, opening } = this.#options;
     const { signal } = this.#controller;
-    const { caller, agent, conversationId: id } = this.#task;
-    const key = { caller, agent, id };
-    const save = (state: Json) =>
-      persist(() => store.saveConversation(key, { state, owner }), givingUp);
     await inTurn(signal);
     signal.throwIfAborted();
-    const conversation: NonNullable<Context["conversation"]> = this.#options.isFirstTurn
-      ? { id: scopedId(key) }
-      : await persist(() => readConversation(store, key, owner), signal);
-    if (conversation.hasMoved) await save(conversation.state ?? null);
+    const conversation = await this.#load();
+    place.run();
+    const save = async (state: Json) => {
+      await persist(() => conversation.save(state), givingUp);
+      if (!signal.aborted) place.grow((opening?.bytes ?? 0) + conversation.bytes);
+    };
+    if (conversation.view.hasMoved) await save(conversation.view.state ?? null);
     signal.throwIfAborted();
     if (!this.#task.dispatched)
       await this.#log.flush([], { dispatched: true, state: "working", declared: undefined });
@@ -239,7 +267,7 @@ export class Run {
 
     this.#isAttached = true;
     let room: Promise<void> | undefined;
-    for await (const yielded of work(this.#context(conversation), this)) {
+    for await (const yielded of work(this.#context(conversation.view), this)) {
       const event = storableEvent(yielded);
       this.silence?.hear(event);
       if (event.type === "end") return event;
@@ -254,6 +282,33 @@ export class Run {
       }
     }
     throw new ProtoError("backend_failed", "The agent stopped without finishing its turn.");
+  }
+
+  /** Brings the conversation and the message into memory. Neither is kept while it waits for room. */
+  async #load(): Promise<Conversation> {
+    const { store, place, opening, isFirstTurn } = this.#options;
+    const { signal } = this.#controller;
+    const { id, caller, agent, conversationId, dispatched } = this.#task;
+    const key = { caller, agent, id: conversationId };
+    const read = async () =>
+      isFirstTurn
+        ? new Conversation(key, this.#options)
+        : persist(() => Conversation.read(key, this.#options), signal);
+    let conversation: Conversation | undefined = await read();
+    const bytes = (opening?.bytes ?? 0) + conversation.bytes;
+    if (!place.tryHold(bytes)) {
+      // A run that is reattached has work under way, which must not go unattended.
+      if (dispatched && !opening) return conversation;
+      conversation = undefined;
+      if (opening) opening.message = undefined;
+      await place.hold(bytes, signal);
+      conversation = await read();
+    }
+    if (opening && !opening.message) {
+      const [first] = await persist(() => store.events(id, 0, 1), signal);
+      if (first?.type === "message") opening.message = first.message;
+    }
+    return conversation;
   }
 
   /** An answer that the agent has had must not go with a later handle, whose question may be another. */
@@ -275,7 +330,8 @@ export class Run {
       ask: (question, options) => this.#ask(question, options?.signal),
       progress: ({ message }) => {
         this.silence?.hear();
-        if (message)
+        // Nothing waits for progress, so with a full log it would pile up. The next one replaces it.
+        if (message && !(this.#log.isFull && this.#log.isStalled))
           this.#record({
             type: "status",
             message: createMessage(`${message}`, { direction: "notification" }),
@@ -284,7 +340,15 @@ export class Run {
       warn: (given) => {
         const warning = storableWarning(given);
         this.#options.logger.warn({ task: this.#task.id, backend: agent }, warning.message);
-        this.#record({ type: "warning", warning });
+        if (!(this.#log.isFull && this.#log.isStalled)) this.#record({ type: "warning", warning });
+      },
+      queued: () => {
+        let isWaiting = true;
+        this.#queues++;
+        return () => {
+          if (isWaiting) this.#queues--;
+          isWaiting = false;
+        };
       },
     };
   }

@@ -10,15 +10,18 @@ import {
   type Peer,
   ProtoError,
   type TaskRequest,
+  weigh,
 } from "@proto/core";
 import { aggregateNudges, type DeliveryState } from "@proto/delivery";
 import { admit, type Host, messageKey, newId } from "./admission.js";
 import type { Followers } from "./follow.js";
 import { persist } from "./persist.js";
+import { Place, Places } from "./places.js";
 import {
   absentPeer,
   claim,
   continuation,
+  fromStart,
   interrupted,
   markUnclaimed,
   nobody,
@@ -27,15 +30,17 @@ import {
   tellCancelled,
   unclaimedMs,
 } from "./recovery.js";
-import { Run, type Work } from "./run.js";
+import type { Retention } from "./retention.js";
+import { type Opening, Run, type Work } from "./run.js";
 import { Silence } from "./silence.js";
-import { Slots } from "./slots.js";
 import type { StoredTask, TaskStore } from "./store.js";
 
 const drainPollMs = 20;
 /** How long a stopping node waits for its store to take the last writes, or a backend a cancel. */
 const lastWritesMs = 3000;
 const maxNamedSilent = 20;
+/** A task that waits keeps a message up to this size in memory. */
+const smallMessageBytes = 4096;
 
 export interface RunnerOptions {
   node: string;
@@ -44,6 +49,9 @@ export interface RunnerOptions {
   logger: Logger;
   findAgent(name: string, protocol: string | undefined, caller: Caller): Backend | undefined;
   isAlive(node: string): boolean;
+  /** Whether a node that is no longer alive may not have stopped its runs yet. */
+  mayBeWorking(node: string): boolean;
+  retention: Retention;
   unknownAgentMs: number;
   questionTimeoutMs: number;
   maxRunning: number;
@@ -56,8 +64,8 @@ interface Launch {
   work?: Work;
   peer?: Peer;
   isFirstTurn?: boolean;
-  /** What holds its slot. */
-  holder: object;
+  opening?: Opening;
+  place: Place;
   /** Which sending of its message this is, from 1. */
   delivery?: number;
 }
@@ -71,19 +79,18 @@ interface Running extends Launch {
 export class Runner {
   readonly runs = new InFlightMap<string, Running>();
   readonly #options: RunnerOptions;
-  readonly #slots: Slots;
+  readonly #places: Places;
   /** The tasks that are ours, or about to be, and have no run yet or any more. */
   readonly #inHand = new InFlightMap<string, Promise<unknown>>();
   /** The run of each conversation that has begun here. It may take a moment to stop after its end. */
   readonly #begun = new InFlightMap<string, Promise<void>>();
-  readonly #queued = new Set<object>();
   readonly #givingUp = new AbortController();
   #isDraining = false;
   #isStopping = false;
 
   constructor(options: RunnerOptions) {
     this.#options = options;
-    this.#slots = new Slots(options.maxRunning);
+    this.#places = new Places(options.maxRunning, options.maxQueued);
   }
 
   get isDraining(): boolean {
@@ -92,12 +99,15 @@ export class Runner {
 
   /** Stores a new task, and runs it unless it is a repeat, or another node's. */
   start(request: TaskRequest): Promise<StoredTask> {
-    const { node, store, isAlive, findAgent } = this.#options;
+    const { node, store, isAlive, findAgent, retention } = this.#options;
     const { agent, message, caller, conversationId, peer } = request;
-    const [id, holder] = [newId(), {}];
+    const id = newId();
+    const place = new Place(this.#places, { caller: caller.id, backend: agent.name });
+    const bytes = weigh(message);
     let ticket: ReturnType<Required<AgentBackend>["admit"]> | undefined;
     const host: Host = {
       id: node,
+      retention: retention.forTask(),
       canHandTo: (other) =>
         other !== node &&
         isAlive(other) &&
@@ -105,16 +115,19 @@ export class Runner {
       tryStart: (conversationId) =>
         (request.conversationId === undefined ||
           !this.#begun.has(turnKey({ caller: caller.id, agent: agent.name, conversationId }))) &&
-        this.#slots.tryTake(holder),
-      refusal: (waits) => this.#refusal(waits, holder),
+        place.tryStart(bytes),
+      refusal: (waits) =>
+        this.#isDraining
+          ? new ProtoError("shutdown", "The server is shutting down.")
+          : place.admit(waits),
     };
     const messageId = messageKey(id, request);
     const arrival = { caller: caller.id, agent: agent.name, messageId, conversationId };
     return this.#holding(id, async () => {
       try {
         const task = await store.insert(arrival, (standing) => {
-          // A slot from a decision that lost a race could be the one that the winner waits for.
-          this.#free(holder);
+          // A place from a decision that lost a race could be the one that the winner waits for.
+          place.free();
           const change = admit(id, request, standing, host);
           // Only here is it known that the message is no repeat, which no limit should refuse.
           ticket ??= agent.admit?.(caller);
@@ -124,16 +137,17 @@ export class Runner {
           this.#launch(task, {
             agent,
             peer,
-            holder,
+            place,
             isFirstTurn: conversationId === undefined,
-            work: (context) => (ticket ?? agent).port.run(message, context),
+            opening: task.dispatched || bytes <= smallMessageBytes ? { bytes, message } : { bytes },
+            work: fromStart((ticket ?? agent).port),
           });
         return task;
       } finally {
         const running = this.runs.get(id);
         if (running) void running.done.then(ticket?.release);
         else {
-          this.#free(holder);
+          place.free();
           ticket?.release();
         }
       }
@@ -180,10 +194,24 @@ export class Runner {
     if (nudge) this.#options.logger.warn({ silent: silent.length }, nudge.text);
   }
 
+  /** Stops the runs that another node is about to be free to take over, since the store cannot be reached. */
+  cutOff(which: "resumable" | "all"): void {
+    const message =
+      "The task was stopped because its node could not reach the task store. What it had done by then is unknown.";
+    for (const { run } of this.runs.values()) {
+      const plan = isFinished(run.task.state) ? undefined : this.#planFor(run.task);
+      if (plan === "resume") run.leave(new ProtoError("shutdown", message));
+      // Not as a shutdown, at which a remote agent's task would be left running.
+      else if (which === "all" && plan === "rerun") run.leave(new ProtoError("timeout", message));
+      else if (which === "all" && plan === "fail" && run.task.dispatched)
+        run.stop(new ProtoError("unavailable", message));
+    }
+  }
+
   /** Takes no more work, and waits for what is running, until `signal` aborts. */
   async drain(signal: AbortSignal): Promise<void> {
     this.#isDraining = true;
-    this.#slots.close();
+    this.#places.isClosed = true;
     // A question that another node can take up is not worth waiting for.
     const isBusy = ({ run: { task }, agent }: Running) =>
       task.dispatched && !(task.question && planFor(task, agent) === "resume");
@@ -195,7 +223,7 @@ export class Runner {
   async stop(): Promise<void> {
     this.#isDraining = true;
     this.#isStopping = true;
-    this.#slots.close();
+    this.#places.isClosed = true;
     const untold = new ProtoError("shutdown", "A cancel is left for the next process to pass on.");
     // It repeats so as to keep the process alive, which the timers of a run do not.
     const timer = setInterval(() => this.#givingUp.abort(untold), lastWritesMs);
@@ -219,40 +247,42 @@ export class Runner {
     return result;
   }
 
-  #refusal(waits: boolean, holder: object): ProtoError | undefined {
-    const { maxQueued } = this.#options;
-    if (this.#isDraining) return new ProtoError("shutdown", "The server is shutting down.");
-    if (!waits || this.#queued.add(holder).size <= maxQueued) return undefined;
-    return new ProtoError("rate_limited", `The queue is full: tasks.maxQueued is ${maxQueued}.`);
-  }
-
-  #free(holder: object): void {
-    this.#queued.delete(holder);
-    this.#slots.free(holder);
+  /** What a node with this one's config would do with the task. */
+  #planFor(task: StoredTask) {
+    return planFor(task, this.#options.findAgent(task.agent, task.protocol, task.identity));
   }
 
   /** `again` runs it from the start, as that launch did. */
-  async #claim(seen: StoredTask, again?: Omit<Launch, "work" | "holder">): Promise<boolean> {
+  async #claim(seen: StoredTask, again?: Omit<Launch, "work" | "place">): Promise<boolean> {
     const { node, store, findAgent, unknownAgentMs } = this.#options;
     const { id } = seen;
     const backend = again?.agent ?? findAgent(seen.agent, seen.protocol, seen.identity);
     const isAsSeen = (task: StoredTask) =>
       task.attempt === seen.attempt && task.owner === seen.owner;
+    const isLostByStop = seen.dispatched && planFor(seen, backend) !== "resume";
+    const former = seen.owner ?? nobody;
+    if (isLostByStop && former !== node && this.#options.mayBeWorking(former)) return false;
     const waitedMs = unclaimedMs(seen);
     if (!backend && (waitedMs ?? 0) < unknownAgentMs) {
       if (waitedMs === undefined)
         await store.update(id, (task) => (isAsSeen(task) ? markUnclaimed(task) : undefined));
       return false;
     }
-    const [first] = await store.events(id, 0, 1);
+    const bytes = await store.measure(id, { after: 0, upTo: 1 });
     const planOf = (task: StoredTask) =>
       again && !isFinished(task.state) ? "rerun" : planFor(task, backend);
     const task = await store.update(id, (task) =>
       isAsSeen(task) ? claim(task, node, planOf(task)) : undefined,
     );
-    if (task?.owner !== node || backend?.kind !== "agent" || first?.type !== "message") return true;
-    const work = isFinished(task.state) ? undefined : continuation(task, backend, first.message);
-    this.#launch(task, { peer: absentPeer(task), ...again, agent: backend, work, holder: {} });
+    if (task?.owner !== node || backend?.kind !== "agent") return true;
+    this.#launch(task, {
+      peer: absentPeer(task),
+      ...again,
+      agent: backend,
+      work: isFinished(task.state) ? undefined : continuation(task, backend),
+      opening: planFor(task, backend) === "resume" ? undefined : { bytes },
+      place: new Place(this.#places, { caller: task.caller, backend: task.agent }),
+    });
     return true;
   }
 
@@ -267,8 +297,8 @@ export class Runner {
   }
 
   #launch(task: StoredTask, launch: Launch): void {
-    const { store, node, logger, questionTimeoutMs, findAgent } = this.#options;
-    const { agent, holder, peer, isFirstTurn, work, delivery = 1 } = launch;
+    const { store, node, logger, questionTimeoutMs, retention } = this.#options;
+    const { agent, place, opening, peer, isFirstTurn, work, delivery = 1 } = launch;
     const key = turnKey(task);
     const run = new Run(task, {
       node,
@@ -279,22 +309,20 @@ export class Runner {
       isFirstTurn,
       givingUp: this.#givingUp.signal,
       silence: agent.silence === false ? undefined : new Silence(agent, delivery),
-      // A task that waits for a person would keep its slot for hours.
-      onQuestion: (isOpen) => (isOpen ? this.#slots.free(holder) : this.#slots.force(holder)),
+      place,
+      opening,
+      expiry: retention.expiry,
     });
     const inTurn = async (signal: AbortSignal) => {
       if (!task.dispatched) {
-        this.#queued.add(holder);
+        place.enqueue();
         await this.#afterPrevious(task, signal);
         await abortable(this.#begun.get(key) ?? Promise.resolve(), signal);
-        await this.#slots.take(holder, signal);
-        this.#queued.delete(holder);
-      } else this.#slots.force(holder);
+        await place.start(signal);
+      } else place.run();
       this.#begun.set(key, done);
     };
-    const canContinue = (left: StoredTask) =>
-      this.#isStopping &&
-      planFor(left, findAgent(left.agent, left.protocol, left.identity)) !== "fail";
+    const canContinue = (left: StoredTask) => this.#isStopping && this.#planFor(left) !== "fail";
 
     const done: Promise<void> = Promise.resolve()
       .then(async () => {
@@ -311,7 +339,7 @@ export class Runner {
       .finally(() => {
         this.runs.take(task.id);
         if (this.#begun.get(key) === done) this.#begun.take(key);
-        this.#free(holder);
+        place.free();
       });
     this.runs.set(task.id, { ...launch, run, done });
     if (this.#isStopping) run.stop(interrupted());

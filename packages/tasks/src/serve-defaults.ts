@@ -1,7 +1,9 @@
 import {
   anonymous,
+  type Caller,
   createBackends,
   defaultLimits,
+  type HttpRequest,
   type ServeOptions,
   silentLogger,
 } from "@proto/core";
@@ -22,7 +24,7 @@ export function withServeDefaults(options: ServeOptions): Serving {
   const backends = options.backends ?? createBackends(options);
   const common = {
     backends,
-    authenticate,
+    authenticate: attributing(authenticate),
     limits,
     logger,
     registry: options.registry,
@@ -31,4 +33,16 @@ export function withServeDefaults(options: ServeOptions): Serving {
   if (options.tasks) return { ...common, tasks: options.tasks, close: async () => {} };
   const tasks = new TaskEngine({ logger });
   return { ...common, tasks, close: () => tasks.close() };
+}
+
+/** Notes whose each request is, so that its body and its reply count against that caller's share. */
+function attributing(authenticate: Serving["authenticate"]): Serving["authenticate"] {
+  const note = ({ exchange }: HttpRequest, caller: Caller) => {
+    if (exchange) exchange.caller = caller.id;
+    return caller;
+  };
+  return (request) => {
+    const found = authenticate(request);
+    return "then" in found ? found.then((caller) => note(request, caller)) : note(request, found);
+  };
 }

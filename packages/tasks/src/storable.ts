@@ -65,6 +65,7 @@ const questionSchema = z.discriminatedUnion("kind", [
   }),
 ]);
 
+const anything = z.unknown();
 const warningSchema = z.object({ feature: text, message: text });
 
 export function storableEvent(event: AgentEvent): AgentEvent {
@@ -73,7 +74,13 @@ export function storableEvent(event: AgentEvent): AgentEvent {
     return { type: "text", text: event.text };
   if (event?.type === "end" && event.outcome === "completed" && Object.keys(event).length === 2)
     return { type: "end", outcome: "completed" };
+  // A state is checked as it is saved, where only what is new in it has to be.
+  if (event?.type === "conversation" && event.state !== undefined) return event;
   return storable(event, eventSchema, "an event");
+}
+
+export function storableJson<T>(value: T): T {
+  return storable(value, anything, "an event");
 }
 
 export function storableQuestion(question: Question): Question {

@@ -39,6 +39,8 @@ export type StoredTask = Task & {
   approvals?: "caller" | "operator";
   identity: Caller;
   trace?: Context["trace"];
+  /** What the node that made it promised: it is kept for `ms` after its end, and until `notBefore`. */
+  retention?: { ms: number; notBefore: number };
   /** What the agent's `resume` takes. */
   handle?: Json;
   /** The answer to the latest question, for the owner to act on. */
@@ -62,6 +64,42 @@ export interface StoredConversation {
   state: Json;
   /** The node that ran its latest turn. */
   owner: string;
+  /** Names its latest write. */
+  revision?: string;
+  /** The `change` of each amendment since `state` was saved, in order, if there are any. */
+  changes?: Json[];
+}
+
+/** What every write of a conversation sets. An expiry is only ever put off. */
+export type ConversationWrite = Pick<StoredConversation, "owner" | "revision"> & {
+  expiresAt?: number;
+};
+
+/** The events of a log that are after number `after`, up to `upTo`, and of one of the `types`. */
+export interface LogRange {
+  after: number;
+  upTo?: number;
+  /** A store does not know the types of events from its first format, and gives all of those. */
+  types?: readonly TaskEvent["type"][];
+}
+
+export interface PageQuery extends LogRange {
+  limit: number;
+  /** A bound on the whole page, which is empty if its first event is larger. */
+  maxBytes: number;
+}
+
+export interface Page {
+  events: TaskEvent[];
+  /** The size of the next event of the range, if there is one. */
+  nextBytes?: number;
+}
+
+/** Which of the tasks that were stored without an expiry are to be deleted. */
+export interface UndatedTasks {
+  /** Those that ended before this time. */
+  before: number;
+  serves(agent: string): boolean;
 }
 
 /** The message that begins a task. Without a `conversationId`, its conversation is new. */
@@ -105,9 +143,12 @@ export interface Watcher {
  * `decide` more than once; if that throws, nothing is written and that is the rejection.
  */
 export interface TaskStore {
+  /** One node may be cut off from it while others are not, so a node that is cut off stops its runs. */
+  readonly isRemote?: boolean;
   /**
    * Stores what `decide` returns, with no other insert into that conversation between, and counts
-   * that as a use of the conversation. If the message has come before, it returns that task instead.
+   * that as a use of the conversation, which then expires no sooner than the task. If the message
+   * has come before, it returns that task instead.
    */
   insert(arrival: Arrival, decide: (standing: Standing) => Change): Promise<StoredTask>;
   /**
@@ -124,9 +165,22 @@ export interface TaskStore {
   /** How many `list` would give. */
   count(filter: StoreFilter): Promise<number>;
   events(id: string, after: number, limit: number): Promise<TaskEvent[]>;
+  /** The first events of a range. It costs what it gives, whatever it passes over. */
+  page(id: string, query: PageQuery): Promise<Page>;
+  /** The bytes of the events of a range. */
+  measure(id: string, range: LogRange): Promise<number>;
+  /** The number of the last event up to `upTo` that is known to be of one of the `types`, or 0. */
+  latest(id: string, range: Required<Omit<LogRange, "after">>): Promise<number>;
   conversation(key: ConversationKey): Promise<StoredConversation | undefined>;
-  saveConversation(key: ConversationKey, conversation: StoredConversation): Promise<void>;
-  records(namespace: string): Records;
+  /** Replaces its state, and drops its changes. */
+  saveConversation(key: ConversationKey, write: ConversationWrite & { state: Json }): Promise<void>;
+  /** Adds a change to a conversation whose revision is still `after`, and says whether it was. */
+  amendConversation(
+    key: ConversationKey,
+    write: ConversationWrite & { after: string; change: Json },
+  ): Promise<boolean>;
+  /** `expiry` gives the time until which a record that is written now is to be kept, at the least. */
+  records(namespace: string, options?: { expiry?(): number; caller?: string }): Records;
   /**
    * Says that `node` is alive for `ms` more, by the store's own clock. With 0 it gives its tasks up.
    * Resolves to the nodes that are alive.
@@ -140,12 +194,12 @@ export interface TaskStore {
    */
   offerOrphans(adopt: (task: StoredTask) => Promise<boolean>): Promise<void>;
   /**
-   * Deletes a batch, small enough to hold up no writer, of what is older than the time `before`:
-   * tasks without an owner, by `updatedAt`, with their events; and conversations and records, by
-   * their last use, unless a task that has an owner was created before that. Resolves to whether
-   * there may be more.
+   * Deletes a batch, small enough to hold up no writer, of what expired before `now`: tasks without
+   * an owner, by `expiryOf`, with their events; and conversations and records, unless a task that has
+   * an owner was created before their last use. Those that have no expiry go by `undated`, once no
+   * such task is left. Resolves to whether there may be more.
    */
-  prune(before: number): Promise<boolean>;
+  prune(now: number, undated?: UndatedTasks): Promise<boolean>;
   /** Tells of new events, from any node, soon after they are durable. Returns a way to stop. */
   watch(watcher: Watcher): () => void;
   close(): Promise<void>;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TaskEvent } from "@proto/core";
-import type { Change, StoredTask, TaskStore } from "@proto/tasks";
+import type { Change, PageQuery, StoredTask, TaskStore } from "@proto/tasks";
 import type { ContractCase } from "./contract.js";
 import { scriptedData } from "./scripted.js";
 
@@ -16,6 +16,7 @@ function fresh(id: string, fields: Partial<StoredTask> = {}): Change {
   return { task, events: [text(1)] };
 }
 
+const keptFor = (ms: number) => ({ ms, notBefore: 0 });
 const insert = (store: TaskStore, change: Change) => store.insert(change.task, () => change);
 
 /** The ids of the orphans that are offered within a few seconds, once there are `count` of them. */
@@ -211,43 +212,114 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
     assert.equal(await orphans(store, 3), "acd");
   },
 
-  "prunes old tasks whole, and what no task with an owner may need": async (store) => {
+  "gives pages of a log by type and by size, and says what follows": async (store) => {
+    const tool = (seq: number): TaskEvent => ({
+      type: "tool",
+      activity: { id: "t", title: "x".repeat(100_000) },
+      seq,
+      at: 1,
+    });
+    const { task } = fresh("a", { seq: 6 });
+    const events = [text(1), tool(2), text(3), tool(4), tool(5), text(6)];
+    await insert(store, { task, events });
+    const page = async (query: Partial<PageQuery>) => {
+      const found = await store.page("a", { after: 0, limit: 9, maxBytes: 150_000, ...query });
+      const next = found.nextBytes && (found.nextBytes > 100_000 ? "large" : "small");
+      return `${found.events.map(({ seq }) => seq).join("")} ${next}`;
+    };
+    assert.equal(await page({}), "123 large");
+    assert.equal(await page({ after: 1, maxBytes: 1000 }), " large");
+    assert.equal(await page({ after: 4 }), "56 undefined");
+    assert.equal(await page({ types: ["text", "end"] }), "136 undefined");
+    assert.equal(await page({ types: ["text"], limit: 2 }), "13 small");
+    assert.equal(await page({ types: ["tool", "text"], after: 2, upTo: 4 }), "34 undefined");
+    const whole = await store.page("a", { after: 0, limit: 9, maxBytes: 1e6 });
+    assert.deepEqual(whole.events, events);
+
+    const tools = await store.measure("a", { after: 2, types: ["tool"] });
+    assert.equal(Math.round(tools / 100_000), 2);
+    assert.ok((await store.measure("a", { after: 0, upTo: 1 })) < 1000);
+    assert.equal(await store.latest("a", { upTo: 6, types: ["tool", "end"] }), 5);
+    assert.equal(await store.latest("a", { upTo: 5, types: ["text"] }), 3);
+    assert.equal(await store.latest("a", { upTo: 6, types: ["end"] }), 0);
+  },
+
+  "adds a change only to the revision that it was made for": async (store) => {
     const key = { caller: "ann", agent: "coder", id: "c" };
-    const prune = async (before: number) => {
-      while (await store.prune(before));
+    const amend = (after: string, revision: string) =>
+      store.amendConversation(key, { after, revision, owner: "y", change: [revision] });
+    assert.equal(await amend("1", "2"), false);
+    await store.saveConversation(key, { state: "base", owner: "x", revision: "1" });
+    assert.deepEqual([await amend("1", "2"), await amend("1", "3")], [true, false]);
+    await amend("2", "4");
+    const amended = { state: "base", owner: "y", revision: "4", changes: [["2"], ["4"]] };
+    assert.deepEqual(await store.conversation(key), amended);
+    const whole = { state: "anew", owner: "x", revision: "5" };
+    await store.saveConversation(key, whole);
+    assert.deepEqual(await store.conversation(key), whole);
+  },
+
+  "of several that add one record at once, one does": async (store) => {
+    const added = await Promise.all([0, 1, 2].map((n) => store.records("one").add("k", n)));
+    assert.equal(added.filter(Boolean).length, 1);
+    assert.equal(await store.records("one").get("k"), added.indexOf(true));
+  },
+
+  "prunes expired tasks whole, and what no task with an owner may need": async (store) => {
+    const key = { caller: "ann", agent: "coder", id: "c" };
+    const prune = async (now: number) => {
+      while (await store.prune(now));
       const others = [await store.conversation(key), await store.records("one").get("k")];
       return [ids(await store.list({ limit: 500 })), ...others.map(Boolean)];
     };
-    const ended = { state: "completed", owner: undefined } as const;
+    const ended = { state: "completed", owner: undefined, retention: keptFor(2) } as const;
     await Promise.all(
       Array.from({ length: 300 }, (_, n) =>
         insert(store, fresh(`${n}`, { ...ended, conversationId: `${n}` })),
       ),
     );
     await insert(store, fresh("new", { ...ended, updatedAt: 5 }));
-    await insert(store, fresh("open"));
-    await store.saveConversation(key, { state: 1, owner: "x" });
-    await store.records("one").put("k", 1);
+    await insert(store, fresh("open", { retention: keptFor(2) }));
+    await store.saveConversation(key, { state: 1, owner: "x", expiresAt: 20 });
+    await store.records("one", { expiry: () => 20 }).put("k", 1);
     assert.deepEqual(await prune(5), ["newopen", true, true]);
     assert.deepEqual(await store.events("0", 0, 10), []);
     assert.equal((await insert(store, fresh("again", { ...ended, messageId: "0" }))).id, "again");
 
-    const later = Date.now() + 60_000;
-    assert.deepEqual(await prune(later), ["open", true, true]);
+    assert.deepEqual(await prune(30), ["open", true, true]);
     await store.update("open", (task) => ({ task: { ...task, ...ended }, events: [] }));
-    assert.deepEqual(await prune(Date.now() - 60_000), ["", true, true]);
-    assert.deepEqual(await prune(later), ["", false, false]);
+    assert.deepEqual(await prune(10), ["", true, true]);
+    assert.deepEqual(await prune(30), ["", false, false]);
   },
 
-  "a new turn counts as a use of its conversation": async (store) => {
+  "keeps each thing for as long as any writer promised": async (store) => {
     const key = { caller: "ann", agent: "coder", id: "c" };
-    await store.saveConversation(key, { state: 1, owner: "x" });
-    await sleep(20);
-    const between = Date.now();
-    await sleep(20);
-    await insert(store, fresh("a", { state: "completed", owner: undefined }));
-    await store.prune(between);
-    assert.deepEqual(await store.conversation(key), { state: 1, owner: "x" });
+    const ended = { state: "completed", owner: undefined } as const;
+    await store.saveConversation(key, { state: 1, owner: "x", expiresAt: 10 });
+    await insert(store, fresh("long", { ...ended, retention: keptFor(1000) }));
+    await insert(store, fresh("short", { ...ended, retention: keptFor(10) }));
+    await insert(store, fresh("late", { ...ended, retention: { ms: 10, notBefore: 900 } }));
+    await store.saveConversation(key, { state: 2, owner: "x", expiresAt: 10 });
+    for (const until of [1000, 10]) await store.records("one", { expiry: () => until }).put("k", 1);
+    while (await store.prune(500, { before: Date.now() + 1000, serves: () => true }));
+    assert.equal(ids(await store.list({ limit: 9 })), "longlate");
+    assert.deepEqual(await store.conversation(key), { state: 2, owner: "x" });
+    assert.equal(await store.records("one").get("k"), 1);
+  },
+
+  "prunes what has no expiry only for those who serve its agent": async (store) => {
+    const prune = async (before: number, served: string) => {
+      while (await store.prune(Date.now(), { before, serves: (agent) => agent === served }));
+      return [ids(await store.list({ limit: 9 })), await store.records("one").get("k")];
+    };
+    const ended = { state: "completed", owner: undefined } as const;
+    await insert(store, fresh("a", ended));
+    await insert(store, fresh("b", { ...ended, agent: "other" }));
+    await store.records("one").put("k", 1);
+    const later = Date.now() + 60_000;
+    assert.deepEqual(await prune(1, "coder"), ["ba", 1]);
+    assert.deepEqual(await prune(later, "coder"), ["b", 1]);
+    assert.deepEqual(await prune(later, "other"), ["", undefined]);
   },
 
   "tells watchers of a new task's owner, and of an event once it can be read": async (store) => {
