@@ -6,12 +6,15 @@ import {
   matcher,
   ProtoError,
   type Router,
+  type Rule,
 } from "@proto/core";
 import type { Access } from "./access/access.js";
 import type { CallerLimits } from "./access/caller-limits.js";
 import { isGlob } from "./access/grants.js";
 import type { Fleet } from "./backends/fleet.js";
 import { routed } from "./routed.js";
+
+const maxNameLength = 512;
 
 export interface CatalogParts extends Pick<Backends, "watch"> {
   fleet: Fleet;
@@ -33,7 +36,7 @@ export class Catalog {
 
   /** What a caller that came by `protocol` can reach. A local one is not restricted or limited. */
   view(protocol: string, isLocal = false): Backends {
-    const { fleet, watch, callerLimits } = this.#parts;
+    const { fleet, watch, callerLimits, access } = this.#parts;
     const find = (name: string, caller: Caller) => {
       const backend = this.find(protocol, name, isLocal ? undefined : caller);
       return backend && !isLocal ? callerLimits.wrap(backend, caller) : backend;
@@ -43,6 +46,7 @@ export class Catalog {
     return {
       list,
       watch,
+      noteRights: isLocal ? undefined : access.noteRights,
       get(name, caller) {
         const backend = find(name, caller);
         if (backend) return backend;
@@ -51,7 +55,7 @@ export class Catalog {
           .join(", ");
         throw new ProtoError(
           "not_found",
-          `Nothing is served under the name "${name}". The names are: ${known || "none"}.`,
+          `Nothing is served under the name "${name.slice(0, maxNameLength)}". The names are: ${known || "none"}.`,
         );
       },
     };
@@ -72,9 +76,18 @@ export class Catalog {
       .filter((name) => !isGlob(name) && !fleet.get(name) && !leadsElsewhere(name));
   }
 
+  /** Whether a backend has this name, or a rule names it. */
+  isServed(name: string): boolean {
+    const { fleet, router } = this.#parts;
+    const isRouted = ({ match }: Rule) => match?.name !== undefined && matcher(match.name)(name);
+    return fleet.get(name) !== undefined || router.rules().some(isRouted);
+  }
+
   /** It is a rule's targets that are authorized, so that no route leads round a restriction. */
   find(protocol: string, name: string, caller: Caller | undefined): Backend | undefined {
     const { router, fleet, access } = this.#parts;
+    // A glob with several stars takes far more than linear time on a long name.
+    if (name.length > maxNameLength) return undefined;
     const route = router.resolve(protocol, name);
     const alias = fleet.get(name) ? undefined : name;
     const [first, ...rest] = route.targets

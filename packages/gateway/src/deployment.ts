@@ -1,6 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Logger, ProtoError, type Registry, type Router } from "@proto/core";
+import { isLoopback } from "@proto/wire";
 import type { Access } from "./access/access.js";
+import { checkGuarded } from "./access/exposure.js";
+import { checkFoldersGiven, type PrivateFiles } from "./access/private-files.js";
 import type { Secrets } from "./access/secrets.js";
 import { checkCallers, checkReferences, serveSettings } from "./assemble.js";
 import type { Fleet } from "./backends/fleet.js";
@@ -22,6 +25,7 @@ export interface DeploymentParts {
   fleet: Fleet;
   access: Access;
   secrets: Secrets;
+  privateFiles: PrivateFiles;
   logger: Logger;
   /** The program says who callers are. */
   isAuthenticatedOutside: boolean;
@@ -46,11 +50,18 @@ export class Deployment {
   readonly #parts: DeploymentParts;
   readonly #listeners = new Set<() => void>();
   #ruleIds: string[] = [];
+  /** Why other machines can reach the gateway, if they can. */
+  #exposure?: Parameters<typeof checkGuarded>[1];
   #latest: Promise<unknown> = Promise.resolve();
 
   constructor(loaded: LoadedConfig, parts: DeploymentParts) {
     this.loaded = loaded;
     this.#parts = parts;
+    if (loaded.config.publicUrl !== undefined)
+      this.#exposure = {
+        path: ["publicUrl"],
+        reason: "whoever reaches the proxy reaches the gateway",
+      };
   }
 
   /** Puts the first config into effect, and gives its settings for serving. */
@@ -89,6 +100,14 @@ export class Deployment {
     return result;
   }
 
+  /** Throws if `host`, which is given at `path`, must not be listened on. Later configs are held to it too. */
+  checkHost(host: string, path: string[]): void {
+    if (isLoopback(host)) return;
+    const exposure = { path, reason: `${host} is reachable from other machines` };
+    checkGuarded(this.loaded, exposure, this.#parts.isAuthenticatedOutside);
+    this.#exposure ??= exposure;
+  }
+
   /** Tells of each new config. Returns a way to stop. */
   readonly watch = (listener: () => void): (() => void) => {
     this.#listeners.add(listener);
@@ -110,6 +129,7 @@ export class Deployment {
         ["auth"],
         "expected none, since the program authenticates callers itself",
       );
+    if (this.#exposure) checkGuarded(loaded, this.#exposure, isAuthenticatedOutside);
     secrets.learn(loaded, access.operatorToken);
     const change = await extensions.begin(loaded);
     const staged = await fleet
@@ -119,6 +139,7 @@ export class Deployment {
     try {
       checkReferences(loaded, staged.backends, registry);
       if (!isAuthenticatedOutside) checkCallers(loaded);
+      if (config.auth || isAuthenticatedOutside) checkFoldersGiven(loaded, staged.secretPaths);
       serving = await serveSettings(loaded, registry, change.leaving);
     } catch (error) {
       await staged.undo();
@@ -128,6 +149,7 @@ export class Deployment {
 
     // Nothing is awaited between these, so no request sees a part of each config.
     const changes = staged.commit();
+    this.#parts.privateFiles.learn(loaded, staged.secretPaths);
     for (const id of this.#ruleIds) router.remove(id);
     this.#ruleIds = config.routes.map((rule) => router.add(rule));
     access.auth = config.auth;

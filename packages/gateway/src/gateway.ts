@@ -9,10 +9,12 @@ import {
   type StreamService,
   silentLogger,
 } from "@proto/core";
-import { createHttpHandler, isLoopback } from "@proto/wire";
+import { createHttpHandler } from "@proto/wire";
 import { Access } from "./access/access.js";
 import { CallerLimits } from "./access/caller-limits.js";
 import { withResourceMetadata } from "./access/metadata.js";
+import { PrivateFiles } from "./access/private-files.js";
+import { Revocation } from "./access/revocation.js";
 import { Secrets } from "./access/secrets.js";
 import { withOperations } from "./api/operations.js";
 import { withAuto } from "./auto.js";
@@ -47,16 +49,31 @@ async function assemble(options: GatewayOptions) {
   const logger = options.logger ? secrets.logger(options.logger) : silentLogger;
   const tracing = await openTracing(loaded.config.tracing);
   const telemetry = new Telemetry(tracing.tracer, logger);
-  const [router, middleware, calls] = [
-    new Router(),
-    new MiddlewareChain(options.middleware),
-    new Calls(),
-  ];
-  const access: Access = new Access(options.authenticate, (agents) => catalog.aliasesOf(agents));
-  const credentialOf = (caller: Caller) => access.credentialOf(caller);
-  const fleet = new Fleet({ ...options, middleware, logger, telemetry, secrets, credentialOf });
+  const router = new Router();
+  const middleware = new MiddlewareChain(options.middleware);
+  const calls = new Calls();
+  const privateFiles = new PrivateFiles();
+  const access: Access = new Access(options.authenticate, {
+    aliasesOf: (agents) => catalog.aliasesOf(agents),
+    isServed: (name) => catalog.isServed(name),
+  });
+  const fleet = new Fleet({
+    ...options,
+    middleware,
+    logger,
+    telemetry,
+    secrets,
+    credentialOf: (caller) => access.credentialOf(caller),
+    isPrivate: privateFiles.has,
+  });
   const deployment = new Deployment(loaded, {
-    ...{ registry, router, fleet, access, secrets, logger },
+    registry,
+    router,
+    fleet,
+    access,
+    secrets,
+    privateFiles,
+    logger,
     extensions: new Extensions(registry, middleware),
     isAuthenticatedOutside: options.authenticate !== undefined,
   });
@@ -78,7 +95,7 @@ async function assemble(options: GatewayOptions) {
       logger,
       recover: options.recover,
     },
-    retentionMs: options.recover === false ? undefined : retention,
+    retentionMs: retention ?? Number.POSITIVE_INFINITY,
     questionTimeoutMs: loaded.config.questionTimeout,
     findAgent: (name, protocol = "", caller) => catalog.find(protocol, name, caller),
   });
@@ -108,27 +125,29 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   const { config, source } = deployment.loaded;
   const { limits, publicUrl, push } = config;
 
+  const security = () => {
+    const { issuer, scopes = {} } = access.auth?.jwt ?? {};
+    return access.auth && { issuer, scopes: Object.keys(scopes) };
+  };
+  const revocation = new Revocation({ access, tasks, logger, security, watch: deployment.watch });
+  const { authenticate } = revocation;
   const serving = (protocol: string, isLocal: boolean): ServeOptions => ({
     ...settings.get(protocol),
-    ...{ tasks, registry, limits, logger, push, directory: source.directory },
+    tasks,
+    registry,
+    limits,
+    logger,
+    push,
+    directory: source.directory,
     backends: catalog.view(protocol, isLocal),
-    authenticate: isLocal ? undefined : access.authenticate,
-    security() {
-      const { issuer, scopes = {} } = access.auth?.jwt ?? {};
-      return access.auth && !isLocal ? { issuer, scopes: Object.keys(scopes) } : undefined;
-    },
+    authenticate: isLocal ? undefined : authenticate,
+    security: isLocal ? () => undefined : security,
   });
   const mounts = new Mounts(registry, (protocol) => serving(protocol, false));
   const streams = new Set<StreamService>();
   const sockets = new Sockets(parts.socketPaths, deployment.loaded, logger, (...given) =>
     gateway.serveStream(...given),
   );
-
-  const checkHost = (host: string, path: string[]) => {
-    if (isLoopback(host) || access.isRequired || config.allowUnauthenticated) return;
-    const problem = `${host} is reachable from other machines; expected "auth", or "allowUnauthenticated: true"`;
-    throw mistake(source, path, problem);
-  };
 
   let stopWatching: (() => void) | undefined;
   const startService = async (protocol: string) => {
@@ -137,16 +156,22 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
     if (!isNamed && !(await hasPending(tasks, protocol))) return [];
     const addresses = await mounts.startOne(
       protocol,
-      (host) => checkHost(host, ["serve", protocol]),
+      (host) => deployment.checkHost(host, ["serve", protocol]),
       isNamed,
     );
     return addresses.map((address) => ({ protocol, address }));
   };
 
-  const adapters = withAuto(mounts, { registry, limits, authenticate: access.authenticate });
+  const adapters = withAuto(mounts, { registry, limits, authenticate });
   const service = withResourceMetadata(
     withOperations(adapters, {
-      ...{ access, telemetry, tasks, limits, registry, console: options.console },
+      access,
+      authenticate,
+      telemetry,
+      tasks,
+      limits,
+      registry,
+      console: options.console,
       backends: catalog.view("console"),
       status: () => gateway.status(),
     }),
@@ -160,6 +185,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
     ...{ router: parts.router, middleware: parts.middleware, tasks, limits },
     isDurable: config.store !== "memory" && !options.inMemory,
     operatorToken: access.operatorToken,
+    hasAdminKey: () => Object.values(access.auth?.keys ?? {}).some(({ admin }) => admin),
     backends: (protocol) => catalog.view(protocol, true),
     status: () => fleet.all().map((served) => statusOf(served, telemetry)),
 
@@ -251,13 +277,14 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
           "invalid_config",
           `Expected HOST:PORT, such as 127.0.0.1:7700, not "${override}".`,
         );
-      checkHost(address.host, ["listen"]);
+      deployment.checkHost(address.host, ["listen"]);
       return { ...address, publicUrl };
     },
 
     async close() {
       isClosed = true;
       stopWatching?.();
+      revocation.close();
       await deployment.settled();
       await sockets.stopListening();
       // Tasks go first, so that a caller who is still connected is told how each of them ended.

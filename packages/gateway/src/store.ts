@@ -4,14 +4,18 @@ import { createMemoryStore, type TaskStore } from "@proto/tasks";
 import type { LoadedConfig } from "./config/load.js";
 
 /** A database's driver is loaded only by a gateway that uses it. */
-export async function openStore(
-  { config, source }: LoadedConfig,
-  inMemory = false,
-): Promise<TaskStore> {
+export async function openStore(loaded: LoadedConfig, inMemory = false): Promise<TaskStore> {
+  const { config } = loaded;
   if (inMemory || config.store === "memory") return createMemoryStore();
-  if (!config.store.startsWith("sqlite:")) return (await loadPostgres())(config.store);
+  const path = sqlitePath(loaded);
+  if (path === undefined) return (await loadPostgres())(config.store);
   const { openSqliteStore } = await import("@proto/tasks-sqlite");
-  return openSqliteStore(resolve(source.directory, config.store.slice("sqlite:".length)));
+  return openSqliteStore(path);
+}
+
+export function sqlitePath({ config, source }: LoadedConfig): string | undefined {
+  if (!config.store.startsWith("sqlite:")) return undefined;
+  return resolve(source.directory, config.store.slice("sqlite:".length));
 }
 
 /** It needs a later Node than the gateway does, and so is installed only by those who want it. */

@@ -60,6 +60,8 @@ export interface Gateway extends HttpHandler {
   drain(signal?: AbortSignal): Promise<void>;
   /** Makes an operator of whoever sends it as a key. It is new with each gateway, and is stored nowhere. */
   operatorToken: string;
+  /** Whether the config has a key with `admin: true`, so that nobody needs to be shown that token. */
+  hasAdminKey(): boolean;
   /**
    * Reads the config file again, or takes `config` in its place. Running work finishes on the backend
    * that it began on. For a mistake it rejects with `invalid_config`, and nothing has changed.
@@ -73,6 +75,6 @@ export interface Gateway extends HttpHandler {
   check(only?: string): Promise<{ backend: string; message: string }[]>;
   /** Has a person log in to the backend `name`. */
   login(name: string, options: LoginOptions): Promise<void>;
-  /** Where to listen: `HOST:PORT` if given, or as configured. Refuses an unguarded public address. */
+  /** Where to listen: `HOST:PORT` if given, or as configured. Refuses a public address that is not well guarded. */
   address(override?: string): { host: string; port: number; publicUrl?: string };
 }

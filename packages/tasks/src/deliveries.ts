@@ -198,6 +198,11 @@ export class Deliveries<Subscription extends Subscriber> {
     const stop = new AbortController();
     const warn = (problem: string) =>
       logger.warn({ task: taskId }, `A push notification failed: ${problem}`);
+    const unwatch = this.#watchRights(subscription, taskId, () => {
+      const id = key.slice(keyOf(subscription.caller, taskId, "").length);
+      stop.abort();
+      this.remove(subscription.caller, taskId, id).catch((error) => warn(error.message));
+    });
     const isWanted = async () => {
       const [stored, pending] = await Promise.all([
         this.#subscriptionAt(key),
@@ -221,8 +226,29 @@ export class Deliveries<Subscription extends Subscriber> {
         const { code, message } = ProtoError.from(error);
         if (!stop.signal.aborted && code !== "shutdown") warn(message);
       })
-      .finally(() => this.#running.delete(key));
+      .finally(() => {
+        unwatch?.();
+        this.#running.delete(key);
+      });
     this.#running.set(key, { stop, done });
+  }
+
+  /**
+   * Calls `lost` when a webhook's caller may no longer hear of the task. Its own task it may, for as long
+   * as it has its key and the agent. Another's it heard of as an operator, which it may have ceased to be.
+   */
+  #watchRights(subscription: Subscription, taskId: string, lost: () => void) {
+    const { backends, tasks } = this.#serving;
+    const { caller } = subscription;
+    const rights = backends.noteRights?.(caller);
+    return backends.watch?.(() => {
+      const change = rights?.() ?? "kept";
+      if (change === "kept") return;
+      if (change === "revoked" || !this.#serves(subscription)) return lost();
+      tasks.get(taskId, { id: caller.id }).catch((error) => {
+        if (ProtoError.from(error).code === "not_found") lost();
+      });
+    });
   }
 
   async #stop(key: string): Promise<void> {

@@ -167,16 +167,12 @@ export class TaskEngine implements Tasks {
     return publicView(task);
   }
 
-  /** This node's tasks that their agent has not begun on, each with who asked for it, and how. */
-  queued(): { task: Task; caller: Caller; protocol?: string }[] {
+  /** This node's tasks that their agent has not begun on, each with who asked for it. */
+  queued(): { id: string; caller: Caller }[] {
     return this.#runner.runs
       .values()
       .filter(({ run }) => run.isQueued && !isFinished(run.task.state))
-      .map(({ run: { task } }) => ({
-        task: publicView(task),
-        caller: task.identity,
-        protocol: task.protocol,
-      }));
+      .map(({ run: { task } }) => ({ id: task.id, caller: task.identity }));
   }
 
   async conversation(agent: string, id: string, caller: Caller) {

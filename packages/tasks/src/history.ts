@@ -74,7 +74,7 @@ class Reading {
         else kept.pop();
         kept.push(event);
       }
-      budget().checkSize(bytes, `The output of task ${this.#id}`, "Follow it as a stream.");
+      budget().checkSize(bytes, `The output of task ${this.#id}`);
       if (nextBytes === undefined) return kept;
       this.#release ??= await this.#reserve();
       const after = events.at(-1)?.seq ?? query.after;

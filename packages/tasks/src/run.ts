@@ -17,6 +17,7 @@ import {
   type Question,
   type TaskEvent,
   type TaskEventBody,
+  weigh,
 } from "@proto/core";
 import { Conversation } from "./conversation.js";
 import { readHistory } from "./history.js";
@@ -74,6 +75,8 @@ export class Run {
   #isLeft = false;
   /** How many of the backend's own queues it waits in. */
   #queues = 0;
+  /** What it holds beside its message: the conversation's state, and its latest question and answer. */
+  readonly #bytes = { state: 0, question: 0, answer: 0 };
   #refreshing?: Promise<void>;
 
   constructor(task: StoredTask, options: RunOptions) {
@@ -236,7 +239,9 @@ export class Run {
     };
     closeWhenDue();
     try {
-      return await abortable(abortable(answered, withdrawn), this.#controller.signal);
+      const answer = await abortable(abortable(answered, withdrawn), this.#controller.signal);
+      this.#count({ answer: weigh(answer) });
+      return answer;
     } catch (reason) {
       if (!this.#controller.signal.aborted) await this.#log.flush([close]);
       throw reason;
@@ -249,15 +254,16 @@ export class Run {
   }
 
   async #consume(work: Work, inTurn: (signal: AbortSignal) => Promise<void>): Promise<Ending> {
-    const { givingUp, place, opening } = this.#options;
+    const { givingUp, place } = this.#options;
     const { signal } = this.#controller;
     await inTurn(signal);
     signal.throwIfAborted();
     const conversation = await this.#load();
+    this.#bytes.state = conversation.bytes;
     place.run();
     const save = async (state: Json) => {
       await persist(() => conversation.save(state), givingUp);
-      if (!signal.aborted) place.grow((opening?.bytes ?? 0) + conversation.bytes);
+      this.#count({ state: conversation.bytes });
     };
     if (conversation.view.hasMoved) await save(conversation.view.state ?? null);
     signal.throwIfAborted();
@@ -359,6 +365,7 @@ export class Run {
       this.#controller.signal.throwIfAborted();
       withdrawn?.throwIfAborted();
       const asked = storableQuestion(given);
+      this.#count({ question: weigh(asked) });
       const operatorOnly = needsOperator(this.#task, asked.kind, this.#task.attended) || undefined;
       // A backend may use an id twice, and a late answer to the first must not settle the second.
       const question = { ...asked, id: randomUUID(), operatorOnly };
@@ -368,6 +375,18 @@ export class Run {
     });
     this.#questions = answer.catch(() => {});
     return answer;
+  }
+
+  /** Counts what the task has come to hold. If the process cannot bear that, the task fails. */
+  #count(grown: { state?: number; question?: number; answer?: number }): void {
+    const { state, question, answer } = Object.assign(this.#bytes, grown);
+    const { place, opening } = this.#options;
+    try {
+      place.grow((opening?.bytes ?? 0) + state + question + answer);
+    } catch (error) {
+      this.stop(ProtoError.from(error));
+      throw error;
+    }
   }
 
   #record(event: TaskEventBody): Promise<void> | undefined {

@@ -3,16 +3,27 @@ import {
   anonymous,
   type Backend,
   type Caller,
+  FairTable,
   type HttpRequest,
   ProtoError,
   type ServeOptions,
 } from "@proto/core";
 import { type Auth, operatorId, type Rights, subjectPrefix } from "../config/auth.js";
+import { FailedKeys } from "./failed-keys.js";
 import { type Grant, granted, readGrant } from "./grants.js";
 import { Tokens } from "./jwt.js";
+import { changeOfRights, type RightsChange, rightsUnder } from "./rights.js";
 
 const maxCredentials = 10_000;
 const tokenPrefix = "proto-";
+
+/** What the rights in `auth` refer to. */
+interface Names {
+  /** An operator of some agents is also one of these names. */
+  aliasesOf(agents: string[]): string[];
+  /** Whether a backend or a route has the name. */
+  isServed(name: string): boolean;
+}
 
 /** Who a caller is, and what it may use, under the config's current `auth`. */
 export class Access {
@@ -20,18 +31,19 @@ export class Access {
   readonly operatorToken = `${tokenPrefix}${randomBytes(24).toString("base64url")}`;
   readonly #operatorDigest = digest(this.operatorToken);
   readonly #custom: ServeOptions["authenticate"];
-  readonly #aliasesOf: (agents: string[]) => string[];
+  readonly #names: Names;
+  readonly #failedKeys = new FailedKeys();
   readonly #tokens = new Tokens();
   /** The latest token of each caller that came with a JWT. A stored task has none. */
-  readonly #credentials = new Map<string, string>();
+  readonly #credentials = new FairTable<string>({ what: "tokens", capacity: maxCredentials });
+  #hasLetAnyoneIn = false;
   #auth?: Auth;
   #idsByDigest = new Map<string, string>();
   #grants = new WeakMap<Rights, Grant[]>();
 
-  /** An operator of some agents is also one of the names that `aliasesOf` gives for them. */
-  constructor(custom: ServeOptions["authenticate"], aliasesOf: (agents: string[]) => string[]) {
+  constructor(custom: ServeOptions["authenticate"], names: Names) {
     this.#custom = custom;
-    this.#aliasesOf = aliasesOf;
+    this.#names = names;
   }
 
   get auth(): Auth | undefined {
@@ -58,7 +70,12 @@ export class Access {
       return { id: operatorId, admin: true };
     if (this.#custom) return this.#custom(request);
     // The model SDKs send a key whether or not there is one to send.
-    if (!this.#auth) return anonymous;
+    if (!this.#auth) {
+      this.#hasLetAnyoneIn = true;
+      return anonymous;
+    }
+    // A request that stays open is checked again. That is no new try, and its token not the latest.
+    const isFirstCheck = request.exchange?.caller === undefined;
 
     const id = offered
       .map((one) => this.#idsByDigest.get(digest(one)))
@@ -67,9 +84,15 @@ export class Access {
     const { jwt } = this.#auth;
     const token = offered.find((one) => /^[\w-]+\.[\w-]+\.[\w-]*$/.test(one));
     if (jwt && token) {
-      return this.#tokens.verify(token, jwt).then(({ subject, scopes }) => {
+      const verified = this.#tokens.verify(token, jwt).catch((error) => {
+        // Otherwise a guess at a key could come along with a bad token, and not be slowed.
+        const isGuess =
+          isFirstCheck && new Set(offered).size > 1 && error.code === "unauthenticated";
+        return isGuess ? this.#failedKeys.refuse(error) : Promise.reject(error);
+      });
+      return verified.then(({ subject, scopes }) => {
         const id = subjectPrefix + subject;
-        this.#remember(id, token);
+        if (isFirstCheck) this.#credentials.add(id, "", token);
         return this.#withRoles({
           id,
           scopes: scopes.filter((scope) => Object.hasOwn(jwt.scopes, scope)),
@@ -77,11 +100,11 @@ export class Access {
       });
     }
     const wanted = jwt ? "an API key or an access token" : "an API key";
-    const problem =
-      offered.length === 0
-        ? `Send ${wanted}, as a Bearer token or in x-api-key.`
-        : "The API key is not valid.";
-    throw new ProtoError("unauthenticated", problem);
+    if (offered.length === 0)
+      throw new ProtoError("unauthenticated", `Send ${wanted}, as a Bearer token or in x-api-key.`);
+    const error = new ProtoError("unauthenticated", "The API key is not valid.");
+    if (isFirstCheck) return this.#failedKeys.refuse(error);
+    throw error;
   };
 
   /** The backend as this caller may use it, which for a toolset may be in part. */
@@ -95,25 +118,25 @@ export class Access {
     );
   }
 
-  /** Nothing for a caller that `auth` does not restrict. A caller whose key has gone has no rights. */
-  rightsOf({ id, scopes }: Caller): Rights[] | undefined {
-    if (!this.#auth) return undefined;
-    const { keys, jwt } = this.#auth;
-    if (Object.hasOwn(keys, id)) return [keys[id] as Rights];
-    if (id === operatorId || id === anonymous.id) return undefined;
-    if (!jwt || !id.startsWith(subjectPrefix)) return [];
-    return [
-      jwt,
-      ...(scopes ?? []).flatMap(
-        (scope) => (Object.hasOwn(jwt.scopes, scope) && jwt.scopes[scope]) || [],
-      ),
-    ];
+  rightsOf(caller: Caller): Rights[] | undefined {
+    return rightsUnder(this.#auth, caller);
+  }
+
+  readonly noteRights = (caller: Caller): (() => RightsChange) => {
+    const before = this.#auth;
+    return () => this.changeSince(before, caller);
+  };
+
+  changeSince(before: Auth | undefined, caller: Caller): RightsChange {
+    // Local callers have the same id, and need no key.
+    if (caller.id === anonymous.id && !this.#hasLetAnyoneIn) return "kept";
+    return changeOfRights(before, this.#auth, caller, this.#names.isServed);
   }
 
   /** What the caller last authenticated with here. */
   credentialOf({ id }: Caller): string | undefined {
     const keys = this.#auth?.keys ?? {};
-    return Object.hasOwn(keys, id) ? keys[id]?.key : this.#credentials.get(id);
+    return Object.hasOwn(keys, id) ? keys[id]?.key : this.#credentials.peek(id);
   }
 
   #withRoles(caller: Caller): Caller {
@@ -122,7 +145,7 @@ export class Access {
     return {
       ...caller,
       admin: rights.some(({ admin }) => admin) || undefined,
-      approve: agents.length > 0 ? [...agents, ...this.#aliasesOf(agents)] : undefined,
+      approve: agents.length > 0 ? [...agents, ...this.#names.aliasesOf(agents)] : undefined,
     };
   }
 
@@ -130,13 +153,6 @@ export class Access {
     const grants = this.#grants.get(rights) ?? (rights.allow ?? []).map(readGrant);
     this.#grants.set(rights, grants);
     return grants;
-  }
-
-  #remember(id: string, token: string): void {
-    this.#credentials.delete(id);
-    this.#credentials.set(id, token);
-    const [oldest = id] = this.#credentials.keys();
-    if (this.#credentials.size > maxCredentials) this.#credentials.delete(oldest);
   }
 }
 

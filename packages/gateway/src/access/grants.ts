@@ -13,8 +13,13 @@ export function isGlob(pattern: string): boolean {
 }
 
 /** `BACKEND` or `TOOLSET/TOOL`, each part a glob. */
+export function splitGrant(pattern: string): { name: string; tool?: string } {
+  const [, name = pattern, tool] = /^([^/]+)\/(.+)$/s.exec(pattern) ?? [];
+  return { name, tool };
+}
+
 export function readGrant(pattern: string): Grant {
-  const [, name = pattern, tool] = /^([^/]+)\/(.+)$/.exec(pattern) ?? [];
+  const { name, tool } = splitGrant(pattern);
   return { name, backend: matcher(name), tool: tool === undefined ? undefined : matcher(tool) };
 }
 

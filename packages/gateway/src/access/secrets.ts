@@ -13,14 +13,8 @@ export class Secrets {
   #pattern?: RegExp;
 
   /** Those of earlier configs stay, as their backends may still be running. */
-  learn({ config, declarations }: LoadedConfig, ...more: string[]): void {
-    const found = [
-      ...more,
-      ...secretsIn(
-        [config.auth, config.store, config.tracing, declarations.map(({ settings }) => settings)],
-        false,
-      ),
-    ];
+  learn(loaded: LoadedConfig, ...more: string[]): void {
+    const found = [...more, ...secretsOf(loaded)];
     for (const secret of found) if (secret.length >= minLength) this.#known.add(secret);
     const longestFirst = [...this.#known].sort((a, b) => b.length - a.length);
     this.#pattern = new RegExp(
@@ -75,6 +69,11 @@ export class Secrets {
     const text = native ? `${message} ${stringifyJson(native)}` : `${message}`;
     return this.hide(text) !== text;
   }
+}
+
+export function secretsOf({ config, declarations }: LoadedConfig): string[] {
+  const backends = declarations.map(({ settings }) => settings);
+  return [...secretsIn([config.auth, config.store, config.tracing, backends], false)];
 }
 
 /** Values under a name such as `apiKey` or `GITHUB_TOKEN`, in a command after such a flag, or in a URL. */

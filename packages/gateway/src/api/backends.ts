@@ -106,7 +106,7 @@ function streamed(
   limits: Limits,
   call: (context: Context, send: (event: object) => void) => Promise<void>,
 ): HttpResponse {
-  const stream = new SseStream(limits);
+  const stream = new SseStream(limits, fields.caller?.id);
   const send = (event: object) => stream.send({ data: stringifyJson(event) });
   const context = createContext({
     ...fields,

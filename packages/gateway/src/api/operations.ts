@@ -15,6 +15,7 @@ import { type LoadConsole, servePage } from "./page.js";
 import { serveTasks } from "./tasks.js";
 
 interface Parts extends BackendParts {
+  authenticate: BackendParts["access"]["authenticate"];
   telemetry: Telemetry;
   tasks: TaskEngine;
   registry: Registry;
@@ -54,7 +55,7 @@ async function operate(request: HttpRequest, parts: Parts): Promise<HttpResponse
   const below = (prefix: RegExp) => ({ ...request, path: request.path.replace(prefix, "") });
   if (consolePath.test(request.path) && !apiPath.test(request.path))
     return servePage(below(consolePath), parts.console);
-  const caller = await parts.access.authenticate(request);
+  const caller = await parts.authenticate(request);
   if (request.path === "/metrics") return metrics(caller, parts);
   const response = await serveApi(below(apiPath), caller, parts);
   // A cache keeps what was asked for with `x-api-key`, and would give it to the next caller.

@@ -18,7 +18,7 @@ import {
 } from "@proto/core";
 import { jsonResponse, type SseEvent, shiftPath, sseResponse, validate } from "@proto/wire";
 import * as z from "zod";
-import { noRoute, readBody } from "./input.js";
+import { noRoute, readBody, untilDisconnect } from "./input.js";
 
 const count = z.coerce.number().int().nonnegative();
 
@@ -67,16 +67,18 @@ export async function serveTasks(
     }
     case "GET /ID":
       return json(await tasks.get(id, caller));
-    case "GET /ID/events":
-      return json({ events: await tasks.history(id, caller) });
+    case "GET /ID/events": {
+      const { seq: upTo } = await tasks.get(id, caller);
+      const events = tasks.follow(id, caller, { upTo, signal: untilDisconnect(request) });
+      return { ...jsonResponse(200, ""), body: asJson(events) };
+    }
     case "GET /ID/stream": {
       const given = { after: request.header("last-event-id") ?? query.after ?? 0 };
       const { after } = validate(z.object({ after: count }), given, "query");
-      const left = new AbortController();
-      request.onDisconnect(() => left.abort());
+      const signal = untilDisconnect(request);
       // Once the stream has begun, it is too late for a status that says there is no such task.
       await tasks.get(id, caller);
-      return sseResponse(asSse(tasks.follow(id, caller, { after, signal: left.signal })));
+      return sseResponse(asSse(tasks.follow(id, caller, { after, signal })));
     }
     case "POST /ID/answer": {
       const reply = await readBody(replySchema, request, limits);
@@ -103,6 +105,17 @@ async function listVisible(tasks: Tasks, query: TaskQuery, caller: Caller) {
   const page = all.slice(0, query.limit ?? 50);
   const last = all.length > page.length || pages.some(({ next }) => next) ? page.at(-1) : undefined;
   return { tasks: page, next: last && `${last.updatedAt}_${last.id}` };
+}
+
+/** A log may be larger than memory, so its JSON is written as it is read. */
+async function* asJson(events: AsyncIterable<TaskEvent>): AsyncGenerator<string> {
+  let separator = "";
+  yield '{"events":[';
+  for await (const event of events) {
+    yield separator + stringifyJson(event);
+    separator = ",";
+  }
+  yield "]}";
 }
 
 async function* asSse(events: AsyncIterable<TaskEvent>): AsyncGenerator<SseEvent> {

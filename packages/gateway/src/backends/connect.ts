@@ -14,6 +14,7 @@ import {
 import * as z from "zod";
 import { isGlob, readGrant } from "../access/grants.js";
 import {
+  callSilenceSchema,
   commonSchema,
   modelAgentSchema,
   moduleSchema,
@@ -47,8 +48,17 @@ export async function connect(whole: Declaration, surroundings: Surroundings): P
   const declaration = { ...whole, settings };
   const made = await (whole.kind === "agent"
     ? connectAgent(declaration, surroundings)
-    : throughAdapter(declaration, surroundings, commonKeys));
+    : connectCallee(declaration, surroundings));
   return { ...made, ...common, capabilities: made.adapter?.capabilities };
+}
+
+/** A toolset or a model. */
+async function connectCallee(declaration: Declaration, surroundings: Surroundings): Promise<Made> {
+  const { silence: given, ...settings } = declaration.settings;
+  const path = [...declaration.path, "silence"];
+  const silence = check(surroundings.source, path, callSilenceSchema, given);
+  const keys = [...commonKeys, "silence"];
+  return { ...(await throughAdapter({ ...declaration, settings }, surroundings, keys)), silence };
 }
 
 async function connectAgent(declaration: Declaration, surroundings: Surroundings): Promise<Made> {

@@ -33,11 +33,14 @@ export interface FleetOptions extends Ports, Oversight {
   registry: Registry;
   middleware: MiddlewareChain;
   logger: Logger;
+  isPrivate(path: string): boolean;
 }
 
 /** A config's backends, made ready but not yet served. */
 export interface Staged {
   backends: Map<string, Backend>;
+  /** Where their adapters keep secrets. */
+  secretPaths: string[];
   /** Serves them, and says what that changed. */
   commit(): Record<"added" | "changed" | "removed", string[]>;
   undo(): Promise<void>;
@@ -102,7 +105,10 @@ export class Fleet {
       throw error;
     }
     const backends = new Map([...entries].map(([name, { served }]) => [name, served.backend]));
-    return { backends, undo, commit: () => this.#commit(entries) };
+    const secretPaths = [...entries.values()].flatMap(
+      ({ served }) => served.connected.connection?.secretPaths ?? [],
+    );
+    return { backends, secretPaths, undo, commit: () => this.#commit(entries) };
   }
 
   async close(): Promise<void> {
@@ -143,7 +149,7 @@ export class Fleet {
     entries: Map<string, Entry>,
     leaving: ReadonlySet<string>,
   ): Promise<Entry> {
-    const { registry, logger } = this.#options;
+    const { registry, logger, isPrivate } = this.#options;
     for (const warning of declaration.warnings ?? []) logger.warn({}, warning);
     const uses = new Map<string, Backend["kind"] | undefined>();
     let isMade = false;
@@ -158,6 +164,7 @@ export class Fleet {
       logger,
       limits: config.limits,
       backend,
+      isPrivate,
       leaving,
     });
     isMade = true;

@@ -1,7 +1,6 @@
 import {
   type Agent,
   type AgentEvent,
-  abortable,
   type Backend,
   type Caller,
   type Capability,
@@ -15,7 +14,9 @@ import type { Common } from "../config/backend.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { intercepted, type PortCall } from "./methods.js";
 import { Breaker, Quota } from "./quota.js";
-import { TimeLimit } from "./time-limit.js";
+import { TimeLimit, type TimeLimits } from "./time-limit.js";
+
+const usualSilenceMs = 10 * 60_000;
 
 /** A backend as a config or a program gave it. */
 export interface Connected extends Common {
@@ -24,6 +25,8 @@ export interface Connected extends Common {
   /** Its adapter, or `module` or `model`. */
   family: string;
   capabilities?: readonly Capability[];
+  /** For a toolset or a model. An agent's silence is watched with its task. */
+  silence?: false | { fail: number };
 }
 
 export interface Oversight {
@@ -41,6 +44,7 @@ export class Served {
   readonly #oversight: Oversight;
   readonly #quota: Quota;
   readonly #breaker?: Breaker;
+  readonly #timeLimits: TimeLimits;
   #open = 0;
   #isClosed = false;
 
@@ -50,6 +54,10 @@ export class Served {
     this.#oversight = oversight;
     this.#quota = new Quota(`"${backend.name}"`, limits);
     this.#breaker = limits.breaker && new Breaker(backend.name, limits.breaker);
+    // A timeout that is longer says that calls are expected to take that long.
+    const { silence = { fail: Math.max(usualSilenceMs, limits.timeout ?? 0) } } = connected;
+    const silenceMs = silence && backend.kind !== "agent" ? silence.fail : undefined;
+    this.#timeLimits = { timeoutMs: limits.timeout, silenceMs };
     const port = intercepted(backend.port, (call) =>
       this.successor
         ? call.make(call.context, this.successor.backend.port)
@@ -109,21 +117,27 @@ export class Served {
     return call.sort === "work" ? this.#work(call) : this.#look(call);
   }
 
-  async #look({ context, make }: PortCall): Promise<unknown> {
+  async #look({ method, context: given, make }: PortCall): Promise<unknown> {
     const leave = this.#enter(false);
+    const context = this.#forwarding(given);
+    // A watch goes on after it has answered, for as long as its own signal says.
+    const silenceMs = method === "watch" ? undefined : this.#timeLimits.silenceMs;
+    const limit = this.#limit({ silenceMs }, context);
     try {
-      return await make(this.#forwarding(context));
+      return await (limit ? limit.wait(Promise.resolve(make(limit.context))) : make(context));
     } catch (error) {
       throw this.#oversight.secrets.hideIn(error);
     } finally {
+      limit?.end();
       leave();
     }
   }
 
   async #work(call: PortCall): Promise<unknown> {
-    const { context, expired, end } = this.#begin(call, true);
+    const { context, limit, end } = this.#begin(call, true);
     try {
-      const result = await abortable(Promise.resolve(call.make(context)), expired);
+      const work = Promise.resolve(call.make(context));
+      const result = await (limit?.wait(work) ?? work);
       end(undefined);
       return result;
     } catch (error) {
@@ -133,11 +147,11 @@ export class Served {
 
   async *#stream(call: PortCall, isAdmitted: boolean): AsyncGenerator<AgentEvent | ModelEvent> {
     // Work that is being continued has been counted once, and must not fail for a limit now.
-    const { context, expired, end } = this.#begin(call, !isAdmitted && call.method !== "resume");
+    const { context, limit, end } = this.#begin(call, !isAdmitted && call.method !== "resume");
     const { telemetry, secrets } = this.#oversight;
     try {
       const events = call.make(context) as AsyncIterable<AgentEvent | ModelEvent>;
-      for await (const event of expired ? until(events, expired) : events) {
+      for await (const event of limit?.stream(events) ?? events) {
         if (event?.type === "usage") telemetry.used(this.backend.name, event);
         if (event?.type !== "end") yield event;
         else {
@@ -159,7 +173,7 @@ export class Served {
   /** `end` counts only the first time, and gives the error as a caller may see it. */
   #begin({ method, context: given }: PortCall, isLimited: boolean) {
     const { telemetry, secrets } = this.#oversight;
-    const { backend, limits: { timeout } = {} } = this.connected;
+    const { backend } = this;
     // Without the caller's token the backend's own would be sent, which may open more.
     if (this.connected.forward?.token && !this.#oversight.credentialOf(given.caller)) {
       const message = `"${backend.name}" takes its caller's own key or token, and this call has none.`;
@@ -170,7 +184,7 @@ export class Served {
     const traced = this.#forwarding(
       observed.trace === given.trace ? given : { ...given, trace: observed.trace },
     );
-    const limit = timeout === undefined ? undefined : new TimeLimit(backend.name, timeout, traced);
+    const limit = this.#limit(this.#timeLimits, traced);
     let isOver = false;
     const end = (thrown: unknown, verdict?: string) => {
       const hidden = thrown === undefined || thrown === left ? thrown : secrets.hideIn(thrown);
@@ -185,7 +199,12 @@ export class Served {
       );
       return hidden;
     };
-    return { context: limit?.context ?? traced, expired: limit?.expired, end };
+    return { context: limit?.context ?? traced, limit, end };
+  }
+
+  #limit(limits: TimeLimits, context: Context): TimeLimit | undefined {
+    const isLimited = limits.timeoutMs !== undefined || limits.silenceMs !== undefined;
+    return isLimited ? new TimeLimit(this.backend.name, limits, context) : undefined;
   }
 
   /** What was to be sent to an agent is not for the backends that the agent calls in turn. */
@@ -209,20 +228,3 @@ export class Served {
 
 const failed = { code: "backend_failed", message: "The agent failed." } as const;
 const left = new ProtoError("cancelled", "The caller left.");
-
-async function* until<Event>(
-  events: AsyncIterable<Event>,
-  expired: AbortSignal,
-): AsyncGenerator<Event> {
-  const rest = events[Symbol.asyncIterator]();
-  try {
-    for (
-      let next = await abortable(rest.next(), expired);
-      !next.done;
-      next = await abortable(rest.next(), expired)
-    )
-      yield next.value;
-  } finally {
-    await abortable(Promise.resolve(rest.return?.()), expired).catch(() => {});
-  }
-}

@@ -56,6 +56,15 @@ export const silenceSchema = z
   })
   .transform(({ warn, fail, retries }) => ({ stuckMs: warn, abandonMs: fail, retries }));
 
+/** For a toolset or a model, which has nobody to warn and is never sent a call again. */
+export const callSilenceSchema = z
+  .union(
+    [z.literal(false), z.strictObject({ fail: span })],
+    "expected false, or a mapping such as { fail: 30m }",
+  )
+  .optional()
+  .describe("How long a call may go without a sign of life. Default: ten minutes.");
+
 export const policySchema = z.object({
   approvals: z.enum(["caller", "operator"]).optional(),
   idempotent: z.boolean().optional(),

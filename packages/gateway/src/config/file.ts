@@ -73,6 +73,7 @@ export async function readConfigFile(file: string): Promise<ConfigSource> {
     return {
       value: value ?? {},
       isEmpty: value === null,
+      file: resolve(file),
       directory: dirname(resolve(file)),
       locate,
     };

@@ -33,8 +33,17 @@ export const hostSchema = z.object({
     .optional(),
 });
 
-/** The adapter's settings that may be added to an entry. It checks them itself. */
-const ownKeys = ["transport", "isolation", "idleTimeout", "roots", "include", "exclude", "callers"];
+/** Our own settings that may be added to an entry. They are checked as any toolset's are. */
+const ownKeys = [
+  "transport",
+  "isolation",
+  "idleTimeout",
+  "roots",
+  "include",
+  "exclude",
+  "callers",
+  "silence",
+];
 
 /** Keys that are about the host's own screens and prompts, and so are not missed. */
 const quietKeys = [
@@ -74,7 +83,8 @@ export async function declareHostServer(
   const isLocal = host.type ? host.type === "stdio" : host.url === undefined;
   const way = await (isLocal ? byCommand : byUrl)(source, server, host);
   const settings = { protocol: "mcp", ...way, ...pick((key) => ownKeys.includes(key)) };
-  return { name, kind: "toolset", path, settings, warnings };
+  const envFile = isLocal && host.envFile ? resolve(server.workspace, host.envFile) : undefined;
+  return { name, kind: "toolset", path, settings, envFile, warnings };
 }
 
 type Entry = z.output<typeof hostSchema>;

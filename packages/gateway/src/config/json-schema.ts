@@ -2,6 +2,7 @@ import { type Adapter, isJsonObject, type Json, type JsonObject } from "@proto/c
 import type { ZodType } from "zod";
 import * as z from "zod";
 import {
+  callSilenceSchema,
   commonSchema,
   modelAgentSchema,
   moduleSchema,
@@ -23,6 +24,7 @@ const agentSchema = policySchema
  */
 export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
   const parts: Record<string, ZodType> = {
+    callSilence: callSilenceSchema,
     ...{ config: configSchema, common: commonSchema, agent: agentSchema },
     ...{ module: moduleSchema, model: modelAgentSchema, host: hostSchema },
   };
@@ -43,7 +45,8 @@ export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
     mapValues(objectAt(part(name), "properties"), (_, key) => ref(key));
 
   const backends = (kind: (typeof sections)[keyof typeof sections]): JsonObject => {
-    const own = refsTo(kind === "agent" ? "agent" : "common");
+    const own =
+      kind === "agent" ? refsTo("agent") : { ...refsTo("common"), silence: ref("callSilence") };
     const able = adapters.filter(({ connect }) => connect?.[kind]);
     const selectors = able.flatMap(({ selectedBy }) => selectedBy ?? []);
     const ways = ["protocol", ...selectors];
@@ -103,7 +106,12 @@ export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
       ),
       changed("serve", byName(served)),
     ),
-    definitions: { ...objectAt(whole, "definitions"), ...ownKeys, variable },
+    definitions: {
+      ...objectAt(whole, "definitions"),
+      ...ownKeys,
+      callSilence: orNothing(part("callSilence")),
+      variable,
+    },
   };
 }
 

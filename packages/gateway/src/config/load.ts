@@ -15,6 +15,8 @@ export interface Declaration {
   kind: Backend["kind"];
   path: Path;
   settings: Record<string, unknown>;
+  /** The full path of the file that its `env` was read from, if it was. */
+  envFile?: string;
   /** What was written for it and has no effect. */
   warnings?: string[];
 }

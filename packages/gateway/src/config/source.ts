@@ -8,6 +8,8 @@ export interface ConfigSource {
   value: unknown;
   /** It is a file with nothing but blanks and comments. */
   isEmpty?: boolean;
+  /** The full path of its file, if it has one. */
+  file?: string;
   /** Where its relative paths start. */
   directory: string;
   /** The file and line of the key at `path`, or of the nearest key around it that exists. */
