@@ -1,8 +1,8 @@
-import { type Caller, type Json, stringifyJson, type Tasks } from "@proto/core";
+import { type Caller, type Json, ProtoError, stringifyJson, type Tasks } from "@proto/core";
 import type { Delivery } from "@proto/tasks";
 import type { WebhookClient } from "@proto/wire";
 import { legacyTask } from "../dialects/legacy-json.js";
-import { follow, viewOf } from "../server/call.js";
+import { follow, snapshotOf, statusOf, viewOf } from "../server/call.js";
 import type { PushConfig, Version } from "../wire.js";
 
 /** It is stored, so a later release must still read every field. */
@@ -23,11 +23,21 @@ export async function deliver(
   const { config, caller, version } = subscription;
   const { after, signal } = delivery;
   const task = await tasks.get(config.taskId, caller);
-  const view = await viewOf({ tasks, caller }, { ...task, seq: after });
+  const reader = { tasks, caller };
+  const heard = { ...task, seq: after };
+  // It has to know which artifacts there are, to tell a chunk from a new one.
+  const view = await viewOf(reader, heard).catch((error) => {
+    if (ProtoError.from(error).code !== "too_large") throw error;
+    return statusOf(reader, heard);
+  });
+  view.dropOutput();
   const send = (body: Json | undefined) =>
     client.deliver(config.url, headersOf(subscription), stringifyJson(body), delivery);
-  const sendTask = () =>
-    send(version === "1.0" ? { task: view.snapshot() } : legacyTask.write(view.snapshot()));
+  const sendTask = async () => {
+    // Of a task that is too large to send whole, a webhook still has to hear the state.
+    const whole = await snapshotOf(reader, task, view).catch(() => view.snapshot(0));
+    return send(version === "1.0" ? { task: whole } : legacyTask.write(whole));
+  };
 
   // A config that lost the race with its task's ending would otherwise wait for ever.
   if (view.ending) return void (await sendTask());

@@ -47,9 +47,9 @@ export class Admission {
   }
 
   #describe({ agent, caller }: Call): Promise<AgentDescription | undefined> {
-    if (Date.now() > this.#expiresAt) {
+    if (performance.now() > this.#expiresAt) {
       this.#described.clear();
-      this.#expiresAt = Date.now() + lifetimeMs;
+      this.#expiresAt = performance.now() + lifetimeMs;
     }
     const key = stringifyJson([agent.name, caller.id]);
     const known = this.#described.get(key);

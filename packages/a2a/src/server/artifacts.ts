@@ -24,6 +24,12 @@ export class Artifacts {
     });
   }
 
+  /** Keeps only that they exist. */
+  dropParts(): void {
+    for (const artifactId of this.#byId.keys())
+      this.#byId.set(artifactId, { artifactId, parts: [] });
+  }
+
   /** Forgets them all, and returns their ids. */
   clear(): string[] {
     const ids = [...this.#byId.keys()];

@@ -59,7 +59,11 @@ export function refuseJsonRpc(thrown: unknown): HttpResponse {
   const { code, message } = ProtoError.from(thrown);
   const status = httpStatus(code);
   const rpcCode = status < 500 ? rpcCodes.invalidRequest : rpcCodes.internalError;
-  return jsonResponse(status, encodeError(null, new RpcError({ code: rpcCode, message })));
+  return jsonResponse(
+    status,
+    encodeError(null, new RpcError({ code: rpcCode, message })),
+    retryAfter(thrown),
+  );
 }
 
 async function* events(id: RpcId, results: AsyncIterable<Json>): AsyncGenerator<SseEvent> {

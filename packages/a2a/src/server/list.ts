@@ -1,9 +1,12 @@
 import {
+  budget,
   type JsonObject,
   ProtoError,
+  type Release,
   type Task,
   type TaskQuery,
   type TaskState,
+  weigh,
 } from "@proto/core";
 import { neutralStates, questionState, wireStates } from "../status.js";
 import type { ListRequest, WireState, WireTask } from "../wire.js";
@@ -11,6 +14,7 @@ import { type Call, viewOf } from "./call.js";
 
 /** The most tasks that `totalSize` counts. */
 const maxCounted = 10_000;
+const smallPageBytes = 1024 * 1024;
 
 /** A stored question shows as one of three states, by its kind and by who may answer it. */
 const storedAs: Partial<Record<WireState, TaskState[]>> = {
@@ -36,13 +40,34 @@ export async function listTasks(call: Call, request: ListRequest): Promise<JsonO
       ? await siftedPage(call, query, status)
       : await storedPage(call, { ...query, state: status && neutralStates[status] });
 
-  const tasks: WireTask[] = [];
-  for (const task of page.tasks) {
-    const snapshot = (await viewOf(call, task)).snapshot(request.historyLength);
-    const artifacts = request.includeArtifacts ? (snapshot.artifacts ?? []) : undefined;
-    tasks.push({ ...snapshot, artifacts });
+  const tasks = await rowsOf(call, page.tasks, request);
+  const last = tasks.length < page.tasks.length ? page.tasks[tasks.length - 1] : undefined;
+  const nextPageToken = last ? placeOf(last) : (page.next ?? "");
+  return { tasks, nextPageToken, pageSize, totalSize: page.total };
+}
+
+/** Large rows end a page early, which A2A allows, so that it stays within the process's budget. */
+async function rowsOf(call: Call, tasks: Task[], request: ListRequest): Promise<WireTask[]> {
+  const { historyLength, includeArtifacts: artifacts = false } = request;
+  const shown = { history: historyLength !== 0, artifacts, updates: false, isLive: false };
+  const { replies } = budget();
+  const rows: WireTask[] = [];
+  let bytes = 0;
+  let release: Release | undefined;
+  try {
+    for (const task of tasks) {
+      const snapshot = (await viewOf(call, task, shown)).snapshot(historyLength);
+      rows.push({ ...snapshot, artifacts: artifacts ? (snapshot.artifacts ?? []) : undefined });
+      bytes += weigh(snapshot);
+      if (bytes < smallPageBytes) continue;
+      release?.();
+      release = replies.force({ caller: call.caller.id }, bytes);
+      if (replies.used > replies.capacity / 2) break;
+    }
+    return rows;
+  } finally {
+    release?.();
   }
-  return { tasks, nextPageToken: page.next ?? "", pageSize, totalSize: page.total };
 }
 
 async function storedPage(call: Call, query: Query): Promise<Page> {

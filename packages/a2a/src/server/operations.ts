@@ -2,7 +2,7 @@ import { isFinished, ProtoError } from "@proto/core";
 import { refusal, wireErrorOf } from "../errors.js";
 import { questionState } from "../status.js";
 import type { Frame, SendRequest, TaskRequest, WireTask } from "../wire.js";
-import { type Call, findTask, follow, viewOf } from "./call.js";
+import { type Call, findTask, follow, snapshotOf, statusOf, viewOf } from "./call.js";
 import { accept } from "./send.js";
 import { TaskView } from "./task-view.js";
 
@@ -19,7 +19,7 @@ export async function sendMessage(call: Call, request: SendRequest): Promise<Fra
       if (view.ending || view.question) break;
     }
   }
-  return withoutTask(view) ?? { task: view.snapshot(historyLength) };
+  return withoutTask(view) ?? { task: await snapshotOf(call, task, view, historyLength) };
 }
 
 export async function sendStreamingMessage(
@@ -32,10 +32,10 @@ export async function sendStreamingMessage(
   return (async function* () {
     // Only the agent's first word tells whether the reply is a task or a lone message.
     let isOpen = returnImmediately || view.hasBegun;
-    if (isOpen) yield withoutTask(view) ?? { task: view.snapshot(historyLength) };
+    if (isOpen) yield withoutTask(view) ?? openingOf(view, historyLength);
     if (isCallersTurn(view)) return;
     for await (const event of follow(call, task.id, view)) {
-      const opening = !isOpen && TaskView.begins(event) && { task: view.snapshot(historyLength) };
+      const opening = !isOpen && TaskView.begins(event) && openingOf(view, historyLength);
       const updates = view.apply(event);
       if (opening) {
         const lone = withoutTask(view);
@@ -57,9 +57,10 @@ export async function subscribeToTask(
   if (isFinished(task.state)) {
     throw new ProtoError("conflict", `Task ${id} has ended as ${task.state}. Use GetTask.`);
   }
+  if (call.exchange) call.exchange.isSubscription = true;
   const view = await viewOf(call, task);
   return (async function* () {
-    yield { task: view.snapshot() };
+    yield openingOf(view);
     for await (const event of follow(call, id, view)) {
       yield* view.apply(event);
       // A question that was open at the start is no reason to stop: its answer is what comes next.
@@ -69,7 +70,8 @@ export async function subscribeToTask(
 }
 
 export async function getTask(call: Call, { id, historyLength }: TaskRequest): Promise<WireTask> {
-  return (await viewOf(call, await findTask(call, id))).snapshot(historyLength);
+  const shown = { history: historyLength !== 0, isLive: false };
+  return (await viewOf(call, await findTask(call, id), shown)).snapshot(historyLength);
 }
 
 export async function cancelTask(call: Call, { id }: TaskRequest): Promise<WireTask> {
@@ -78,7 +80,16 @@ export async function cancelTask(call: Call, { id }: TaskRequest): Promise<WireT
   if (task.state !== "cancelled") {
     throw refusal("conflict", "TASK_NOT_CANCELABLE", `Task ${id} has ended as ${task.state}.`);
   }
-  return (await viewOf(call, task)).snapshot();
+  // The cancel has been made, so its reply must not fail for the size of what the task gave.
+  const view = await viewOf(call, task, { isLive: false }).catch(() => statusOf(call, task));
+  return view.snapshot();
+}
+
+/** A stream's first frame. What follows are updates, so the view need keep nothing of it. */
+function openingOf(view: TaskView, historyLength?: number): Frame {
+  const task = view.snapshot(historyLength);
+  view.dropOutput();
+  return { task };
 }
 
 /** Authorization may reach the agent by another way, so a stream stays open for it (section 7.6). */

@@ -24,7 +24,9 @@ export async function resolveReferences(
       if (ProtoError.from(error).code !== "not_found") throw error;
     });
     if (task?.caller !== caller.id) continue;
-    origins[id] = (await tasks.history(id, caller)).map(originOf).findLast(Boolean);
+    origins[id] = undefined;
+    for await (const event of tasks.follow(id, caller, { upTo: task.seq, types: ["native"] }))
+      origins[id] = originOf(event) ?? origins[id];
   }
   return origins;
 }

@@ -84,9 +84,10 @@ async function answer({ tasks, caller }: Call, task: Task, message: Message): Pr
 
 async function isRepeat({ tasks, caller, deduplicate }: Call, taskId: string, messageId: string) {
   if (!deduplicate) return false;
-  return (await tasks.history(taskId, caller)).some(
-    (event) =>
-      (event.type === "message" && event.message.id === messageId) ||
-      (event.type === "answer" && event.answer.message?.id === messageId),
-  );
+  const { seq: upTo } = await tasks.get(taskId, caller);
+  for await (const event of tasks.follow(taskId, caller, { upTo, types: ["message", "answer"] })) {
+    if (event.type === "message" && event.message.id === messageId) return true;
+    if (event.type === "answer" && event.answer.message?.id === messageId) return true;
+  }
+  return false;
 }

@@ -56,7 +56,7 @@ export class Site {
   /** Throws `not_found` unless `caller` may use the agent `name`. */
   callTo(
     name: string,
-    { header, base }: HttpRequest,
+    { header, base, exchange }: HttpRequest,
     fields: Pick<Call, "caller" | "url" | "signal">,
   ): Omit<Call, "version"> {
     const { caller } = fields;
@@ -65,6 +65,7 @@ export class Site {
       ...this.shared,
       ...fields,
       base,
+      exchange,
       agent: this.agentNamed(name, caller),
       trace: readTrace(header),
       usesBearer: caller.id !== anonymous.id && /^bearer /i.test(header("authorization") ?? ""),

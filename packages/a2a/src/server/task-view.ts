@@ -8,6 +8,7 @@ import {
   type Task,
   type TaskEvent,
   type Warning,
+  weigh,
 } from "@proto/core";
 import { keys, replyId } from "../conventions.js";
 import { kept, leftovers, objectOf, omit } from "../native.js";
@@ -33,6 +34,8 @@ import { Artifacts } from "./artifacts.js";
 import { References } from "./references.js";
 
 const working = wireStates.working;
+/** A view that follows a task keeps no more of its output than this, since the store has it. */
+const maxKeptBytes = 256 * 1024;
 
 /**
  * A task's log as A2A shows it. Each event gives the updates for a stream and moves the snapshot on,
@@ -55,12 +58,18 @@ export class TaskView {
   ending?: Ending;
   /** The ending, if the agent said nothing before it. */
   loneEnding?: Ending;
+  /** A message of the agent's refers to other tasks. */
+  hasReferences = false;
+  /** It has all the history and artifacts that it was given. */
+  isWhole = true;
+  #keptBytes = 0;
 
   constructor(task: Task, log: readonly TaskEvent[]) {
     this.#ids = { taskId: task.id, contextId: task.conversationId };
     const state = task.state === "submitted" ? wireStates.submitted : working;
     this.#status = { state, timestamp: new Date(task.createdAt).toISOString() };
-    for (const event of log) if (event.seq <= task.seq) this.apply(event);
+    for (const event of log) this.#fold(event);
+    this.seq = task.seq;
   }
 
   /** Whether an event is the agent's own word, as opposed to a remark about the task. */
@@ -69,6 +78,20 @@ export class TaskView {
   }
 
   apply(event: TaskEvent): Frame[] {
+    if (this.#keptBytes > maxKeptBytes) this.dropOutput();
+    if (event.type !== "tool" && event.type !== "thought") this.#keptBytes += weigh(event);
+    return this.#fold(event);
+  }
+
+  /** Lets go of the history and the artifacts so far. Its updates go on as they would have. */
+  dropOutput(): void {
+    this.#artifacts.dropParts();
+    this.#history.length = 0;
+    this.#keptBytes = 0;
+    this.isWhole = false;
+  }
+
+  #fold(event: TaskEvent): Frame[] {
     if (event.type === "end" && !this.hasBegun) this.loneEnding = event;
     this.seq = event.seq;
     this.hasBegun ||= TaskView.begins(event);
@@ -83,7 +106,7 @@ export class TaskView {
   }
 
   snapshot(historyLength?: number): WireTask {
-    const artifacts = this.#artifacts.list(replyId);
+    const artifacts = this.isWhole ? this.#artifacts.list(replyId) : [];
     return {
       ...this.#rest,
       id: this.#ids.taskId,
@@ -201,6 +224,7 @@ export class TaskView {
 
   #setStatus(state: WireState, event: TaskEvent, said?: Message, fields: JsonObject = {}): Frame {
     const written = said && toWireMessage(said, "ROLE_AGENT", this.#ids, this.#warn);
+    this.hasReferences ||= written?.referenceTaskIds !== undefined;
     const message = written && this.#references.toOurs(written, this.#warn);
     if (message && event.type !== "thought" && event.type !== "tool") this.#history.push(message);
     const timestamp = new Date(event.at).toISOString();

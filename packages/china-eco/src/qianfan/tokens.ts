@@ -29,7 +29,7 @@ export class Tokens {
   }
 
   async get(): Promise<string> {
-    if (this.#token && Date.now() < this.#token.renewAt) return this.#token.value;
+    if (this.#token && performance.now() < this.#token.renewAt) return this.#token.value;
     this.#pending ??= this.#fetch().finally(() => (this.#pending = undefined));
     return this.#pending;
   }
@@ -55,7 +55,7 @@ export class Tokens {
       throw new ProtoError("backend_failed", message);
     }
     const lifeMs = (numberOf(body.expires_in) ?? 3600) * 1000;
-    this.#token = { value, renewAt: Date.now() + lifeMs * 0.9 };
+    this.#token = { value, renewAt: performance.now() + lifeMs * 0.9 };
     return value;
   }
 }
