@@ -21,7 +21,7 @@ export default defineConfig({
   },
   test: {
     include: ["{packages,apps,examples}/*/{src,test}/**/*.test.ts", "scripts/*.test.ts"],
-    exclude: [...configDefaults.exclude, "**/*.slow.test.ts"],
+    exclude: [...configDefaults.exclude, "**/*.{slow,heavy}.test.ts"],
     testTimeout: 30_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 10_000, interval: 20 } },
