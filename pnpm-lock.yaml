@@ -708,9 +708,6 @@ importers:
       '@proto/wire':
         specifier: workspace:^
         version: link:../wire
-      lru-cache:
-        specifier: ^11.2.0
-        version: 11.6.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -727,9 +724,6 @@ importers:
       '@proto/wire':
         specifier: workspace:^
         version: link:../wire
-      lru-cache:
-        specifier: ^11.2.0
-        version: 11.6.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -54,11 +54,13 @@ export function partsOfResult(
   return withFlag && isError ? [{ type: "text", text: "The tool failed:" }, ...all] : all;
 }
 
-/** A call whose arguments are text. No text at all means no arguments. */
-export function callFrom(id: string, name: string, text: string): ToolCallPart {
-  const given = text.trim() ? readObject(text) : {};
-  return given
-    ? { type: "tool-call", id, name, arguments: given }
+/** A call whose arguments are an object, or the text of one. None at all means no arguments. */
+export function callFrom(id: string, name: string, given: Json | undefined): ToolCallPart {
+  if (isJsonObject(given)) return { type: "tool-call", id, name, arguments: given };
+  const text = typeof given === "string" ? given : stringifyJson(given ?? {});
+  const read = text.trim() ? readObject(text) : {};
+  return read
+    ? { type: "tool-call", id, name, arguments: read }
     : { type: "tool-call", id, name, arguments: {}, unparsed: text };
 }
 

@@ -32,5 +32,11 @@ export { type State, seal, unseal } from "./seal.js";
 export type { Exchange } from "./server/exchange.js";
 export { namedFrame } from "./server/frame.js";
 export { checkLosses, type Generation, generate } from "./server/generate.js";
-export type { Block, ReplyWriter, WholeReply } from "./server/reply.js";
+export {
+  type Block,
+  type ReplyWriter,
+  unreadableCall,
+  type WholeReply,
+  wholeArguments,
+} from "./server/reply.js";
 export { createModelService, newId, type ServedApi } from "./server/service.js";

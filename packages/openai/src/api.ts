@@ -7,6 +7,7 @@ import { ChatWriter } from "./chat/writer.js";
 import { serveEmbeddings } from "./embeddings.js";
 import { protocol, toError } from "./errors.js";
 import { History } from "./responses/history.js";
+import { Owners } from "./responses/owners.js";
 import { serveResponses } from "./responses/serve.js";
 
 const json = (body: JsonObject) => jsonResponse(200, stringifyJson(body));
@@ -14,6 +15,7 @@ const describe = (id: string) => ({ id, object: "model", created: 0, owned_by: "
 
 export function createApi(): ServedApi {
   const history = new History();
+  const owners = new Owners();
   return {
     protocol,
     idHeader: "x-request-id",
@@ -31,7 +33,7 @@ export function createApi(): ServedApi {
         );
         return generate(exchange, { name, model, request, losses, writer });
       },
-      "POST /responses": (exchange) => serveResponses(exchange, history),
+      "POST /responses": (exchange) => serveResponses(exchange, history, owners),
       "POST /embeddings": async (exchange) => json(await serveEmbeddings(exchange)),
       "GET /models"(exchange) {
         // Codex asks for a catalogue of its own, and with an empty one, uses its defaults.

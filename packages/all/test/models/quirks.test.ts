@@ -96,3 +96,32 @@ test.each(["chat", "responses"])(
       );
   },
 );
+
+const cutOff = { name: "delete_rows", arguments: '{"table":"users","where":"id = ' };
+
+test.each([
+  ["chat", cutOff],
+  ["chat", { ...cutOff, arguments: "[1]" }],
+  ["responses", cutOff],
+])("arguments from %s that are no object are an error for a Messages caller", async (to, call) => {
+  const { client, upstream, post } = await start("messages", to);
+  upstream.otherwise = { calls: [call] };
+  for (const stream of [false, true])
+    await expect(client.ask({ stream })).rejects.toThrow(/delete_rows.* not a JSON object/);
+  const frames = await (await post({ ...client.body(), stream: true })).text();
+  expect(frames).not.toContain("content_block_stop");
+});
+
+test("so are those of a Messages stream, unless it says that it was cut off", async () => {
+  const { client, upstream } = await start("messages", "messages");
+  const split = (text) => [text.slice(0, -2), text.slice(-2)];
+  const step = { calls: [{ name: "delete_rows", arguments: { where: 7 } }], split };
+  const withoutEnd = (frames) =>
+    frames.filter((frame) => !JSON.stringify(frame).includes('"partial_json":"7}"'));
+  upstream.script.push(
+    { ...step, editFrames: withoutEnd },
+    { ...step, editFrames: withoutEnd, finish: "length" },
+  );
+  await expect(client.ask({ stream: true })).rejects.toThrow(/not a JSON object/);
+  expect((await client.ask({ stream: true })).stop_reason).toBe("max_tokens");
+});

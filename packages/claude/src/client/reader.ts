@@ -90,8 +90,7 @@ export class MessagesReader implements ReplyReader {
     this.#block = {};
     if (type === "tool_use") {
       this.#hasCalls = true;
-      const call = callFrom(`${id}`, `${name}`, gathered);
-      return [gathered ? call : { ...call, arguments: objectOf(input) }];
+      return [callFrom(`${id}`, `${name}`, gathered || input)];
     }
     if (type !== "thinking" && type !== "redacted_thinking") return [];
     const data = type === "thinking" ? { signature: gathered || signature } : { redacted };

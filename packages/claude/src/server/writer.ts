@@ -1,4 +1,4 @@
-import type { JsonObject, ProtoError } from "@proto/core";
+import type { JsonObject, ProtoError, ToolCallPart } from "@proto/core";
 import {
   type Block,
   namedFrame,
@@ -6,7 +6,9 @@ import {
   objectOf,
   type ReplyWriter,
   seal,
+  unreadableCall,
   type WholeReply,
+  wholeArguments,
 } from "@proto/models";
 import { toError } from "../errors.js";
 import { toStop, toUsage } from "../wire.js";
@@ -20,6 +22,7 @@ const deltas = {
 export class MessagesWriter implements ReplyWriter {
   readonly #id = newId("msg_");
   readonly #model: string;
+  #unreadable?: ToolCallPart;
 
   constructor(model: string) {
     this.#model = model;
@@ -33,10 +36,11 @@ export class MessagesWriter implements ReplyWriter {
 
   open(block: Block, index: number): string {
     const empty = block.type === "reasoning" ? { signature: "" } : {};
+    const opening = block.type === "tool-call" ? { ...block, arguments: {} } : block;
     return namedFrame({
       type: "content_block_start",
       index,
-      content_block: { ...toBlock(block), ...empty },
+      content_block: { ...toBlock(opening), ...empty },
     });
   }
 
@@ -45,6 +49,8 @@ export class MessagesWriter implements ReplyWriter {
   }
 
   close(block: Block, index: number): string {
+    // Clients make what they can of a part of some JSON, and may run a call as soon as it is closed.
+    if (block.type === "tool-call" && !block.arguments) throw unreadableCall(block.name);
     const stop = namedFrame({ type: "content_block_stop", index });
     if (block.type !== "reasoning") return stop;
     const delta = { type: "signature_delta", signature: toBlock(block).signature };
@@ -60,11 +66,19 @@ export class MessagesWriter implements ReplyWriter {
   }
 
   relay({ event, body }: { event?: string; body: JsonObject }): string {
+    // A caller of the backend's own API knows not to run the last call of a reply that was cut off.
+    if (body.type === "message_delta" && this.#unreadable)
+      if (objectOf(body.delta).stop_reason !== "max_tokens")
+        throw unreadableCall(this.#unreadable.name);
     if (body.type !== "message_start") return namedFrame(body, event);
     return namedFrame(
       { ...body, message: { ...objectOf(body.message), model: this.#model } },
       event,
     );
+  }
+
+  relayedCall(call: ToolCallPart): void {
+    if (call.unparsed !== undefined) this.#unreadable = call;
   }
 
   fail(error: ProtoError): string {
@@ -94,7 +108,7 @@ export class MessagesWriter implements ReplyWriter {
 function toBlock(block: Block): JsonObject {
   if (block.type === "text") return { type: "text", text: block.text };
   if (block.type === "tool-call")
-    return { type: "tool_use", id: block.id, name: block.name, input: block.arguments ?? {} };
+    return { type: "tool_use", id: block.id, name: block.name, input: wholeArguments(block) };
   // Thinking without state is marked as nobody's, since a model would refuse it as unsigned.
   return {
     type: "thinking",

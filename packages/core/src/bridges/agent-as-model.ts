@@ -1,37 +1,40 @@
 import type { AgentBackend } from "../backends.js";
+import { budget } from "../budget.js";
 import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
-import { stringifyJson } from "../json.js";
-import { createMessage, type Part, renderPart } from "../message.js";
 import { describeEnding, renderEvent } from "../output.js";
-import type { Model, ModelEvent, ModelRequest, Turn } from "../ports/model.js";
-import { readAnswer, renderQuestion } from "../question.js";
+import type { Model, ModelEvent, ModelRequest } from "../ports/model.js";
+import { renderQuestion } from "../question.js";
 import { isFinished, operatorNotice, type Task, type TaskEvent, type Tasks } from "../tasks.js";
 import { attend } from "./attend.js";
-
-/** A conversation's latest task, and if the caller was left before its end, at which event. */
-type Place = { id: string; seen?: number };
+import { Chat, type Place, type ReplyIds } from "./chat.js";
+import { firstNewTurn } from "./history.js";
 
 /**
- * An agent as a model. A model's caller sends the whole history each time, so the conversation is
- * `context.conversation`, or else found by a hash of caller, agent and history. A history that is
- * not known, or was continued before, starts a new conversation from its transcript. A question is
- * the assistant's turn, and the next user turn answers it.
+ * An agent as a model. The conversation is the one of the reply that `ids` names, or else
+ * `context.conversation`, or else the one that this caller had with the same instructions and turns.
+ * A history that is not known, was continued before, or could mean two conversations starts a new
+ * one from its transcript. A question is the assistant's turn, and the next user turn answers it.
  */
-export function agentAsModel(agent: AgentBackend, tasks: Tasks): Model {
-  return { generate: (request, context) => new Exchange(agent, tasks, request, context).run() };
+export function agentAsModel(agent: AgentBackend, tasks: Tasks, ids: ReplyIds = {}): Model {
+  return {
+    generate(request, context) {
+      const chat = new Chat(agent, tasks, request, context, ids);
+      return new Exchange(chat, tasks, request, context).run();
+    },
+  };
 }
 
 class Exchange {
-  readonly #agent: AgentBackend;
+  readonly #chat: Chat;
   readonly #tasks: Tasks;
   readonly #request: ModelRequest;
   readonly #context: Context;
   #reply = "";
   #isDispatched = false;
 
-  constructor(agent: AgentBackend, tasks: Tasks, request: ModelRequest, context: Context) {
-    this.#agent = agent;
+  constructor(chat: Chat, tasks: Tasks, request: ModelRequest, context: Context) {
+    this.#chat = chat;
     this.#tasks = tasks;
     this.#request = request;
     this.#context = context;
@@ -49,52 +52,35 @@ class Exchange {
 
   async *#exchange(): AsyncGenerator<ModelEvent> {
     const { turns } = this.#request;
-    const { caller, conversation } = this.#context;
-    const places = this.#tasks.records("agent-as-model");
-    // Everything since the assistant last spoke is new to the agent.
-    const known = turns.findLastIndex(({ role }) => role === "assistant") + 1;
-    if (!turns.slice(known).some(({ role }) => role === "user"))
+    if (!turns.slice(firstNewTurn(turns)).some(({ role }) => role === "user"))
       throw new ProtoError("invalid_request", "The last turn must be the user's.");
     this.#warnOfSettings();
 
-    const key = await this.#keyOf(turns.slice(0, known));
-    const place = (await places.get(key)) as Place | undefined;
-    let task = place && (await this.#tasks.get(place.id, caller).catch(forgotten));
-    // The caller was left while the task waited for an operator, and hears the rest first.
-    if (task && place?.seen !== undefined) task = yield* this.#follow(task.id, place.seen, false);
-    if (!task || place?.seen === undefined || isFinished(task.state)) {
-      const { id, seq } = await this.#send(known, task);
-      this.#isDispatched = true;
-      // A named conversation outlasts a turn that fails. A history is used up, so a fork starts anew.
-      await (conversation ? places.put(key, { id }) : place && places.delete(key));
-      if (this.#reply) yield this.#paragraph("");
-      task = yield* this.#follow(id, seq, true);
+    const place = await this.#chat.find();
+    if (place && isBehind(place)) {
+      place.task = yield* this.#follow(place.task.id, place.bookmark.seen, false);
+      if (!isFinished(place.task.state)) {
+        this.#chat.stay(place);
+        return yield* this.#end(place.task);
+      }
     }
-
-    const { id, question, state, seq } = task;
-    if (question && !question.operatorOnly) yield this.#paragraph(renderQuestion(question));
-    const isLeft = !isFinished(state) && (!question || question.operatorOnly);
-    const said: Turn = { role: "assistant", parts: [{ type: "text", text: this.#reply }] };
-    await places.put(await this.#keyOf([...turns, said]), { id, seen: isLeft ? seq : undefined });
-    yield { type: "end", reason: question || isFinished(state) ? "stop" : "length" };
+    const { id, seq } = await this.#chat.send(place);
+    this.#isDispatched = true;
+    if (this.#reply) yield this.#paragraph("");
+    yield* this.#end(yield* this.#follow(id, seq, true));
   }
 
-  /** Gives the new turns to the agent: as the answer to `last`'s question, or as a task. */
-  #send(known: number, last: Task | undefined): Promise<Task> {
-    const { caller, trace, peer } = this.#context;
-    const { instructions, turns } = this.#request;
-    const parts = turns.slice(known).flatMap((turn) => turn.parts);
-    if (last?.question) {
-      const answer = readAnswer(last.question, createMessage(parts));
-      const reply = { questionId: last.question.id, answer, attended: false };
-      return this.#tasks.answer(last.id, caller, reply);
-    }
-    const earlier = last ? [] : transcript(instructions, turns.slice(0, known));
-    return this.#tasks.start({
-      ...{ agent: this.#agent, caller, trace, peer, attended: false },
-      message: createMessage([...earlier, ...parts]),
-      conversationId: last?.conversationId,
-    });
+  async *#end({ id, question, state, seq }: Task): AsyncGenerator<ModelEvent> {
+    const asked = question?.operatorOnly ? undefined : question;
+    const last = asked ? [this.#paragraph(renderQuestion(asked))] : [];
+    // Otherwise the same question could be answered only once, however often it was asked.
+    if (asked && (await this.#chat.isSpent(this.#reply)))
+      last.push(this.#paragraph(`(Task ${id})`));
+    const isLeft = !isFinished(state) && !asked;
+    // Before the question is shown, since an answer may come at once.
+    await this.#chat.mark(this.#reply, { task: id, seen: seq, isLeft, question: asked?.id });
+    yield* last;
+    yield { type: "end", reason: question || isFinished(state) ? "stop" : "length" };
   }
 
   /** Says what the task gives after event `after`. Returns the task as it was when that stopped. */
@@ -139,15 +125,9 @@ class Exchange {
     if (output) warn({ feature: "output", message: "An agent cannot be held to a format." });
   }
 
-  async #keyOf(turns: readonly Turn[]): Promise<string> {
-    const { caller, conversation } = this.#context;
-    const history = conversation?.id ?? turns.map((turn) => [turn.role, identify(turn)]);
-    const bytes = new TextEncoder().encode(stringifyJson([caller.id, this.#agent.name, history]));
-    return Buffer.from(await crypto.subtle.digest("SHA-256", bytes)).toString("hex");
-  }
-
   #say(text: string): ModelEvent {
     this.#reply += text;
+    budget().checkSize(this.#reply.length, "The reply");
     return { type: "text", text };
   }
 
@@ -166,24 +146,7 @@ function warnOfParts(event: TaskEvent, { warn }: Context): void {
     warn({ feature: "data", message: "Data in the reply was written as JSON text." });
 }
 
-function render({ parts }: Turn): string {
-  return parts.flatMap((part) => (part.type === "reasoning" ? [] : renderPart(part))).join("");
-}
-
-/** Clients trim a reply before they send it back. Two files of one name may still differ. */
-function identify(turn: Turn): string[] {
-  const files = turn.parts.flatMap((part) => (part.type === "file" && part.bytes) || []);
-  return [render(turn).trim(), ...files];
-}
-
-/** The earlier turns with their files, for an agent that has not seen them. */
-function transcript(instructions: string | undefined, turns: Turn[]): Part[] {
-  const lines = turns.map((turn) => `${turn.role}: ${render(turn)}`);
-  const text = [instructions, ...lines].filter(Boolean).join("\n\n");
-  const files = turns.flatMap(({ parts }) => parts.filter(({ type }) => type === "file"));
-  return text ? [{ type: "text", text }, ...files] : [];
-}
-
-function forgotten(error: unknown): undefined {
-  if (ProtoError.from(error).code !== "not_found") throw error;
+/** Whether there is more for the caller to hear before it speaks, such as a question it has not seen. */
+function isBehind({ bookmark, task: { question } }: Place): boolean {
+  return bookmark.isLeft || (question !== undefined && question.id !== bookmark.question);
 }

@@ -1,6 +1,12 @@
 import { createHash } from "node:crypto";
-import { type ModelEvent, type ReasoningPart, stringifyJson, type ToolCallPart } from "@proto/core";
-import { LRUCache } from "lru-cache";
+import {
+  FairTable,
+  type ModelEvent,
+  type ReasoningPart,
+  stringifyJson,
+  type ToolCallPart,
+  weigh,
+} from "@proto/core";
 
 const maxChars = 16 * 1024 * 1024;
 
@@ -9,18 +15,20 @@ const maxChars = 16 * 1024 * 1024;
  * refuse a turn whose reasoning is missing.
  */
 export class CallMemory {
-  readonly #entries = new LRUCache<string, ReasoningPart[]>({
-    maxSize: maxChars,
-    sizeCalculation: (parts) => 100 + stringifyJson(parts).length,
+  readonly #entries = new FairTable<ReasoningPart[]>({
+    what: "remembered calls",
+    capacity: maxChars,
+    sizeOf,
   });
+  #isUsed = false;
 
   recall(caller: string, call: ToolCallPart): ReasoningPart[] | undefined {
-    return this.#entries.size > 0 ? this.#entries.get(keyOf(caller, call)) : undefined;
+    return this.#isUsed ? this.#entries.get(keyOf(caller, call), caller) : undefined;
   }
 
   /** Only for ids that the API's rule would not let through. */
-  hasIssued(id: string): boolean {
-    return this.#entries.get(keyOf(id)) !== undefined;
+  hasIssued(caller: string, id: string): boolean {
+    return this.#entries.get(keyOf(caller, { id }), caller) !== undefined;
   }
 
   /** Returns what is to be given each event of one reply. */
@@ -36,17 +44,26 @@ export class CallMemory {
         text = "";
       } else if (event.type === "tool-call") {
         first ??= event;
-        if (!legal.test(event.id)) this.#entries.set(keyOf(event.id), []);
+        if (!legal.test(event.id)) this.#keep(caller, { id: event.id }, []);
       } else if (event.type === "end" && first && blocks.length > 0) {
-        this.#entries.set(keyOf(caller, first), blocks);
+        this.#keep(caller, first, blocks);
       }
     };
   }
+
+  #keep(caller: string, call: Partial<ToolCallPart>, blocks: ReasoningPart[]): void {
+    this.#isUsed = true;
+    if (sizeOf(blocks) <= maxChars) this.#entries.add(keyOf(caller, call), caller, blocks);
+  }
+}
+
+function sizeOf(parts: ReasoningPart[]): number {
+  return 200 + weigh(parts);
 }
 
 /** Some models count their ids from zero in each conversation, so the id alone is no key. */
-function keyOf(owner: string, call?: ToolCallPart): string {
+function keyOf(caller: string, call: Partial<ToolCallPart>): string {
   return createHash("sha256")
-    .update(stringifyJson([owner, call?.id, call?.name, call?.arguments]))
+    .update(stringifyJson([caller, call.id, call.name, call.arguments]))
     .digest("base64");
 }

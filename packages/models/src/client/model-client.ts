@@ -96,7 +96,7 @@ export class ModelClient {
       owns: ({ format, issuer }) =>
         issuer === undefined ? format === name && !isFallback : issuer === this.#issuer,
       recall: (call) => this.#memory.recall(context.caller.id, call),
-      ids: new CallIds(ids, (id) => this.#memory.hasIssued(id)),
+      ids: new CallIds(ids, (id) => this.#memory.hasIssued(context.caller.id, id)),
     };
     if (original && this.#speaks(original.format)) {
       const body = this.#finished(this.#format.adapt(original.body, target));
@@ -189,6 +189,8 @@ export class ModelClient {
         if (isStream(reply)) {
           for await (const frame of reply) {
             const events = reader.frame(frame.body);
+            // A model that thinks unseen is still alive.
+            if (events.length === 0) context.progress({});
             if (held && events.length === 0 && held.length < maxHeldFrames) {
               if (isRelayed) held.push(frame);
               continue;

@@ -10,6 +10,7 @@ import {
   type Model,
   ProtoError,
   parseJson,
+  type ReplyIds,
   type Warning,
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
@@ -70,8 +71,8 @@ export class Exchange {
     return this.serving.backends.list(this.caller).filter(({ kind }) => kind !== "toolset");
   }
 
-  /** What a request's `model` names. */
-  find(name: unknown): { name: string; model: Model; isAgent: boolean } {
+  /** What a request's `model` names. `ids` are for an agent to find its conversation by. */
+  find(name: unknown, ids?: ReplyIds): { name: string; model: Model; isAgent: boolean } {
     if (typeof name !== "string")
       throw invalid("model", "expected the name of a model or an agent");
     let backend: Backend | undefined;
@@ -82,7 +83,7 @@ export class Exchange {
     }
     if (backend?.kind === "model") return { name, model: backend.port, isAgent: false };
     if (backend?.kind === "agent")
-      return { name, model: agentAsModel(backend, this.serving.tasks), isAgent: true };
+      return { name, model: agentAsModel(backend, this.serving.tasks, ids), isAgent: true };
     if (backend) {
       const message = `"${name}" is a toolset, which a model API cannot call. An agent with "tools: [${name}]" can use it.`;
       throw new ModelError("not_found", message, { param: "model" });

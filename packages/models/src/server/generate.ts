@@ -12,6 +12,7 @@ import {
 import { jsonResponse, sseHeaders } from "@proto/wire";
 import type { Losses } from "../fields.js";
 import type { Exchange } from "./exchange.js";
+import { Held } from "./held.js";
 import { Reply, type ReplyWriter, type WholeReply } from "./reply.js";
 
 export interface Generation {
@@ -24,8 +25,8 @@ export interface Generation {
   writer: ReplyWriter;
   /** Is awaited before a reply that was translated is finished. */
   onReply?(reply: WholeReply): unknown;
-  /** Is given the first frame, or the body, of a reply that was not. */
-  onRelay?(body: JsonObject): void;
+  /** Is awaited before each frame, or the body, of a reply that was not. */
+  onRelay?(body: JsonObject): Promise<unknown> | undefined;
   /** Whether the caller understands this error only inside a stream. */
   failsInStream?(error: ProtoError): boolean;
 }
@@ -51,10 +52,9 @@ export function checkLosses(
 export async function generate(exchange: Exchange, generation: Generation): Promise<HttpResponse> {
   const { model, request, writer } = generation;
   checkLosses(exchange, generation);
-  const { warn } = exchange.context;
   const events = model.generate(request, exchange.context);
   if (!request.stream)
-    return jsonResponse(200, stringifyJson(await collect(events, generation, warn)));
+    return jsonResponse(200, stringifyJson(await collect(events, generation, exchange.context)));
 
   const rest = events[Symbol.asyncIterator]();
   const first = rest.next();
@@ -69,7 +69,7 @@ export async function generate(exchange: Exchange, generation: Generation): Prom
     clearTimeout(timer);
   }
   let hasStarted = false;
-  const body = stream(first, rest, generation, warn, () => (hasStarted = true));
+  const body = stream(first, rest, generation, exchange.context, () => (hasStarted = true));
   // Clients take no event ahead of the one that opens a reply.
   const keepAlive = () => (hasStarted && writer.keepAlive?.()) || ": keep-alive\n\n";
   return { status: 200, headers: sseHeaders, body, keepAlive };
@@ -78,16 +78,22 @@ export async function generate(exchange: Exchange, generation: Generation): Prom
 async function collect(
   events: AsyncIterable<ModelEvent>,
   { name, writer, onReply, onRelay }: Generation,
-  warn: Context["warn"],
+  { caller, warn }: Context,
 ): Promise<JsonObject> {
   const reply = new Reply(undefined, warn);
+  const held = new Held(caller);
   let relayed: JsonObject | undefined;
-  for await (const event of events) {
-    if (event.type === "frame") relayed = event.body;
-    else reply.add(event);
+  try {
+    for await (const event of events) {
+      if (event.type === "frame") relayed = event.body;
+      else reply.add(event);
+      held.growTo(reply.size);
+    }
+  } finally {
+    held.release();
   }
   if (relayed) {
-    onRelay?.(relayed);
+    await onRelay?.(relayed);
     return { ...relayed, model: name };
   }
   await onReply?.(reply.whole);
@@ -98,16 +104,21 @@ async function* stream(
   first: Promise<IteratorResult<ModelEvent>>,
   rest: AsyncIterator<ModelEvent>,
   { writer, onReply, onRelay }: Generation,
-  warn: Context["warn"],
+  { caller, warn }: Context,
   onStart: () => void,
 ): AsyncGenerator<string> {
+  const held = new Held(caller);
   try {
     let next = await first;
     onStart();
     if (!next.done && next.value.type === "frame") {
-      onRelay?.(next.value.body);
-      for (; !next.done; next = await rest.next())
-        if (next.value.type === "frame") yield writer.relay(next.value);
+      for (; !next.done; next = await rest.next()) {
+        if (next.value.type === "tool-call") writer.relayedCall?.(next.value);
+        if (next.value.type !== "frame") continue;
+        const noting = onRelay?.(next.value.body);
+        if (noting) await noting;
+        yield writer.relay(next.value);
+      }
       if (writer.afterRelay) yield writer.afterRelay;
       return;
     }
@@ -115,6 +126,7 @@ async function* stream(
     yield writer.start();
     for (; !next.done; next = await rest.next()) {
       const text = reply.add(next.value);
+      held.growTo(reply.size);
       if (text) yield text;
     }
     await onReply?.(reply.whole);
@@ -122,6 +134,7 @@ async function* stream(
   } catch (error) {
     yield writer.fail(ProtoError.from(error));
   } finally {
+    held.release();
     await rest.return?.();
   }
 }

@@ -1,16 +1,21 @@
 import {
+  budget,
   type Context,
   type JsonObject,
   type ModelEnding,
   type ModelEvent,
   ProtoError,
   renderPart,
+  type ToolCallPart,
   type Usage,
 } from "@proto/core";
 import { argumentsOf } from "../content.js";
 import type { State } from "../seal.js";
 
-/** A stretch of a reply. A call's `text` is its arguments as the model wrote them. */
+/**
+ * A stretch of a reply. A call's `text` is its arguments as the model wrote them. It has `arguments`
+ * once that is whole, if it is a JSON object.
+ */
 export type Block =
   | { type: "text"; text: string }
   | { type: "reasoning"; text: string; state?: State }
@@ -26,6 +31,8 @@ export interface ReplyWriter {
   /** A frame from a backend of this format, in place of all the above, and what follows the last. */
   relay(frame: { event?: string; body: JsonObject }): string;
   afterRelay?: string;
+  /** Is given each call that the relayed frames have brought, after the last of its frames. */
+  relayedCall?(call: ToolCallPart): void;
   /** Ends a stream that has failed, however far it had got. */
   fail(error: ProtoError): string;
   /** An event that says nothing, for clients that do not count a comment as a sign of life. */
@@ -40,6 +47,17 @@ export interface WholeReply {
   ending: ModelEnding;
 }
 
+/** For a format that has only objects as arguments. Leaving them out would make it another call. */
+export function wholeArguments(call: Extract<Block, { type: "tool-call" }>): JsonObject {
+  if (call.arguments) return call.arguments;
+  throw unreadableCall(call.name);
+}
+
+export function unreadableCall(name: string): ProtoError {
+  const message = `The model called the tool "${name}" with arguments that are not a JSON object. If it ran out of tokens, allow it more.`;
+  return new ProtoError("backend_failed", message, { dispatched: true });
+}
+
 /** Gathers a model's events into blocks, one open at a time. Streamed or not, a reply is these blocks. */
 export class Reply {
   readonly #writer?: ReplyWriter;
@@ -48,11 +66,17 @@ export class Reply {
   #open?: Block;
   #usage: Usage = { inputTokens: 0, outputTokens: 0 };
   #ending?: ModelEnding;
+  #size = 0;
 
   /** Without a writer, `add` gives nothing. */
   constructor(writer?: ReplyWriter, warn?: Context["warn"]) {
     this.#writer = writer;
     this.#warn = warn;
+  }
+
+  /** How much text it holds. */
+  get size(): number {
+    return this.#size;
   }
 
   get whole(): WholeReply {
@@ -87,7 +111,8 @@ export class Reply {
       case "tool-call": {
         const begun = this.#beginCall(event);
         const rest = this.#open?.text.trim() ? "" : this.#extend(argumentsOf(event));
-        return begun + rest + this.#end({ arguments: event.arguments });
+        const isRead = event.unparsed === undefined;
+        return begun + rest + this.#end(isRead ? { arguments: event.arguments } : undefined);
       }
       case "usage":
         this.#usage = event;
@@ -114,6 +139,8 @@ export class Reply {
 
   #extend(text: string): string {
     if (!text || !this.#open) return "";
+    this.#size += text.length;
+    budget().checkSize(this.#size, "The model's reply");
     this.#open.text += text;
     return this.#writer?.delta(this.#open, this.#blocks.length - 1, text) ?? "";
   }

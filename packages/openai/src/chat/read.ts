@@ -145,8 +145,7 @@ function readCall(call: JsonObject, at: string): Part {
   const name = needText(held, "name", `${at}.function`);
   if (call.type === "custom")
     return { type: "tool-call", id, name, arguments: { input: held.input } };
-  if (typeof held.arguments === "string") return callFrom(id, name, held.arguments);
-  return { type: "tool-call", id, name, arguments: objectOf(held.arguments) };
+  return callFrom(id, name, held.arguments);
 }
 
 function readContent(content: unknown, holder: string, losses: Losses): Part[] {

@@ -1,5 +1,5 @@
 import type { JsonObject, ToolCallPart } from "@proto/core";
-import { callFrom, objectOf, objectsOf, stringOf } from "@proto/models";
+import { callFrom, objectsOf, stringOf } from "@proto/models";
 import { flatName, searchTool } from "./toolbox.js";
 
 // Items that are read alike in a caller's history and in a backend's reply.
@@ -19,8 +19,7 @@ export function readCall(item: JsonObject, id: string): ToolCallPart {
   const name = nameOfCall(item);
   if (item.type === "custom_tool_call")
     return { type: "tool-call", id, name, arguments: { input: item.input } };
-  if (typeof item.arguments === "string") return callFrom(id, name, item.arguments);
-  return { type: "tool-call", id, name, arguments: objectOf(item.arguments) };
+  return callFrom(id, name, item.arguments);
 }
 
 export function textOfReasoning({ summary, content }: JsonObject): string {

@@ -1,4 +1,11 @@
-import { type JsonObject, type ModelRequest, type Part, type Turn, textOf } from "@proto/core";
+import {
+  type Json,
+  type JsonObject,
+  type ModelRequest,
+  type Part,
+  type Turn,
+  textOf,
+} from "@proto/core";
 import {
   checked,
   fileFrom,
@@ -43,6 +50,10 @@ const known = new Set([
 
 export function itemsOf({ input }: JsonObject): JsonObject[] {
   return typeof input === "string" ? [{ role: "user", content: input }] : objectsOf(input);
+}
+
+export function typeOf(item: JsonObject): Json {
+  return item.type ?? ("role" in item ? "message" : "item_reference");
 }
 
 export function readResponses(body: JsonObject) {
@@ -109,7 +120,7 @@ function readItem(
   toolbox: Toolbox,
   losses: Losses,
 ): Turn | undefined {
-  const { type = "role" in item ? "message" : "item_reference", role } = item;
+  const [type, { role }] = [typeOf(item), item];
   const result = (parts: Part[]): Turn => ({
     role: "user",
     parts: [{ type: "tool-result", id: needText(item, "call_id", at), parts }],

@@ -1,34 +1,53 @@
-import type { HttpResponse } from "@proto/core";
+import type { HttpResponse, JsonObject } from "@proto/core";
 import {
   detailsOf,
   type Exchange,
   generate,
   ModelError,
-  objectOf,
+  newId,
   objectsOf,
   stringOf,
   type WholeReply,
 } from "@proto/models";
 import type { History } from "./history.js";
-import { itemsOf, readResponses } from "./read.js";
+import type { Owners } from "./owners.js";
+import { itemsOf, readResponses, typeOf } from "./read.js";
 import { format } from "./toolbox.js";
 import { ResponsesWriter } from "./writer.js";
 
-export async function serveResponses(exchange: Exchange, history: History): Promise<HttpResponse> {
+export async function serveResponses(
+  exchange: Exchange,
+  history: History,
+  owners: Owners,
+): Promise<HttpResponse> {
   const { caller, http, serving } = exchange;
   const given = await exchange.body();
-  const { name, model, isAgent } = exchange.find(given.model);
-  const records = serving.tasks.records("openai/responses");
-  const previous = stringOf(given.previous_response_id);
-  const earlier = previous ? await history.read(records, caller, previous) : undefined;
-  if (previous && !earlier && (!model.speaks?.(format) || history.isAnothers(caller, previous))) {
-    const message =
-      "That response is not known here, or no longer. Send the whole history as input.";
-    throw new ModelError("not_found", message, { param: "previous_response_id" });
-  }
-  const body = earlier
-    ? { ...given, previous_response_id: undefined, input: [...earlier, ...itemsOf(given)] }
-    : given;
+  const records = serving.tasks.records("openai/responses", caller.id);
+  const id = newId("resp_");
+  const isKept = given.store !== false;
+  const previous = stringOf(given.previous_response_id) || undefined;
+  const alone = { ...given, previous_response_id: undefined };
+  const after = async (earlierId: string): Promise<JsonObject> => {
+    const earlier = await history.read(records, caller, earlierId);
+    if (!earlier) throw unknownResponse();
+    return { ...alone, input: [...earlier, ...itemsOf(given)] };
+  };
+  const { name, model, isAgent } = exchange.find(given.model, {
+    own: isKept ? id : undefined,
+    previous: previous
+      ? { id: previous, whole: async () => readResponses(await after(previous)).request }
+      : undefined,
+  });
+  const isRelayed = model.speaks?.(format);
+
+  let body = given;
+  // An agent has the earlier turns already, and so has a backend that gave the id itself.
+  if (previous && (await history.has(records, caller, previous)))
+    body = isAgent ? alone : await after(previous);
+  else if (previous && !(isRelayed && (await owners.isOwn(exchange, previous))))
+    throw unknownResponse();
+  if (isRelayed) await checkReferences(exchange, body, owners);
+
   const { request, losses, toolbox } = readResponses(body);
   request.original = {
     format,
@@ -36,24 +55,30 @@ export async function serveResponses(exchange: Exchange, history: History): Prom
     headers: { "openai-beta": http.header("openai-beta") },
     required: losses.required,
   };
-
-  const writer = new ResponsesWriter(name, given, (flat) => toolbox.declared(flat));
+  const writer = new ResponsesWriter(name, given, (flat) => toolbox.declared(flat), id);
   const remember = (reply: WholeReply) => {
     const items = [...itemsOf(given), ...objectsOf(writer.whole(reply).output)];
-    return history.write(isAgent ? records : undefined, caller, writer.id, {
-      previous: previous || undefined,
-      items,
-    });
+    return history.write(isAgent ? records : undefined, caller, id, { previous, items });
   };
   return generate(exchange, {
     ...{ name, model, request, losses, writer },
-    onReply: given.store === false ? undefined : remember,
-    onRelay(first) {
-      const id = stringOf(objectOf(first.response ?? first).id);
-      if (id && given.store !== false) history.claim(caller, id);
-    },
+    onReply: isKept ? remember : undefined,
+    onRelay: isKept ? (relayed) => owners.record(exchange, relayed) : undefined,
     // Codex shortens its history only if it reads of the overflow there.
     failsInStream: (error) =>
       detailsOf(error).kind === "context" && /^codex/i.test(http.header("originator") ?? ""),
   });
+}
+
+async function checkReferences(exchange: Exchange, body: JsonObject, owners: Owners) {
+  for (const [index, item] of itemsOf(body).entries()) {
+    if (typeOf(item) !== "item_reference" || (await owners.isOwn(exchange, `${item.id}`))) continue;
+    const message = "That item is not known here, or no longer. Send the item itself.";
+    throw new ModelError("not_found", message, { param: `input.${index}.id` });
+  }
+}
+
+function unknownResponse(): ModelError {
+  const message = "That response is not known here, or no longer. Send the whole history as input.";
+  return new ModelError("not_found", message, { param: "previous_response_id" });
 }

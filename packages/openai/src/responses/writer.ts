@@ -9,6 +9,7 @@ import {
   type ReplyWriter,
   seal,
   type WholeReply,
+  wholeArguments,
 } from "@proto/models";
 import { toError } from "../errors.js";
 import { customInput, responsesUsage, toUsage } from "../wire.js";
@@ -39,7 +40,7 @@ const prefixes = {
 };
 
 export class ResponsesWriter implements ReplyWriter {
-  readonly id = newId("resp_");
+  readonly #id: string;
   readonly #declared: (name: string) => Declared;
   readonly #model: string;
   #response: JsonObject;
@@ -51,12 +52,14 @@ export class ResponsesWriter implements ReplyWriter {
     model: string,
     request: JsonObject = {},
     declared = (name: string): Declared => ({ kind: "function", name }),
+    id = newId("resp_"),
   ) {
     const repeated = Object.entries(echoed).map(([key, usual]) => [key, request[key] ?? usual]);
+    this.#id = id;
     this.#declared = declared;
     this.#model = model;
     this.#response = {
-      ...{ id: this.id, object: "response", created_at: Math.floor(Date.now() / 1000), model },
+      ...{ id, object: "response", created_at: Math.floor(Date.now() / 1000), model },
       ...{ status: "in_progress", error: null, incomplete_details: null, output: [], usage: null },
       ...Object.fromEntries(repeated),
     };
@@ -77,7 +80,7 @@ export class ResponsesWriter implements ReplyWriter {
       search: {},
     };
     const item = {
-      ...this.#item(block, index),
+      ...this.#item(block.type === "tool-call" ? { ...block, arguments: {} } : block, index),
       status: "in_progress",
       ...empty[this.#kindOf(block)],
     };
@@ -205,7 +208,7 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   #idOf(block: Block, index: number): string {
-    return `${prefixes[this.#kindOf(block)]}${this.id.slice(5)}${index}`;
+    return `${prefixes[this.#kindOf(block)]}${this.#id.slice(5)}${index}`;
   }
 
   #item(block: Block, index: number): JsonObject {
@@ -224,7 +227,7 @@ export class ResponsesWriter implements ReplyWriter {
         ...call,
         type: "tool_search_call",
         execution: "client",
-        arguments: block.arguments ?? {},
+        arguments: wholeArguments(block),
       };
     return kind === "custom"
       ? { ...call, type: "custom_tool_call", name, namespace, input: customInput(block) }

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { anonymous, FairTable, type JsonObject, ProtoError } from "@proto/core";
+import { type Exchange, objectOf, objectsOf, stringOf } from "@proto/models";
+import { stableId } from "@proto/wire";
+
+/** A model's reply does not need the store, so it waits no longer than this for one that is down. */
+const patienceMs = 2000;
+
+/**
+ * Whose each response that a backend keeps is, and each item of it. To that backend all our callers
+ * are one, so an id is passed on only for the caller that the store says it was given to.
+ */
+export class Owners {
+  readonly #recent = new FairTable<string>({ what: "ids of responses", capacity: 50_000 });
+
+  /** Records the ids that a relayed body or frame is the first to give. */
+  record(exchange: Exchange, relayed: JsonObject): Promise<unknown> | undefined {
+    const { caller, serving } = exchange;
+    const ids = caller.id === anonymous.id ? [] : newIdsIn(relayed).map((id) => stableId(id));
+    if (ids.length === 0) return undefined;
+    // The same id from another backend, or from one that counts, stays with its first owner.
+    const stored = ids.map(async (key) => {
+      if (await recordsOf(exchange).add(key, caller.id))
+        this.#recent.add(key, caller.id, caller.id);
+    });
+    const report = (error: unknown) => {
+      const { message } = ProtoError.from(error);
+      serving.logger.warn({}, `A response cannot be continued, as it was not stored. ${message}`);
+    };
+    return Promise.race([Promise.all(stored).catch(report), sleep(patienceMs, 0, { ref: false })]);
+  }
+
+  /** Where callers are not told apart, what is nobody's is everybody's. */
+  async isOwn(exchange: Exchange, id: string): Promise<boolean> {
+    const [key, caller] = [stableId(id), exchange.caller.id];
+    if (this.#recent.get(key, caller)) return true;
+    if (((await recordsOf(exchange).get(key)) ?? anonymous.id) !== caller) return false;
+    this.#recent.add(key, caller, caller);
+    return true;
+  }
+}
+
+function recordsOf({ serving, caller }: Exchange) {
+  return serving.tasks.records("openai/owners", caller.id);
+}
+
+function newIdsIn(relayed: JsonObject): string[] {
+  const { type, response, item } = relayed;
+  if (type === "response.output_item.added") return idsOf([objectOf(item)]);
+  if (type === "response.created") return idsOf([objectOf(response)]);
+  return type === undefined ? idsOf([relayed, ...objectsOf(relayed.output)]) : [];
+}
+
+function idsOf(holders: JsonObject[]): string[] {
+  return holders.flatMap(({ id }) => stringOf(id) || []);
+}
