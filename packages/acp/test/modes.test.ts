@@ -22,6 +22,8 @@ const optionList = [
   select("model", "model", ["small", "auto"]),
   select("approvalPolicy", undefined, ["ask", "never"]),
   { id: "autoApprove", name: "Approve all", type: "boolean" },
+  select("leash", undefined, ["short", "long"]),
+  { id: "sprint", name: "Sprint", category: "_speed", type: "boolean" },
   { id: "thinking", name: "Think", type: "boolean" },
   { id: "fast", name: "Fast mode", category: "model_config", type: "boolean" },
 ];
@@ -35,6 +37,8 @@ function agentWithModes(given = {}, onPrompt = () => {}) {
     approvalPolicy: "ask",
     autoApprove: false,
     thinking: false,
+    leash: "short",
+    sprint: false,
   };
   let now;
   const configOptions = () =>
@@ -89,7 +93,7 @@ test("an editor sees and sets modes and options, and they are set again after a 
 });
 
 test.each([
-  ["by default", {}, ["default", "plan", "code"]],
+  ["by default", {}, ["default", "plan"]],
   ["with a list", { config: { modes: ["accept*"] } }, ["default", "acceptEdits"]],
   ["with a star", { config: { modes: ["*"] } }, modeIds],
   ["where permissions are not the caller's", { options: { guarded: true } }, ["default", "plan"]],
@@ -114,6 +118,12 @@ test.each([
   [{ configId: "autoApprove", type: "boolean", value: true }, ["autoApprove"], "set"],
   [{ configId: "thinking", type: "boolean", value: true }, [], "set"],
   [{ configId: "fast", type: "boolean", value: true }, undefined, "set"],
+  [{ configId: "leash", value: "long" }, undefined, -32600],
+  [{ configId: "leash", value: "short" }, undefined, "set"],
+  [{ configId: "leash", value: "long" }, ["le*"], -32600],
+  [{ configId: "leash", value: "long" }, ["leash=*"], "set"],
+  [{ configId: "sprint", type: "boolean", value: true }, undefined, -32600],
+  [{ configId: "sprint", type: "boolean", value: true }, ["sprint=true"], "set"],
   [{ configId: "model", value: "huge" }, undefined, -32602],
   [{ configId: "hidden", value: "on" }, ["*"], -32602],
 ])("the option %j with the modes %j gives %j", async (params, modes, expected) => {
@@ -135,7 +145,7 @@ test("the config chooses for every caller, and a mode that the agent lacks stops
 
 test("a permission does not offer a mode that is not allowed", async () => {
   const options = [
-    ...["bypassPermissions", "default"].map((id) => ({
+    ...["bypassPermissions", "code", "default"].map((id) => ({
       optionId: id,
       name: id,
       kind: "allow_always",
@@ -159,6 +169,7 @@ test.each([
 ])("nor one that it names only in words, with the modes %j", async (modes, expected) => {
   const options = Object.entries({
     "exit-plan-bypass": "Yes, and bypass permissions",
+    "exit-plan-code": "Yes, go on",
     "exit-plan-accept-edits": "Yes",
     "exit-plan-default": "Yes, manually approve edits",
   }).map(([optionId, name]) => ({ optionId, name, kind: "allow_always" }));
@@ -187,9 +198,58 @@ test.each([
   },
 );
 
+/** An agent that begins in the first of these modes, and resumes a session as it was `left`. */
+async function agentOffering(ids, config, left = ids[0]) {
+  const availableModes = ids.map((id) => ({ id, name: "A mode" }));
+  const handlers = {
+    "session/new": () => ({
+      sessionId: crypto.randomUUID(),
+      modes: { currentModeId: ids[0], availableModes },
+    }),
+    "session/resume": () => ({ modes: { currentModeId: left, availableModes } }),
+    "session/set_mode": () => ({}),
+  };
+  const capabilities = { sessionCapabilities: { resume: {} } };
+  const { port, got } = await officialAgent(() => {}, { config, capabilities, handlers });
+  return { port, switches: () => got("session/set_mode").map(({ modeId }) => modeId) };
+}
+
+const byUrl = (name) => `https://agentclientprotocol.com/protocol/session-modes#${name}`;
+
+test.each([
+  [["sprint", "plan", "default"], ["default"]],
+  [["agent", "read-only"], ["read-only"]],
+  [["auto", "sprint", "chat"], ["chat"]],
+  [["build", "plan"], []],
+  [["agent", "plan", "autopilot"].map(byUrl), []],
+])("an agent that begins in the first of %j is switched to %j", async (ids, expected) => {
+  const { port, switches } = await agentOffering(ids);
+  expect((await runTurn(port, "go")).ending.outcome).toBe("completed");
+  expect(switches()).toEqual(expected);
+});
+
+test("a star in a mode's name stands for slashes too", async () => {
+  const { port } = await agentOffering(["agent", "autopilot"].map(byUrl), { modes: ["*pilot"] });
+  const { request } = await officialClient(serve({ agents: { port } }));
+  expect(await outcomeOf(request("session/set_mode", { modeId: byUrl("autopilot") }))).toBe("set");
+});
+
+test.each([
+  ["plan", []],
+  ["sprint", ["build"]],
+])(
+  "a session that was left in %s is switched to %j when it is reopened",
+  async (left, expected) => {
+    const { port, switches } = await agentOffering(["build", "plan", "sprint"], {}, left);
+    await runTurn(port, "go");
+    const state = { sessionId: "s", chosen: [{ value: left }] };
+    await runTurn(port, "go", { conversation: { id: "c", state } });
+    expect(switches()).toEqual(expected);
+  },
+);
+
 test("a session that is reopened in the mode it was left in can return to how it began", async () => {
-  const given = { begins: "code", remembers: true, options: { guarded: true } };
-  const { port } = await agentWithModes(given);
+  const { port } = await agentWithModes({ config: { mode: "code" }, remembers: true });
   const { prompt, request } = await officialClient(serve({ agents: { port } }));
   await request("session/set_mode", { modeId: "plan" });
   await expect(prompt("die")).rejects.toThrow("exited");
@@ -227,8 +287,9 @@ test("stored choices outlast the connection, unless the config has since ruled t
 
 test("a conversation that comes back to a node has the choices made on both", async () => {
   const store = createMemoryStore();
+  const config = { modes: ["code", "plan"] };
   const node = async () => {
-    const [{ port }, tasks] = [await agentWithModes(), new TaskEngine({ store })];
+    const [{ port }, tasks] = [await agentWithModes({ config }), new TaskEngine({ store })];
     onTestFinished(() => tasks.close());
     return officialClient(serve({ agents: { port }, tasks }));
   };

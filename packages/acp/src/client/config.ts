@@ -74,7 +74,7 @@ export interface AcpConfig {
   mode?: string;
   /** Values for each session, by the ids of the agent's options. */
   configOptions?: Record<string, string | boolean>;
-  /** Globs for the modes that a caller may choose. */
+  /** Globs for the modes that a caller may choose. Default: those that are known to ask. */
   modes?: string[];
   /** Globs for the agent's own `_` methods that a remote editor may call. */
   extensions?: string[];

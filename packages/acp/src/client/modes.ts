@@ -1,32 +1,17 @@
 import { type Json, type JsonObject, matcher, ProtoError } from "@proto/core";
 import { type ConfigOption, sessionSettings } from "../wire.js";
+import { isAboutModel, isAsking, type Named, saysItSkips, workingMode } from "./known-modes.js";
 
 /** A session's mode, or with `configId` one of its config options. */
 export type Choice = { configId?: string; value: string | boolean };
-
-export interface ModePolicy {
-  /** The config's list of the modes that a caller may choose. */
-  modes?: string[];
-  /** Some permissions are not the caller's to grant. */
-  guarded?: boolean;
-}
-
-type Named = { id: string; name?: string; description?: string };
-
-// ACP does not say which modes skip permissions, so without a list in the config their words decide.
-const skipping =
-  /bypass|yolo|auto|accept|approve|full.?access|danger|skip|unrestricted|unsafe|trust|never|allow.?all|(don'?t|no).?(ask|prompt|confirm|permission)/i;
-const describedAsSkipping =
-  /bypass|auto(matically)?.?(approve|accept)|(skip|without|no|never|don'?t)\b.{0,20}\b(ask|prompt|permission|approval|confirm)/i;
-const asking = /^(default|plan|ask|architect|chat|read.?only)$/i;
-const aboutPermissions = /(?<![a-z])[mM]ode(?!l)|Mode(?!l)|[pP]ermission|[aA]pprov|[sS]andbox/;
 
 /** A session's modes and config options: what they are, what was chosen, and what may be. */
 export class Modes {
   /** What to choose again if the session has to be reopened, in order. */
   chosen: Choice[] = [];
-  readonly #policy: ModePolicy;
   readonly #isListed?: (id: string) => boolean;
+  /** Of `OPTION=VALUE`. Only a pattern that is written so matches one. */
+  readonly #isPairListed: (pair: string) => boolean;
   #modes?: JsonObject & { currentModeId: string; availableModes: Named[] };
   #options?: ConfigOption[];
   /** As the agent sent them, since we may not be able to read them all. */
@@ -34,11 +19,10 @@ export class Modes {
   /** How the session was before any caller chose. A return to that is always allowed. */
   #initial?: Choice[];
 
-  constructor(policy: ModePolicy) {
-    this.#policy = policy;
-    this.#isListed = policy.modes?.includes("*")
-      ? () => true
-      : policy.modes && matcher(policy.modes);
+  /** `listed` is the config's list of the modes that a caller may choose. */
+  constructor(listed: string[] | undefined) {
+    this.#isListed = listed && matcher(listed);
+    this.#isPairListed = matcher(listed?.filter((pattern) => pattern.includes("=")) ?? []);
   }
 
   /** For the reply that opens a session. */
@@ -57,20 +41,26 @@ export class Modes {
       const now = this.#current().find((choice) => choice.configId === configId);
       if (!now || now.value === value) return false;
       if (this.allows(now)) this.remember(now);
-      return !this.allows(now);
+      // One option can change what another offers, and there is then no way back.
+      return !this.allows(now) && (this.#isMode(configId) || this.#isOffered({ configId, value }));
     });
   }
 
   /**
-   * Some agents begin in a mode that skips permissions. Unless the config names that mode, under
+   * Some agents begin in a mode that is not known to ask. Unless the config names that mode, under
    * `modes` or among the `configured` values, this is the choice that leaves it.
    */
   toAsking(configured: Choice["value"][]): Choice[] {
     return this.#currentModes().flatMap(({ configId, value }) => {
       const mode = this.#mode({ configId, value });
-      if (!skips(mode) || configured.includes(value) || this.#isListed?.(mode.id)) return [];
-      const others = this.#offered(configId).filter((other) => !skips(other));
-      const other = others.find(({ id }) => /^(default|ask)$/i.test(id)) ?? others[0];
+      if (isAsking(mode) || configured.includes(value) || this.#isNamed({ configId, value }))
+        return [];
+      const offered = this.#offered(configId);
+      const working = workingMode(offered);
+      if (working) return { configId, value: working.id };
+      // It has no other mode in which to work, and so is like an agent that has no modes.
+      if (!saysItSkips(mode)) return [];
+      const other = offered.find(isAsking);
       if (other) return { configId, value: other.id };
       const message = `The agent begins in "${value}", which may skip permission requests. To allow it, list it under the agent's "modes".`;
       throw new ProtoError("invalid_config", message);
@@ -78,8 +68,19 @@ export class Modes {
   }
 
   /**
+   * A reopened session may be as a caller left it under another config. These choices take it back
+   * to how new ones begin, which is `usual`, wherever it is now in a state that is not allowed.
+   */
+  toUsual(usual: Choice[]): Choice[] {
+    return usual.filter((choice) => {
+      const now = this.#current().find(({ configId }) => configId === choice.configId);
+      return now && now.value !== choice.value && !this.allows(now) && this.#isOffered(choice);
+    });
+  }
+
+  /**
    * From here on, changes are the caller's or the agent's, and are held to the policy. A reopened
-   * session may be as a caller left it, so `usual` is how new ones begin. Returns how this one does.
+   * session may return to `usual` too. Returns how this one begins.
    */
   settle(usual: Choice[] = []): Choice[] {
     this.#initial = [...usual, ...this.#current()];
@@ -109,31 +110,27 @@ export class Modes {
     const option = this.#option(configId);
     if (configId !== undefined && !option)
       throw refuse(`config option "${configId}"`, this.#options);
-    if (typeof option?.currentValue === "boolean" && typeof value === "boolean") return;
+    if (this.#isOffered({ configId, value })) return;
     const offered = this.#offered(configId);
-    if (offered.some(({ id }) => id === value)) return;
     throw refuse(option ? `value "${value}" for "${configId}"` : `mode "${value}"`, offered);
   }
 
   check(choice: Choice): void {
     this.checkOffered(choice);
     if (this.allows(choice)) return;
-    const id = typeof choice.value === "boolean" ? choice.configId : choice.value;
+    const { configId, value } = choice;
+    const id = this.#isMode(configId) ? value : `${configId}=${value}`;
     const message = `"${id}" may skip permission requests. To allow it, list it under the agent's "modes".`;
     throw new ProtoError("forbidden", message);
   }
 
   allows(choice: Choice): boolean {
     if (this.#initial?.some((one) => isSame(one, choice))) return true;
-    const { configId, value } = choice;
-    const option = this.#option(configId);
-    const isMode = !option || isAboutPermissions(option);
-    if (option && typeof value === "boolean")
-      return !(isMode || skips(option)) || (this.#isListed?.(option.id) ?? false);
-    if (!isMode) return true;
-    const mode = this.#mode(choice);
-    if (this.#isListed) return this.#isListed(mode.id);
-    return !skips(mode) && (!this.#policy.guarded || asking.test(mode.id));
+    if (this.#isNamed(choice)) return true;
+    const option = this.#option(choice.configId);
+    const isSwitch = typeof choice.value === "boolean";
+    if (option && isAboutModel(option)) return !(isSwitch && saysItSkips(option));
+    return !this.#isListed && isAsking(this.#mode(choice));
   }
 
   /**
@@ -143,18 +140,32 @@ export class Modes {
   allowsOption({ optionId, name }: { optionId: string; name: string }, kind?: string): boolean {
     const words = kind === "switch_mode" ? letters(`${optionId} ${name}`) : "";
     const isMeant = (mode: Named) =>
-      mode.id === optionId || (skips(mode) && words.includes(letters(mode.id)));
+      mode.id === optionId || (!isAsking(mode) && words.includes(letters(mode.id)));
     return this.#current().every(({ configId }) =>
-      this.#offered(configId).every(
-        (mode) => !isMeant(mode) || this.allows({ configId, value: mode.id }),
-      ),
+      this.#offered(configId)
+        // The values of other options, such as "on", are too common to stand for a mode.
+        .filter((mode) => (this.#isMode(configId) || saysItSkips(mode)) && isMeant(mode))
+        .every((mode) => this.allows({ configId, value: mode.id })),
     );
   }
 
+  /** Whether the config's `modes` have it: by its value, by a switch's id, or as `OPTION=VALUE`. */
+  #isNamed({ configId, value }: Choice): boolean {
+    if (this.#isListed?.(typeof value === "boolean" ? `${configId}` : value)) return true;
+    return configId !== undefined && this.#isPairListed(`${configId}=${value}`);
+  }
+
+  #isMode(configId: string | undefined): boolean {
+    return configId === undefined || this.#option(configId)?.category === "mode";
+  }
+
+  #isOffered({ configId, value }: Choice): boolean {
+    if (typeof value === "string") return this.#offered(configId).some(({ id }) => id === value);
+    return typeof this.#option(configId)?.currentValue === "boolean";
+  }
+
   #currentModes(): Choice[] {
-    return this.#current().filter(
-      ({ configId }) => configId === undefined || this.#option(configId)?.category === "mode",
-    );
+    return this.#current().filter(({ configId }) => this.#isMode(configId));
   }
 
   #mode({ configId, value }: Choice): Named {
@@ -180,18 +191,8 @@ export class Modes {
   }
 }
 
-/** One that the agent files under its model, such as "Fast mode", is not. */
-function isAboutPermissions({ id, name, category = "" }: ConfigOption): boolean {
-  if (/^(model|model_config|thought_level)$/.test(category)) return false;
-  return category === "mode" || aboutPermissions.test(`${id} ${name}`);
-}
-
 function letters(text: string): string {
   return text.toLowerCase().replace(/[\s_-]/g, "");
-}
-
-function skips({ id, name, description = "" }: Named): boolean {
-  return skipping.test(`${id} ${name ?? ""}`) || describedAsSkipping.test(description);
 }
 
 function isSame(a: Choice, b: Choice): boolean {

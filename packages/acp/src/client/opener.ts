@@ -33,13 +33,14 @@ export class Opener {
   readonly #isListed: (method: string) => boolean;
   /** The modes and options that the latest new session began with. */
   #usual: Choice[] = [];
+  #hasToldOfSwitch = false;
 
   constructor(settings: Settings, options: ConnectOptions) {
     const { extensions = [] } = settings;
     this.#settings = settings;
     this.#options = options;
     this.#lender = new Lender(settings, options);
-    this.#isListed = extensions.includes("*") ? () => true : matcher(extensions);
+    this.#isListed = matcher(extensions);
   }
 
   /** An agent's own methods can do anything, such as add a server to start, so few may call them. */
@@ -54,8 +55,8 @@ export class Opener {
     const loan = await this.#lender.lend(agent, context, () => session?.turn);
     const make = (id: string) => {
       session = new Session(agent, id, {
-        modes: new Modes({ modes: this.#settings.modes, guarded: this.#options.guarded }),
-        services: new Services(this.#settings, cwd, this.#options.limits),
+        modes: new Modes(this.#settings.modes),
+        services: new Services(this.#settings, cwd, this.#options),
         allowsExtension: this.allowsExtension,
         release: loan.close,
       });
@@ -77,6 +78,8 @@ export class Opener {
       if (!isContinued && wanted.isRequired)
         throw new ProtoError("not_found", `There is no session "${wanted.sessionId}".`);
       const opened = isContinued ? earlier : await agent.newSession(named, make, signal);
+      for (const choice of isContinued ? opened.modes.toUsual(this.#usual) : [])
+        await opened.choose(choice, signal);
       await this.#configure(opened, signal);
       if (isContinued) opened.modes.settle(this.#usual);
       else this.#usual = opened.modes.settle();
@@ -110,8 +113,14 @@ export class Opener {
       }
       if (!modes.isCurrent(choice)) await session.choose(choice, signal);
     }
-    for (const choice of modes.toAsking(configured.map(({ value }) => value)))
-      if (!modes.isCurrent(choice)) await session.choose(choice, signal);
+    for (const choice of modes.toAsking(configured.map(({ value }) => value))) {
+      if (modes.isCurrent(choice)) continue;
+      await session.choose(choice, signal);
+      if (this.#hasToldOfSwitch) continue;
+      this.#hasToldOfSwitch = true;
+      const message = `The agent begins in a mode that is not known to ask, so its sessions are switched to "${choice.value}". Set its "mode" to choose another.`;
+      this.#options.logger?.warn({ backend: this.#options.name }, message);
+    }
   }
 
   /** A caller's choices may have lapsed. */

@@ -217,7 +217,7 @@ test("a mode that is not allowed is refused, and the agent is switched back from
 });
 
 test("a login, modes, commands, MCP servers and a replay reach a v2 agent in its own terms", async () => {
-  const values = ["ask", "code"].map((value) => ({ value, name: value }));
+  const values = ["ask", "plan"].map((value) => ({ value, name: value }));
   const mode = (currentValue) => ({
     ...{ configId: "how", name: "How", category: "mode", type: "select", currentValue },
     options: [{ groupId: "g", name: "All", options: values }],
@@ -256,13 +256,13 @@ test("a login, modes, commands, MCP servers and a replay reach a v2 agent in its
   expect(got("auth/login")).toEqual([{ methodId: "key" }]);
   expect(got("session/new")[0].mcpServers).toEqual([{ type: "stdio", ...stdio }]);
   expect(editor.session).toMatchObject({
-    modes: { currentModeId: "ask", availableModes: [{ id: "ask" }, { id: "code" }] },
+    modes: { currentModeId: "ask", availableModes: [{ id: "ask" }, { id: "plan" }] },
     configOptions: [{ id: "how", options: [{ group: "g" }] }],
   });
   const { availableCommands } = await until(() => updates()[0]);
   expect(availableCommands).toEqual([{ ...command, input: { hint: "what" } }]);
 
-  await request("session/set_mode", { modeId: "code" });
+  await request("session/set_mode", { modeId: "plan" });
   await request("session/set_config_option", { configId: "how", value: "ask" });
   const setting = { sessionId: "s", configId: "how", type: "id" };
   expect(got("session/set_config_option")).toEqual(
@@ -270,7 +270,7 @@ test("a login, modes, commands, MCP servers and a replay reach a v2 agent in its
   );
   await until(() => updates()[2]);
   expect(updates().slice(1)).toMatchObject([
-    { configOptions: [{ currentValue: "code" }] },
+    { configOptions: [{ currentValue: "plan" }] },
     { currentModeId: "ask" },
   ]);
 

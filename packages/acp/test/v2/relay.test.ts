@@ -78,7 +78,7 @@ test("a v1 agent's updates and questions become v2's", async () => {
 });
 
 test("a v1 agent's logins and modes are offered in v2's terms", async () => {
-  const availableModes = ["ask", "code"].map((id) => ({ id, name: id }));
+  const availableModes = ["ask", "plan"].map((id) => ({ id, name: id }));
   const fast = (currentValue) => ({ id: "fast", name: "Fast", type: "boolean", currentValue });
   const handlers = {
     authenticate: () => ({}),
@@ -107,13 +107,13 @@ test("a v1 agent's logins and modes are offered in v2's terms", async () => {
     { name: "s", command: "/bin/s", args: [], env: [] },
   ]);
   expect(values(editor.session)).toEqual(["mode=ask", "fast=false"]);
-  expect(await set({ configId: "mode", type: "id", value: "code" })).toEqual([
-    "mode=code",
+  expect(await set({ configId: "mode", type: "id", value: "plan" })).toEqual([
+    "mode=plan",
     "fast=false",
   ]);
-  expect(got("session/set_mode")).toEqual([{ sessionId: "s", modeId: "code" }]);
+  expect(got("session/set_mode")).toEqual([{ sessionId: "s", modeId: "plan" }]);
   expect(await set({ configId: "fast", type: "boolean", value: true })).toEqual([
-    "mode=code",
+    "mode=plan",
     "fast=true",
   ]);
   await turn("go");

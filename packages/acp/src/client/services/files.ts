@@ -9,13 +9,19 @@ import { confine } from "./confine.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = constants;
 
+/** The files that an agent is served: those below `root` that are not private. */
+export interface Folder {
+  root: string;
+  isPrivate?(path: string): boolean;
+}
+
 export async function readTextFile(
-  root: string,
+  folder: Folder,
   params: unknown,
   maxBytes: number,
 ): Promise<JsonObject> {
   const { path, line = 1, limit } = validate(readRequest, params, "params");
-  const bytes = await withFile(path, await confine(root, path), O_RDONLY, (file, size) => {
+  const bytes = await withFile(path, await locate(folder, path), O_RDONLY, (file, size) => {
     if (size <= maxBytes) return file.readFile();
     throw new ProtoError(
       "too_large",
@@ -31,9 +37,9 @@ export async function readTextFile(
   return { content: lines.slice(start, limit === undefined ? limit : start + limit).join("") };
 }
 
-export async function writeTextFile(root: string, params: unknown): Promise<JsonObject> {
+export async function writeTextFile(folder: Folder, params: unknown): Promise<JsonObject> {
   const { path, content } = validate(writeRequest, params, "params");
-  const real = await confine(root, path);
+  const real = await locate(folder, path);
   await mkdir(dirname(real), { recursive: true }).catch((error) =>
     Promise.reject(failure(path, error)),
   );
@@ -42,6 +48,13 @@ export async function writeTextFile(root: string, params: unknown): Promise<Json
     await file.writeFile(content);
   });
   return {};
+}
+
+async function locate({ root, isPrivate }: Folder, path: string): Promise<string> {
+  const real = await confine(root, path);
+  if (isPrivate?.(path) || isPrivate?.(real))
+    throw new ProtoError("forbidden", `"${path}" is private to the gateway.`);
+  return real;
 }
 
 /** The flags keep out a link that was put there since the check, and a pipe, which would block. */

@@ -1,11 +1,17 @@
 import { relative, sep } from "node:path";
-import { defaultLimits, type Json, type JsonObject, type Limits } from "@proto/core";
+import {
+  type ConnectOptions,
+  defaultLimits,
+  type Json,
+  type JsonObject,
+  type Limits,
+} from "@proto/core";
 import { RpcError } from "@proto/wire";
 import { objectOf } from "../../native.js";
 import type { EditorPeer, SessionPeer } from "../../peer.js";
 import type { Settings } from "../config.js";
 import { isWithin } from "./confine.js";
-import { readTextFile, writeTextFile } from "./files.js";
+import { type Folder, readTextFile, writeTextFile } from "./files.js";
 import { Terminals } from "./terminals.js";
 
 type Service = "readTextFile" | "writeTextFile" | "terminal";
@@ -43,12 +49,18 @@ const fileServices = new Map<string, Service>([
 export class Services {
   readonly #settings: Settings;
   readonly #cwd: string;
+  readonly #folder: Folder;
   readonly #limits: Limits;
   readonly #terminals: Terminals;
 
-  constructor(settings: Settings, cwd: string, limits: Limits = defaultLimits) {
+  constructor(
+    settings: Settings,
+    cwd: string,
+    { limits = defaultLimits, isPrivate }: ConnectOptions,
+  ) {
     this.#settings = settings;
     this.#cwd = cwd;
+    this.#folder = { root: cwd, isPrivate };
     this.#limits = limits;
     this.#terminals = new Terminals(cwd, settings.env);
   }
@@ -67,8 +79,8 @@ export class Services {
       });
     }
     if (service === "terminal") return this.#terminals.request(method, params);
-    if (service === "writeTextFile") return writeTextFile(this.#cwd, params);
-    return readTextFile(this.#cwd, params, this.#limits.messageBytes);
+    if (service === "writeTextFile") return writeTextFile(this.#folder, params);
+    return readTextFile(this.#folder, params, this.#limits.messageBytes);
   }
 
   /** An update as a caller can use it. */

@@ -26,11 +26,23 @@ export async function recordBaseline({ work, git }: Tracked): Promise<void> {
   await own(["update-ref", baseline, `${await own(["write-tree"])}`.trim()]);
 }
 
-/** All that differs from the baseline, committed or not, as a patch. Nothing if there is no baseline. */
-export async function readChanges(tracked: Tracked, maxBytes: number): Promise<Buffer | undefined> {
+/**
+ * All that differs from the baseline, committed or not, as a patch, but for private files. Nothing
+ * if there is no baseline.
+ */
+export async function readChanges(
+  tracked: Tracked,
+  maxBytes: number,
+  isPrivate?: (path: string) => boolean,
+): Promise<Buffer | undefined> {
   if (!(await exists(tracked.git))) return undefined;
   const own = shadow(tracked);
   await update(own, await own(["ls-files", "-z"]));
+  const changed = await own(["diff", "--cached", "--name-only", "--no-renames", "-z", baseline]);
+  const withheld = `${changed}`
+    .split("\0")
+    .filter((name) => name && isPrivate?.(join(tracked.work, name)))
+    .map((name) => `:(top,exclude,literal)${name}`);
   const plain = [
     "--no-color",
     "--no-ext-diff",
@@ -38,7 +50,8 @@ export async function readChanges(tracked: Tracked, maxBytes: number): Promise<B
     "--src-prefix=a/",
     "--dst-prefix=b/",
   ];
-  return own(["diff", "--cached", "--binary", ...plain, baseline], undefined, maxBytes);
+  const diff = ["diff", "--cached", "--binary", ...plain, baseline, "--", ...withheld];
+  return own(diff, undefined, maxBytes);
 }
 
 type Git = (args: string[], input?: Buffer, maxBytes?: number) => Promise<Buffer>;

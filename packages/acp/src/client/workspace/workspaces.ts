@@ -88,9 +88,10 @@ export class Workspaces {
 
   /** The changes since set-up, as an artifact. A failure to read them is only a warning. */
   async changes(id: string, { warn, peer }: Context): Promise<AgentEvent | undefined> {
+    const { limits = defaultLimits, isPrivate } = this.#options;
     // As base64 it must still fit in a message.
-    const maxBytes = Math.floor((this.#options.limits ?? defaultLimits).messageBytes / 2);
-    const patch = await readChanges(this.#paths(id), maxBytes).catch((error) => {
+    const maxBytes = Math.floor(limits.messageBytes / 2);
+    const patch = await readChanges(this.#paths(id), maxBytes, isPrivate).catch((error) => {
       const isLarge = error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER";
       const why = isLarge ? "is larger than half of limits.messageBytes" : "could not be read";
       if (!isLarge) this.#log(error);
