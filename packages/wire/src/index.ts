@@ -3,8 +3,10 @@ export { Backlog, type BacklogOwner } from "./backlog.js";
 export { drained, unreadOutput } from "./backpressure.js";
 export { spawnDuplex } from "./child.js";
 export { type Command, checkCommand, commandFields, resolveCommand, urlFields } from "./command.js";
+export { Crashes } from "./crashes.js";
 export { durationField, durationMs } from "./duration.js";
 export { holdRequest } from "./hold-request.js";
+export { Holding } from "./holding.js";
 export { readHostPort } from "./host-port.js";
 export { type HttpCall, HttpClient } from "./http/client.js";
 export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http/handler.js";
@@ -25,6 +27,7 @@ export {
   type RpcRequest,
   type RpcResult,
   readRpc,
+  unreadable,
 } from "./jsonrpc/message.js";
 export { RpcPeer, type RpcPeerOptions } from "./jsonrpc/peer.js";
 export { lineDuplex } from "./line-duplex.js";

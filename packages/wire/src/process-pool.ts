@@ -8,17 +8,30 @@ import {
   type Message,
   Meter,
   ProtoError,
+  type Release,
+  Shares,
 } from "@proto/core";
+import { Crashes } from "./crashes.js";
 
-/** The processes of an agent that takes one for each turn, of which no more than `max` run at once. */
+interface Alive {
+  callerId: string;
+  startedAt: number;
+  gone: Promise<void>;
+  /** Gives its place back. */
+  release: Release;
+}
+
+/**
+ * The processes of an agent that takes one for each turn. No more than `max` run at once, and no
+ * caller has them all.
+ */
 export class ProcessPool<Child> {
   readonly #name: string;
-  readonly #max: number;
   readonly #stop: (child: Child, reason: ProtoError) => Promise<void>;
-  readonly #alive = new Set<Child>();
-  /** Those who wait for a place, the longest first. */
-  readonly #waiting = new Set<() => void>();
-  #isClosed = false;
+  readonly #places: Shares;
+  readonly #alive = new Map<Child, Alive>();
+  readonly #crashes = new Crashes();
+  readonly #closing = new AbortController();
 
   /** `stop` ends one that is still running when the connection is closed, and waits until it has gone. */
   constructor(options: {
@@ -27,33 +40,58 @@ export class ProcessPool<Child> {
     stop(child: Child, reason: ProtoError): Promise<void>;
   }) {
     this.#name = options.name;
-    this.#max = options.max;
+    this.#places = new Shares(options.max);
     this.#stop = options.stop;
   }
 
-  /** Calls `spawn` once there is a place and no process `blocks` it. The place is held until `release`. */
+  /**
+   * Calls `spawn` once there is a place, no process `blocks` it, and any back-off is over. The place is
+   * held until `release`.
+   */
   async start(
     context: Context,
     spawn: () => Child,
     blocks: (other: Child) => boolean = () => false,
   ): Promise<Child> {
-    const isFull = () => this.#alive.size >= this.#max;
-    if (isFull()) {
-      const message = `Waiting for one of the ${this.#max} processes of "${this.#name}".`;
+    const party = { caller: context.caller.id };
+    const signal = AbortSignal.any([context.signal, this.#closing.signal]);
+    const blocker = () => [...this.#alive].find(([other]) => blocks(other))?.[1];
+    signal.throwIfAborted();
+    if (!this.#places.hasRoom(party)) {
+      const message = `Waiting for one of the ${this.#places.capacity} processes of "${this.#name}".`;
       context.progress({ message });
     }
-    while (!this.#isClosed && (isFull() || [...this.#alive].some(blocks)))
-      await this.#change(context.signal);
-    context.signal.throwIfAborted();
-    if (this.#isClosed) throw this.#closed();
-    const child = spawn();
-    this.#alive.add(child);
-    return child;
+    const begin = context.queued?.();
+    let leave: Release | undefined;
+    try {
+      leave = await this.#places.take(party, 1, signal);
+      await this.#crashes.wait({ ...context, signal });
+      for (let other = blocker(); other; other = blocker()) await abortable(other.gone, signal);
+      signal.throwIfAborted();
+      return this.#add(spawn(), party.caller, leave);
+    } catch (error) {
+      leave?.();
+      throw error;
+    } finally {
+      begin?.();
+    }
   }
 
   /** For a process that has gone. */
   release(child: Child): void {
-    if (this.#alive.delete(child)) for (const wake of this.#waiting) wake();
+    this.#alive.get(child)?.release();
+    this.#alive.delete(child);
+  }
+
+  /**
+   * For a process that died by itself, before its `release`. Its caller's next start is put off, or
+   * with `atStart`, for a failure that no caller can have caused, everyone's.
+   */
+  crashed(child: Child, reason: ProtoError, { atStart = false } = {}): void {
+    const alive = this.#alive.get(child);
+    if (atStart) this.#crashes.failedToStart(reason);
+    else if (alive)
+      this.#crashes.crashed(alive.callerId, reason, performance.now() - alive.startedAt);
   }
 
   /** The agent whose turns `converse` takes. That gives no ending: it returns, or it throws. */
@@ -79,6 +117,7 @@ export class ProcessPool<Child> {
         return yield { type: "end", outcome: "cancelled" };
       }
       hasFailed = false;
+      pool.#crashes.recovered(context.caller.id);
       yield { type: "end", outcome: "completed" };
     }
 
@@ -88,31 +127,31 @@ export class ProcessPool<Child> {
         run: (message, context) => meter.stream(run(message, context)),
       },
       get state() {
-        if (pool.#isClosed) return "closed";
+        if (pool.#closing.signal.aborted) return "closed";
         if (pool.#alive.size > 0) return "connected";
         return hasFailed ? "failed" : "idle";
       },
       stats: () => meter.stats(),
       check: agent.check,
       close: async () => {
-        this.#isClosed = true;
+        const reason = new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
+        this.#closing.abort(reason);
         const stop = async (child: Child) => {
-          await this.#stop(child, this.#closed());
+          await this.#stop(child, reason);
           this.release(child);
         };
-        await Promise.all([...this.#alive].map(stop));
+        await Promise.all([...this.#alive.keys()].map(stop));
+        this.#crashes.close();
       },
     };
   }
 
-  async #change(signal: AbortSignal): Promise<void> {
-    let wake = () => {};
-    const woken = new Promise<void>((resolve) => (wake = resolve));
-    this.#waiting.add(wake);
-    await abortable(woken, signal).finally(() => this.#waiting.delete(wake));
-  }
-
-  #closed(): ProtoError {
-    return new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
+  #add(child: Child, callerId: string, leave: Release): Child {
+    let release = leave;
+    const gone = new Promise<void>((resolve) => {
+      release = () => resolve(leave());
+    });
+    this.#alive.set(child, { callerId, startedAt: performance.now(), gone, release });
+    return child;
   }
 }

@@ -1,6 +1,7 @@
 import {
   type ConnectOptions,
   type Duplex,
+  FairTable,
   type Json,
   type JsonObject,
   type PeerSession,
@@ -53,13 +54,21 @@ export class AgentConnection {
   readonly servers = new Map<string, ProvidedServer>();
   capabilities: AgentCapabilities = {};
   authMethods: InitializeResponse["authMethods"] = [];
+  /** Called once if it dies or its handshake fails, before those who wait for it are told. */
+  onFailure?(reason: ProtoError, wasReady: boolean): void;
+  /** Why we stopped it under its turns. */
+  stopReason?: ProtoError;
   readonly #options: AgentOptions;
   readonly #sessions = new Map<string, Session>();
   /** For each `session/new` under way, the notifications that may turn out to be about its session. */
   readonly #opening = new Set<[string, JsonObject][]>();
   readonly #askers = new Map<RpcId, RequestOptions["elicit"]>();
   /** The session of each URL that a user was sent to, since the word that it is done names none. */
-  readonly #urls = new Map<string, Session>();
+  readonly #urls = new FairTable<Session>({ what: "open URLs", capacity: maxOpenUrls });
+  /** The large requests that wait for the agent to read what it has been sent. */
+  #input: Promise<unknown> = Promise.resolve();
+  /** How many requests other than prompts are open. */
+  #requests = 0;
   #isReady = false;
 
   constructor(duplex: Duplex, options: AgentOptions) {
@@ -77,7 +86,10 @@ export class AgentConnection {
     this.rpc = new RpcPeer(duplex, {
       request: (request, signal) => this.#request(request, signal),
       notification: (method, params = {}) => this.#notified(method, params),
-      closed,
+      closed: (reason) => {
+        if (this.#isReady && reason.code !== "shutdown") this.onFailure?.(reason, true);
+        closed();
+      },
       toError: toRpcError,
       cancellation,
       ignoreNoise: true,
@@ -85,7 +97,11 @@ export class AgentConnection {
       logger,
     });
     this.ready = this.#initialize();
-    this.ready.catch(() => this.close());
+    this.ready.catch((error) => {
+      const reason = fromRpcError(error);
+      if (reason.code !== "shutdown") this.onFailure?.(reason, false);
+      return this.close();
+    });
   }
 
   get state(): "connecting" | "connected" | "failed" {
@@ -101,6 +117,17 @@ export class AgentConnection {
   /** Whether stopping it would lose a conversation. */
   get holdsHistory(): boolean {
     return !this.#canReopen && this.#sessions.size > 0;
+  }
+
+  /** Whether stopping it would lose more than the first turn of `session`. */
+  holdsHistoryBeside(session: Session): boolean {
+    const hasHistory = (one: Session) => one.prompts > (one === session ? 1 : 0);
+    return !this.#canReopen && [...this.#sessions.values()].some(hasHistory);
+  }
+
+  /** Whether someone is waiting for it. Nobody waits for a turn that was cancelled. */
+  get isBusy(): boolean {
+    return this.#requests > 0 || [...this.#sessions.values()].some(({ turn }) => turn);
   }
 
   get #canReopen(): boolean {
@@ -126,6 +153,14 @@ export class AgentConnection {
       await this.#send("authenticate", { methodId }, options);
       return this.#send(method, params, options);
     }
+  }
+
+  /**
+   * Calls `send` once the agent has read what came before. Large messages go one at a time in this
+   * way, so that a small one, such as a cancel or an answer, never has many of them ahead of it.
+   */
+  whenRead(send: () => void): void {
+    this.#input = this.#input.then(() => this.rpc.drained()).then(send);
   }
 
   /** `make` is given the new session's id. */
@@ -193,15 +228,26 @@ export class AgentConnection {
     await this.stopped;
   }
 
+  /** Closes it though it may have turns, which fail. */
+  stop(why: string): Promise<void> {
+    const { name, logger } = this.#options;
+    this.stopReason ??= new ProtoError("unavailable", `"${name}" was stopped, as ${why}.`);
+    logger?.warn({ backend: name }, this.stopReason.message);
+    return this.close();
+  }
+
   async #send(method: string, params: JsonObject | undefined, { signal, elicit }: RequestOptions) {
     let id = 0;
     const onId = (given: number) => {
       id = given;
       if (elicit) this.#askers.set(id, elicit);
     };
-    return this.rpc
-      .request(method, params, { signal, onId })
-      .finally(() => this.#askers.delete(id));
+    const count = method === "session/prompt" ? 0 : 1;
+    this.#requests += count;
+    return this.rpc.request(method, params, { signal, onId }).finally(() => {
+      this.#requests -= count;
+      this.#askers.delete(id);
+    });
   }
 
   async #initialize(): Promise<void> {
@@ -238,7 +284,7 @@ export class AgentConnection {
       if (session) this.#tell(session, method, params);
       else for (const early of this.#opening) early.push([method, params]);
     } else if (method === "elicitation/complete") {
-      const editor = this.#urls.get(`${elicitationId}`)?.editor?.connection ?? this.#options.owner;
+      const editor = this.#urls.peek(`${elicitationId}`)?.editor?.connection ?? this.#options.owner;
       this.#urls.delete(`${elicitationId}`);
       editor?.notify(method, params);
     } else if (method.startsWith("_")) this.#options.owner?.notify(method, params);
@@ -260,8 +306,7 @@ export class AgentConnection {
     const { sessionId, requestId, elicitationId } = params;
     const session = typeof sessionId === "string" ? this.#sessions.get(sessionId) : undefined;
     if (session) {
-      if (typeof elicitationId === "string" && this.#urls.size < maxOpenUrls)
-        this.#urls.set(elicitationId, session);
+      if (typeof elicitationId === "string") this.#urls.add(elicitationId, session.id, session);
       return session.request(method, params, signal);
     }
     // Outside a session there is nobody to ask, unless this is part of a request that has someone.

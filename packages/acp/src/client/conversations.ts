@@ -2,6 +2,7 @@ import {
   type AgentEvent,
   type Context,
   createMessage,
+  FairTable,
   type Json,
   type JsonObject,
   type Message,
@@ -21,8 +22,6 @@ const maxIdleSessions = 32;
 /** Past this, the longest unused lose their sessions, and are known only by what their callers store. */
 const maxConversations = 10_000;
 const maxOwners = 100_000;
-/** A Map finds its first entry by stepping over all that were deleted, so many go at a time. */
-const shedCount = 100;
 
 const losses = {
   history: "The agent's session could not be continued, so this conversation's history is lost.",
@@ -33,15 +32,22 @@ const losses = {
 export class Conversations {
   readonly #launcher: Launcher;
   readonly #opener: Opener;
-  /** The least recently used first. */
-  readonly #byId = new Map<string, Conversation>();
+  readonly #byId = new FairTable<Conversation>({
+    what: "conversations with this agent",
+    capacity: maxConversations,
+    isBusy: ({ calls, session }) => calls > 0 || session?.editor !== undefined,
+    drop: (conversation) => {
+      this.#idle.delete(conversation);
+      void conversation.suspend();
+    },
+  });
   /** Those with a session that could be closed and reopened, the longest idle first. */
   readonly #idle = new Set<Conversation>();
   /**
    * The conversation that each session id last went to, since an agent that counts its sessions
    * from 1 may give a stored id to someone else.
    */
-  readonly #owners = new Map<string, string>();
+  readonly #owners = new FairTable<string>({ what: "session ids", capacity: maxOwners });
 
   constructor(launcher: Launcher, opener: Opener) {
     this.#launcher = launcher;
@@ -76,6 +82,7 @@ export class Conversations {
       const { chosen } = conversation;
       for await (const event of session.prompt(toPrompt(message, context.warn, accepts), context)) {
         if (event.type === "end") {
+          this.#launcher.pool.crashes.recovered(context.caller.id);
           const state = conversation.chosen !== chosen && conversation.takeUnsaved(context);
           if (state) yield { type: "conversation", state };
           const changes = await this.#launcher.workspaces?.changes(place.key, context);
@@ -159,21 +166,13 @@ export class Conversations {
 
   #find(context: Context): Conversation {
     const id = context.conversation?.id ?? crypto.randomUUID();
-    const conversation = this.#byId.get(id) ?? new Conversation(id);
-    conversation.restore(context);
-    this.#byId.delete(id);
-    this.#byId.set(id, conversation);
-    if (this.#byId.size > maxConversations) this.#shed(conversation);
-    return conversation;
-  }
-
-  #shed(spared: Conversation): void {
-    for (const old of this.#byId.values()) {
-      if (this.#byId.size <= maxConversations - shedCount) return;
-      if (old.calls > 0 || old.session?.editor || old === spared) continue;
-      this.#forget(old);
-      void old.suspend();
+    let conversation = this.#byId.get(id, context.caller.id) ?? this.#byId.peek(id);
+    if (!conversation) {
+      conversation = new Conversation(id);
+      this.#byId.add(id, context.caller.id, conversation);
     }
+    conversation.restore(context);
+    return conversation;
   }
 
   async #enter(conversation: Conversation, { signal }: Context): Promise<() => void> {
@@ -216,6 +215,7 @@ export class Conversations {
   }
 
   async #acquire(conversation: Conversation, context: Context): Promise<Place> {
+    await conversation.session?.settle(context.signal);
     const key = conversation.session && conversation.key;
     const place = await this.#launcher.acquire(context, conversation.id, key);
     conversation.key = place.key;
@@ -230,7 +230,7 @@ export class Conversations {
     foreign: Pick<Wanted, "sessionId" | "wantsReplay"> = {},
   ): Promise<Session> {
     const { session: kept, sessionId: earlier, hasHistory, chosen } = conversation;
-    if (kept?.agent === place.agent && (await kept.becomesIdle(context.signal))) {
+    if (kept?.agent === place.agent && kept.isIdle) {
       kept.attach(sessionPeerOf(context.peer));
       return kept;
     }
@@ -242,7 +242,8 @@ export class Conversations {
         : { ...foreign, isRequired: true, chosen };
     const { session, isContinued } = await this.#opener.open(place, wanted, context);
     // In a workspace, an id means something only there.
-    if (!this.#launcher.workspaces) this.#claim(session.id, conversation);
+    if (!this.#launcher.workspaces)
+      this.#owners.add(session.id, context.caller.id, conversation.id);
     conversation.session = session;
     conversation.hasHistory ||= isContinued;
     if (hasHistory && !isContinued) conversation.lost.add("history");
@@ -258,16 +259,7 @@ export class Conversations {
   }
 
   #mayHave(sessionId: string, conversation: Conversation): boolean {
-    return (this.#owners.get(sessionId) ?? conversation.id) === conversation.id;
-  }
-
-  #claim(sessionId: string, { id }: Conversation): void {
-    this.#owners.delete(sessionId);
-    if (this.#owners.set(sessionId, id).size <= maxOwners) return;
-    for (const oldest of this.#owners.keys()) {
-      this.#owners.delete(oldest);
-      if (this.#owners.size <= maxOwners - shedCount) return;
-    }
+    return (this.#owners.peek(sessionId) ?? conversation.id) === conversation.id;
   }
 
   /** Editors open sessions that they never use, and each would hold a session and a workspace. */
@@ -287,7 +279,7 @@ export class Conversations {
 
   #forget(conversation: Conversation): void {
     const { id } = conversation;
-    if (this.#byId.get(id) === conversation) this.#byId.delete(id);
+    if (this.#byId.peek(id) === conversation) this.#byId.delete(id);
     this.#idle.delete(conversation);
   }
 }

@@ -13,13 +13,15 @@ import { type EditorPeer, editorOf, sessionPeerOf } from "../peer.js";
 import { speakV2 } from "../v2/index.js";
 import { AgentConnection } from "./agent-connection.js";
 import type { Settings } from "./config.js";
-import { type Lease, Pool } from "./pool.js";
+import { Pool } from "./pool.js";
 import { providerOf } from "./services/services.js";
 import { anchor } from "./workspace/commands.js";
 import { Workspaces } from "./workspace/workspaces.js";
 
 /** A process that is ready, and held for a call. */
-export interface Place extends Lease {
+export interface Place {
+  agent: AgentConnection;
+  release(): void;
   key: string;
   /** The directory for a session that is opened now. */
   cwd: string;
@@ -51,7 +53,6 @@ export class Launcher {
     const editor = editorOf(context.peer);
     const capabilities = this.#capabilities(editor);
     const id = conversationId === undefined ? undefined : this.workspaces?.idOf(conversationId);
-    const workspace = id === undefined ? undefined : await this.workspaces?.enter(id, context);
     // An agent is told once what its client can do, so callers that differ in that cannot share it.
     const owner = editor?.isLocal ? editor.connection : undefined;
     const usualKey = id ?? key ?? owner?.id ?? stringifyJson(capabilities);
@@ -59,26 +60,29 @@ export class Launcher {
     const forwarded = this.#settings.url ? context.headers : undefined;
     const mark = forwarded ? ` for ${stringifyJson(context.caller.id)}` : "";
     const ownKey = usualKey.endsWith(mark) ? usualKey : usualKey + mark;
-    const start = () => {
-      const options = { ...this.#options, login: this.#settings.login, capabilities, owner };
-      return new AgentConnection(this.#dial(forwarded, workspace), options);
-    };
-    let lease: Lease | undefined;
+    const isPersonal = Boolean(id ?? owner ?? forwarded);
+    const seat = await this.pool.reserve({ key: ownKey, isPersonal }, context);
+    let workspace: Awaited<ReturnType<Workspaces["enter"]>> | undefined;
     const release = () => {
-      lease?.release();
+      seat.release();
       workspace?.leave();
     };
     try {
-      lease = await this.pool.acquire(ownKey, start, context);
-      await abortable(lease.agent.ready, context.signal);
+      // With the seat taken first, no more workspaces are set up at once than can be used.
+      workspace = id === undefined ? undefined : await this.workspaces?.enter(id, context);
+      const agent = await seat.enter(() => {
+        const options = { ...this.#options, login: this.#settings.login, capabilities, owner };
+        return new AgentConnection(this.#dial(forwarded, workspace), options);
+      });
+      await abortable(agent.ready, context.signal);
+      const isEditors = editor?.isLocal && this.#settings.cwd === undefined;
+      const editors = isEditors ? sessionPeerOf(editor)?.opening.cwd : undefined;
+      const cwd = workspace?.cwd ?? editors ?? this.#home;
+      return { agent, release, key: ownKey, cwd, isNew: workspace?.isNew };
     } catch (error) {
       release();
       throw error;
     }
-    const isEditors = editor?.isLocal && this.#settings.cwd === undefined;
-    const editors = isEditors ? sessionPeerOf(editor)?.opening.cwd : undefined;
-    const cwd = workspace?.cwd ?? editors ?? this.#home;
-    return { agent: lease.agent, release, key: ownKey, cwd, isNew: workspace?.isNew };
   }
 
   async close(): Promise<void> {

@@ -52,7 +52,7 @@ export class Opener {
     const { signal } = context;
     const editor = sessionPeerOf(context.peer);
     let session: Session | undefined;
-    const loan = await this.#lender.lend(agent, context, () => session?.turn);
+    const loan = await this.#lender.lend(agent, context, () => session);
     const make = (id: string) => {
       session = new Session(agent, id, {
         modes: new Modes(this.#settings.modes),

@@ -6,6 +6,7 @@ import {
   type JsonObject,
   onAbort,
   ProtoError,
+  weigh,
 } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import { fromPromptResponse } from "../from-wire/prompt.js";
@@ -21,14 +22,15 @@ import {
 } from "../wire.js";
 import { within } from "../within.js";
 import type { AgentConnection } from "./agent-connection.js";
+import { cancelGraceMs, enforceCancel, lateCancelMs, reasonOf } from "./cancellation.js";
 import type { Choice, Modes } from "./modes.js";
 import type { Services } from "./services/services.js";
 import { Turn } from "./turn.js";
 
-/** How long an agent gets to end a cancelled turn. The task engine waits a second longer for us. */
-const cancelGraceMs = 2000;
-/** How much longer the next turn waits for that, before it gives the session up. */
-const lateCancelMs = 10_000;
+/** A prompt of this size waits until the agent has read what it was sent before. */
+const largePromptBytes = 64 * 1024;
+/** What an agent may no longer have us do for it once its turn is cancelled. */
+const acts = new Set(["fs/write_text_file", "terminal/create"]);
 
 const changesMode = new Set(["config_option_update", "current_mode_update"]);
 /** Updates that describe the session, and so still hold when its next turn begins. */
@@ -60,18 +62,31 @@ export class Session {
   wantsReplay = false;
   /** The other fields of the reply that opened it. */
   reply?: JsonObject;
+  /** How many turns it has been given. */
+  prompts = 0;
   /** Lets go of the editor. */
   detach = () => {};
   readonly #parts: SessionParts;
   readonly #held = new Map<string, SessionNotification>();
   /** Set until the agent answers the last prompt, though we may have stopped waiting. */
   #prompting?: Promise<void>;
+  #cancel?: AbortController;
 
   constructor(agent: AgentConnection, id: string, parts: SessionParts) {
     this.agent = agent;
     this.id = id;
     this.modes = parts.modes;
     this.#parts = parts;
+  }
+
+  /** It is in no turn, not even one that was cancelled. */
+  get isIdle(): boolean {
+    return !this.#prompting;
+  }
+
+  /** While the agent is in a turn: aborts when that is cancelled. */
+  get cancelled(): AbortSignal | undefined {
+    return this.#cancel?.signal;
   }
 
   opened(reply: Json): void {
@@ -143,6 +158,7 @@ export class Session {
       const request = validate(elicitationRequest, params, "params");
       return this.turn?.elicit(request, signal) ?? cancelledElicitation;
     }
+    if (acts.has(method)) this.cancelled?.throwIfAborted();
     const { editor } = this;
     const forward = async (sent: JsonObject) => {
       await this.turn?.shownTo(editor);
@@ -155,17 +171,17 @@ export class Session {
   }
 
   /** An agent that ignores a cancel stays in that turn, whose output would pass for the next one's. */
-  async becomesIdle(signal: AbortSignal): Promise<boolean> {
+  async settle(signal: AbortSignal): Promise<void> {
     if (this.#prompting) await abortable(within(lateCancelMs, this.#prompting), signal);
-    return !this.#prompting;
   }
 
   /** Runs one turn. An abort throws its reason. That, or leaving early, cancels the agent's work. */
   async *prompt(params: JsonObject, context: Context): AsyncGenerator<AgentEvent> {
     context.signal.throwIfAborted();
-    const { rpc } = this.agent;
-    const turn = new Turn(context);
+    const { agent } = this;
+    const turn = new Turn(context, () => agent.rpc.pause());
     this.turn = turn;
+    this.#parts.services.beginTurn();
     for (const notification of this.#held.values()) turn.update(notification);
     this.#held.clear();
 
@@ -173,42 +189,54 @@ export class Session {
       if (this.turn !== turn) return;
       this.turn = undefined;
       // The cancel goes first, so that the agent knows why its questions come back unanswered.
-      if (this.#prompting) rpc.notify("session/cancel", { sessionId: this.id });
+      if (this.#prompting) this.#cancelTurn(this.#prompting, reasonOf(context.signal));
       // What the agent says next must not overtake the end of this turn.
       else this.editor?.hold();
       turn.end();
     };
-    const isSent = !rpc.closed;
-    const traced = context.trace && { _meta: { ...objectOf(params._meta), ...context.trace } };
-    const reply = this.agent.request(
-      "session/prompt",
-      { ...params, ...traced, sessionId: this.id },
-      {},
-    );
-    const settle = () => {
-      this.#prompting = undefined;
-      leave();
+    let isSent = false;
+    let reply: Promise<Json> | undefined;
+    const send = () => {
+      if (this.turn !== turn) return;
+      isSent = !agent.rpc.closed;
+      const traced = context.trace && { _meta: { ...objectOf(params._meta), ...context.trace } };
+      reply = agent.request("session/prompt", { ...params, ...traced, sessionId: this.id }, {});
+      const settle = () => {
+        this.#prompting = this.#cancel = undefined;
+        leave();
+      };
+      this.prompts++;
+      this.#cancel = new AbortController();
+      this.#prompting = reply.then(settle, settle);
     };
-    const settled = reply.then(settle, settle);
-    this.#prompting = settled;
+    if (weigh(params) > largePromptBytes) agent.whenRead(send);
+    else send();
     const release = onAbort(context.signal, leave);
     try {
       yield* turn.events();
       context.signal.throwIfAborted();
       const response = validate(promptResponse, await reply, "end of turn", "backend_failed");
       yield fromPromptResponse(response, context.warn);
-    } catch (error) {
+    } catch (thrown) {
+      const error = thrown === agent.rpc.closed ? (agent.stopReason ?? thrown) : thrown;
       throw isSent && error instanceof ProtoError ? error.afterDispatch() : error;
     } finally {
       release();
       leave();
-      if (this.#prompting === settled) await within(cancelGraceMs, settled);
+      if (this.#prompting) await within(cancelGraceMs, this.#prompting);
     }
   }
 
   async dispose(): Promise<void> {
     this.detach();
     await Promise.all([this.#parts.services.close(), this.#parts.release()]);
+  }
+
+  #cancelTurn(ended: Promise<void>, reason: ProtoError): void {
+    this.agent.rpc.notify("session/cancel", { sessionId: this.id });
+    this.#cancel?.abort(new ProtoError("cancelled", "The turn was cancelled."));
+    void this.#parts.services.cancelTurn();
+    void enforceCancel(this, ended, reason);
   }
 
   /** A prompt can switch modes too, as by a slash command, so the agent's own word is checked. */
@@ -219,7 +247,7 @@ export class Session {
       this.choose(choice).then(
         () => this.#announce(choice),
         // It must not go on in that mode.
-        () => this.agent.close(),
+        () => this.agent.stop("it could not be switched back from a mode that is not allowed"),
       );
     }
   }

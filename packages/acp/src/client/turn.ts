@@ -9,6 +9,7 @@ import {
   ProtoError,
   type Question,
   type ToolActivity,
+  weigh,
 } from "@proto/core";
 import {
   fromElicitationRequest,
@@ -33,17 +34,23 @@ import type {
 /** Made once, since an abort without a reason makes a stack trace. */
 const turnOver = new ProtoError("cancelled", "The turn is over.");
 
+/** How much is kept of a turn's unfinished tool calls, for permission requests that refer to them. */
+const maxOpenToolBytes = 16 * 1024 * 1024;
+
 /** What an agent says and asks during one prompt, kept in the order in which it came. */
 export class Turn {
   readonly context: Context;
   /** A function is a question, to be asked once everything before it has been read. */
-  readonly #channel = new Channel<OutputEvent | (() => void)>();
+  readonly #channel: Channel<OutputEvent | (() => void)>;
   readonly #over = new AbortController();
   readonly #openTools = new Map<string, ToolActivity>();
+  #openToolBytes = 0;
   /** Resolves when the editor has been shown all the output so far. Unset once there is more. */
   #shown?: Promise<void> = Promise.resolve();
 
-  constructor(context: Context) {
+  /** `pause` stops the agent's output while the reader is far behind. */
+  constructor(context: Context, pause: () => (() => void) | undefined) {
+    this.#channel = new Channel({ pause });
     this.context = context;
   }
 
@@ -64,8 +71,8 @@ export class Turn {
     const event = fromUpdate(notification);
     if (event.type === "tool") {
       const { id, status } = event.activity;
-      if (status === "completed" || status === "failed") this.#openTools.delete(id);
-      else this.#openTools.set(id, mergeActivity(this.#openTools.get(id), event.activity));
+      if (status === "completed" || status === "failed") this.#forget(id);
+      else this.#note(mergeActivity(this.#openTools.get(id), event.activity));
     }
     this.#channel.push(event);
     this.#shown = undefined;
@@ -123,5 +130,25 @@ export class Turn {
     } finally {
       for (const release of releases) release();
     }
+  }
+
+  /** With too much open, the oldest are reduced to what a policy goes by. */
+  #note(activity: ToolActivity): void {
+    this.#forget(activity.id);
+    for (const open of this.#openTools.values()) {
+      if (this.#openToolBytes <= maxOpenToolBytes) break;
+      const { id, title, kind, status } = open;
+      const reduced = { id, title, kind, status };
+      this.#openToolBytes += weigh(reduced) - weigh(open);
+      this.#openTools.set(id, reduced);
+    }
+    this.#openTools.set(activity.id, activity);
+    this.#openToolBytes += weigh(activity);
+  }
+
+  #forget(id: string): void {
+    const open = this.#openTools.get(id);
+    if (open) this.#openToolBytes -= weigh(open);
+    this.#openTools.delete(id);
   }
 }

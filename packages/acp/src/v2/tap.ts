@@ -145,6 +145,7 @@ export function tap(
     },
     send: (frame) => (isAside ? duplex.send(frame) : fromEngine(frame)),
     drained: () => duplex.drained(),
+    pause: duplex.pause?.bind(duplex),
     close: () => duplex.close(),
   };
 }

@@ -88,6 +88,15 @@ export class Services {
     return this.#terminals.present(update);
   }
 
+  beginTurn(): void {
+    this.#terminals.beginTurn();
+  }
+
+  /** Stops the commands that the turn has started. */
+  cancelTurn(): Promise<void> {
+    return this.#terminals.cancelTurn();
+  }
+
   close(): Promise<void> {
     return this.#terminals.close();
   }

@@ -19,6 +19,9 @@ export class Terminals {
   readonly #open = new Map<string, Terminal>();
   /** The content of each unfinished tool call that shows one of these. */
   readonly #showing = new Map<Json | undefined, (Json | Terminal)[]>();
+  /** Those that were started since the latest turn began. */
+  #ofTurn = new WeakSet<Terminal>();
+  #cancels = 0;
   #isClosed = false;
 
   constructor(root: string, env: Record<string, string> | undefined) {
@@ -62,6 +65,16 @@ export class Terminals {
     };
   }
 
+  beginTurn(): void {
+    this.#ofTurn = new WeakSet();
+  }
+
+  async cancelTurn(): Promise<void> {
+    this.#cancels++;
+    const started = [...this.#open.values()].filter((program) => this.#ofTurn.has(program));
+    await Promise.all(started.map((program) => program.kill()));
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.all([...this.#open.values()].map((program) => program.kill()));
@@ -76,7 +89,9 @@ export class Terminals {
   async #create(params: JsonObject): Promise<JsonObject> {
     const request = validate(terminalRequest, params, "params");
     const { command, args, outputByteLimit = maxOutputBytes } = request;
+    const cancels = this.#cancels;
     const cwd = await confine(this.#root, request.cwd ?? this.#root);
+    if (this.#cancels > cancels) throw new ProtoError("cancelled", "The turn was cancelled.");
     if (this.#isClosed) throw new ProtoError("not_found", "The session has closed.");
     if (this.#open.size >= maxTerminals)
       throw new ProtoError(
@@ -95,6 +110,7 @@ export class Terminals {
     });
     const terminalId = program.id;
     this.#open.set(terminalId, program);
+    this.#ofTurn.add(program);
     await program.started.catch((error) => {
       this.#open.delete(terminalId);
       throw error;

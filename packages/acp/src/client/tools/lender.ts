@@ -14,7 +14,7 @@ import { ProvidedServer } from "../../mcp-over-acp.js";
 import { sessionPeerOf } from "../../peer.js";
 import type { AgentConnection } from "../agent-connection.js";
 import type { Settings } from "../config.js";
-import type { Turn } from "../turn.js";
+import type { Session } from "../session.js";
 import { Loopback } from "./loopback.js";
 
 /** The MCP servers of one session. */
@@ -51,11 +51,11 @@ export class Lender {
       );
   }
 
-  /** `turn` gives the session's open turn, whose caller answers the tools' questions. */
+  /** `session` gives the session once it is open. Its turn's caller answers the tools' questions. */
   async lend(
     agent: AgentConnection,
     context: Context,
-    turn: () => Turn | undefined,
+    session: () => Session | undefined,
   ): Promise<Loan> {
     const takes = agent.capabilities.mcpCapabilities ?? {};
     const { url } = this.#settings;
@@ -86,7 +86,7 @@ export class Lender {
 
     const { caller } = context;
     const tools = Object.fromEntries(
-      lent.map(([name, toolset]) => [name, askingCaller(toolset, turn)]),
+      lent.map(([name, toolset]) => [name, inTurns(toolset, session)]),
     );
     const served = { tools, caller, authenticate: () => caller, limits, logger };
     const streams = new Set<StreamService>();
@@ -126,20 +126,29 @@ export class Lender {
   }
 }
 
-/** A tool's questions go to the turn's caller. Put to the agent, a model could answer them. */
-function askingCaller(toolset: Toolset, turn: () => Turn | undefined): Toolset {
-  const inTurn = (context: Context): Context => ({
-    ...context,
-    peer: undefined,
-    trace: context.trace ?? turn()?.context.trace,
-    canAsk: true,
-    ask: async (question, options) =>
-      (await turn()?.ask(question, options?.signal ?? context.signal)) ?? { kind: "declined" },
-  });
+/**
+ * A tool's questions go to the turn's caller. Put to the agent, a model could answer them. A cancel
+ * of the turn ends its calls, and until the agent has left that turn it can make no more.
+ */
+function inTurns(toolset: Toolset, session: () => Session | undefined): Toolset {
+  const turn = () => session()?.turn;
+  const inTurn = (context: Context): Context => {
+    const cancelled = session()?.cancelled;
+    cancelled?.throwIfAborted();
+    return {
+      ...context,
+      signal: cancelled ? AbortSignal.any([context.signal, cancelled]) : context.signal,
+      peer: undefined,
+      trace: context.trace ?? turn()?.context.trace,
+      canAsk: true,
+      ask: async (question, options) =>
+        (await turn()?.ask(question, options?.signal ?? context.signal)) ?? { kind: "declined" },
+    };
+  };
   // Every method of a toolset takes its context last.
   const methods = Object.entries(override(toolset, {})).map(([name, method]) => [
     name,
-    (...args: unknown[]) => method(...args.slice(0, -1), inTurn(args.at(-1) as Context)),
+    async (...args: unknown[]) => method(...args.slice(0, -1), inTurn(args.at(-1) as Context)),
   ]);
   return { ...Object.fromEntries(methods), native: undefined };
 }

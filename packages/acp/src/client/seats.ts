@@ -1,0 +1,94 @@
+import { leavesRoom, onAbort, type Release } from "@proto/core";
+
+interface Waiter {
+  key: string;
+  admit(release: Release): void;
+}
+
+/**
+ * Who may use which of `max` processes, each known by a key. As in core's `Shares`, no party can keep
+ * them all busy, and those who wait take turns. Unlike there, many can sit in one place.
+ */
+export class Seats {
+  readonly #max: number;
+  /** For each key in use, how many calls each party has in it. */
+  readonly #byKey = new Map<string, Map<string, number>>();
+  /** How many keys each party is using. */
+  readonly #held = new Map<string, number>();
+  /** Each party's waiters in order, and the parties in the order in which they are served next. */
+  readonly #queues = new Map<string, Set<Waiter>>();
+
+  constructor(max: number) {
+    this.#max = max;
+  }
+
+  isInUse(key: string): boolean {
+    return this.#byKey.has(key);
+  }
+
+  hasRoom(key: string, party: string): boolean {
+    const users = this.#byKey.get(key);
+    if (users?.has(party)) return true;
+    const held = this.#held.get(party) ?? 0;
+    // To join others takes no new place, but it can keep theirs busy after they have left.
+    return leavesRoom(this.#max - (users ? held : this.#byKey.size), held);
+  }
+
+  /** Waits for room. Rejects with the reason if `signal` aborts first. */
+  async take(key: string, party: string, signal: AbortSignal): Promise<Release> {
+    signal.throwIfAborted();
+    if (this.hasRoom(key, party)) return this.#sit(key, party);
+    const queue = this.#queues.get(party) ?? new Set();
+    this.#queues.set(party, queue);
+    return new Promise((resolve, reject) => {
+      const leave = () => {
+        queue.delete(waiter);
+        if (queue.size === 0) this.#queues.delete(party);
+      };
+      const admit = (release: Release) => {
+        stopListening();
+        leave();
+        resolve(release);
+      };
+      const waiter = { key, admit };
+      queue.add(waiter);
+      const stopListening = onAbort(signal, () => {
+        leave();
+        reject(signal.reason);
+      });
+    });
+  }
+
+  #sit(key: string, party: string): Release {
+    const users = this.#byKey.get(key) ?? new Map<string, number>();
+    this.#byKey.set(key, users);
+    if (add(users, party, 1) === 1) add(this.#held, party, 1);
+    let isSeated = true;
+    return () => {
+      if (!isSeated) return;
+      isSeated = false;
+      if (add(users, party, -1) > 0) return;
+      add(this.#held, party, -1);
+      if (users.size === 0) this.#byKey.delete(key);
+      this.#admit();
+    };
+  }
+
+  #admit(): void {
+    // A party that is served goes to the end of the map, where this loop comes to it again.
+    for (const [party, queue] of this.#queues) {
+      const waiter = [...queue].find(({ key }) => this.hasRoom(key, party));
+      if (!waiter) continue;
+      this.#queues.delete(party);
+      this.#queues.set(party, queue);
+      waiter.admit(this.#sit(waiter.key, party));
+    }
+  }
+}
+
+function add(counts: Map<string, number>, key: string, amount: number): number {
+  const count = (counts.get(key) ?? 0) + amount;
+  if (count === 0) counts.delete(key);
+  else counts.set(key, count);
+  return count;
+}
