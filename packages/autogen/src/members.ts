@@ -1,5 +1,6 @@
 import {
   type AgentEvent,
+  budget,
   collectOutput,
   createMessage,
   describeEnding,
@@ -7,7 +8,9 @@ import {
   outputParts,
   ProtoError,
   renderEvent,
+  resultTypes,
   textOf,
+  weigh,
 } from "@proto/core";
 import { stableId } from "@proto/wire";
 import { known } from "./backends.js";
@@ -39,12 +42,18 @@ export function memberCalls(scene: Scene) {
     const say = transcript.begin(speaker);
     const apart = (id: string) => `${speaker}-${taken + 1}-${id}`;
     const events: AgentEvent[] = [];
+    let bytes = 0;
     const shown = new Set<string>();
 
     const port = known(ports.agents.get(agent));
     for await (const event of port.run(message, { ...context, conversation: own })) {
-      events.push(event);
+      if (isResult(event)) {
+        events.push(event);
+        bytes += event.type === "text" ? event.text.length : weigh(event);
+        budget().checkSize(bytes, `The reply of the member "${speaker}"`);
+      }
       if (event.type === "end") break;
+      await transcript.room;
       if (event.type === "text") say(event.text);
       else if (event.type === "status" || event.type === "thought") transcript.events.push(event);
       else if (event.type === "tool") {
@@ -80,6 +89,10 @@ export function memberCalls(scene: Scene) {
   }
 
   return { runAgent };
+}
+
+function isResult({ type }: AgentEvent): boolean {
+  return resultTypes.some((one) => one === type);
 }
 
 /** What was said since the member last spoke. One message goes as it is, for agents that parse it. */

@@ -41,6 +41,7 @@ export function modelCalls({ plan, ports, transcript, context, state }: Scene) {
           context.warn({ feature: "length", message: `A reply of "${model}" was cut off.` });
         return toResult(parts, speaker, usage);
       }
+      await transcript.room;
       if (event.type === "usage") usage = event;
       else if (event.type === "tool-delta" || event.type === "frame") context.progress({});
       else if (event.type === "file") append(parts, show(event));

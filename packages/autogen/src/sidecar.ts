@@ -32,19 +32,30 @@ export class Sidecars {
     const started = new Promise<ProtoError | undefined>((done) => (settle = done));
     const missing = (problem: string) =>
       new ProtoError("unavailable", `${problem} ${howToInstall}`);
-    const spawn = () =>
-      new RpcPeer(spawnDuplex(this.#command(cwd), this.#options), {
+    let hasStarted = false;
+    const spawn = () => {
+      let problem: ProtoError | undefined;
+      const peer: RpcPeer = new RpcPeer(spawnDuplex(this.#command(cwd), this.#options), {
         limits,
         logger,
         request: handlers.request,
-        notification(method, params) {
+        notification: (method, params) => {
           if (method !== "started") return handlers.notification?.(method, params);
-          const problem = params?.problem;
-          settle(problem ? missing(`"${name}" could not load AutoGen: ${problem}.`) : undefined);
+          hasStarted = !params?.problem;
+          if (hasStarted) return settle();
+          problem = missing(`"${name}" could not load AutoGen: ${params?.problem}.`);
+          this.pool.crashed(peer, problem, { atStart: true });
+          settle(problem);
         },
-        closed: (reason) =>
-          settle(reason.code === "unavailable" ? missing(reason.message) : reason),
+        closed: (reason) => {
+          if (reason.code !== "unavailable" || problem) return settle(reason);
+          const failure = hasStarted ? reason : missing(reason.message);
+          this.pool.crashed(peer, failure, { atStart: !hasStarted });
+          settle(failure);
+        },
       });
+      return peer;
+    };
     const peer = await this.pool.start(context, spawn);
     try {
       const problem = await abortable(started, context.signal);

@@ -47,6 +47,7 @@ export function toolCalls({ ports, transcript, context }: Scene) {
     },
     async callTool(call: Call): Promise<JsonObject> {
       const { id, name: title, arguments: input } = call;
+      await transcript.room;
       transcript.events.push({ type: "tool", activity: { id, title, input, status: "running" } });
       const { parts, structured, isError = false } = await use(call);
       const status = isError ? "failed" : "completed";

@@ -4,7 +4,11 @@ import { type ChatMessage, toParts } from "./messages.js";
 /** A turn's events, in which the speakers' messages make one reply, each under its speaker's name. */
 export class Transcript {
   /** A function among them is called once the reader has taken all before it. */
-  readonly events = new Channel<AgentEvent | (() => void)>();
+  readonly events = new Channel<AgentEvent | (() => void)>({ pause: () => this.#pause() });
+  /** Set while the reader is far behind. Whatever streams into the transcript awaits it. */
+  room?: Promise<void>;
+  /** Stops the output of the team's process, and returns what starts it again. */
+  pauseTeam?: () => (() => void) | undefined;
   /** By speaker, the message that has been streamed, and that AutoGen has yet to report. */
   readonly #streamed = new Map<string, string>();
   #isEmpty = true;
@@ -43,5 +47,16 @@ export class Transcript {
     const text = textOf(toParts(content));
     if (this.#streamed.get(source) !== text) this.begin(source)(text);
     this.#streamed.delete(source);
+  }
+
+  #pause(): () => void {
+    const resumeTeam = this.pauseTeam?.();
+    let resolve = () => {};
+    this.room = new Promise((given) => (resolve = given));
+    return () => {
+      this.room = undefined;
+      resumeTeam?.();
+      resolve();
+    };
   }
 }

@@ -72,7 +72,17 @@ export async function* runTurn(
     },
     caller,
   );
-  const release = onAbort(caller.signal, () => fail(caller.signal.reason));
+  transcript.pauseTeam = () => peer.pause();
+  const stop = () => {
+    // No process can take this turn up again, so even at a shutdown a member's work is cancelled.
+    ended.abort(toMembers(name, caller.signal));
+    return sidecars.stop(peer);
+  };
+  // The reader may be held up by its store, and the team must not go on meanwhile.
+  const release = onAbort(caller.signal, () => {
+    fail(caller.signal.reason);
+    void stop();
+  });
   peer.request("run", { team: plan.team, state: state.team, task }).then((result) => {
     const { state: saved, reason } = result as { state: Json; reason: string | null };
     transcript.events.push({ type: "conversation", state: { ...state, team: saved, waiting } });
@@ -86,10 +96,14 @@ export async function* runTurn(
     yield* transcript.read();
   } finally {
     release();
-    // No process can take this turn up again, so even at a shutdown a member's work is cancelled.
-    ended.abort(new ProtoError("cancelled", `The turn of "${name}" has ended.`));
-    await sidecars.stop(peer);
+    await stop();
   }
+}
+
+/** Why the members' work ends: as a cancel, unless the store is out of reach and others may take over. */
+function toMembers(name: string, { reason }: AbortSignal): ProtoError {
+  const isCutOff = reason instanceof ProtoError && reason.code === "unavailable";
+  return isCutOff ? reason : new ProtoError("cancelled", `The turn of "${name}" has ended.`);
 }
 
 /** AutoGen would load the state of a team that had other members, and then fail at every turn. */
@@ -112,6 +126,7 @@ function inner(context: Context, transcript: Transcript, signal: AbortSignal): C
   const { caller, trace, canAsk } = context;
   return {
     ...{ caller, trace, canAsk, signal },
+    queued: context.queued,
     progress: (update) => context.progress(update),
     warn: (warning) => context.warn(warning),
     async ask(question, options) {

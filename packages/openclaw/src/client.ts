@@ -27,6 +27,7 @@ export class Client {
   readonly #config: OpenClawConfig;
   readonly #options: ConnectOptions;
   readonly #access: Access;
+  readonly #identityFile: string;
   readonly #closing = new AbortController();
   #link?: Link;
   #opening?: Promise<Link>;
@@ -37,6 +38,8 @@ export class Client {
     this.#config = config;
     this.#options = { ...options, name: this.name };
     this.#access = access;
+    const { identity = `.proto/openclaw/${this.name}.json` } = config;
+    this.#identityFile = resolve(options.directory ?? ".", identity);
   }
 
   present<Port>(port: Port): Connection<Port> {
@@ -46,6 +49,7 @@ export class Client {
       get state() {
         return state();
       },
+      secretPaths: [this.#identityFile],
       stats: () => this.meter.stats(),
       close: async () => {
         const reason = new ProtoError("shutdown", `The connection to "${this.name}" was closed.`);
@@ -91,14 +95,14 @@ export class Client {
   }
 
   async #persist(mayPass: (error: unknown) => boolean, signal?: AbortSignal): Promise<Link> {
-    const giveUpAt = Date.now() + durationMs(this.#config.reconnectTimeout ?? "2m");
+    const giveUpAt = performance.now() + durationMs(this.#config.reconnectTimeout ?? "2m");
     const stop = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
     for (let pauseMs = firstPauseMs; ; pauseMs = Math.min(2 * pauseMs, longestPauseMs)) {
       stop.throwIfAborted();
       try {
         return await abortable(this.#current(), stop);
       } catch (error) {
-        if (!mayPass(error) || Date.now() >= giveUpAt) throw error;
+        if (!mayPass(error) || performance.now() >= giveUpAt) throw error;
       }
       await sleep(pauseMs, undefined, { signal: stop }).catch(() => {});
     }
@@ -112,8 +116,8 @@ export class Client {
   }
 
   async #open(): Promise<Link> {
-    const { url, token, identity = `.proto/openclaw/${this.name}.json` } = this.#config;
-    const device = await Device.open(resolve(this.#options.directory ?? ".", identity));
+    const { url, token } = this.#config;
+    const device = await Device.open(this.#identityFile);
     this.#closing.signal.throwIfAborted();
     const link = new Link(dialWebSocket(this.#config, this.#options), this.#options);
     this.#link = link;

@@ -36,6 +36,9 @@ export class Link {
   readonly #listeners = new Set<LinkListener>();
   #nextId = 1;
   #silence?: NodeJS.Timeout;
+  /** How many runs are too far behind to take more events. */
+  #pauses = 0;
+  #resume?: () => void;
 
   constructor(duplex: Duplex, { name = "openclaw", limits = defaultLimits }: ConnectOptions) {
     this.#duplex = duplex;
@@ -74,6 +77,16 @@ export class Link {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Stops reading until what this returns is called, except while a request waits for its reply. */
+  pause(): () => void {
+    this.#pauses++;
+    this.#adjustFlow();
+    return () => {
+      this.#pauses--;
+      this.#adjustFlow();
+    };
+  }
+
   async request<T>(
     method: string,
     params: JsonObject,
@@ -93,7 +106,11 @@ export class Link {
       this.#pending.set(id, { method, resolve, reject });
     });
     this.#duplex.send(text);
-    const payload = await abortable(replied, signal).finally(() => this.#pending.delete(id));
+    this.#adjustFlow();
+    const payload = await abortable(replied, signal).finally(() => {
+      this.#pending.delete(id);
+      this.#adjustFlow();
+    });
     return read(reply, payload, `The reply of "${this.#name}" to ${method}`);
   }
 
@@ -106,8 +123,19 @@ export class Link {
     await this.#duplex.close();
   }
 
+  #adjustFlow(): void {
+    if (this.#pauses > 0 && this.#pending.size === 0) this.#resume ??= this.#duplex.pause?.();
+    else if (this.#resume) {
+      this.#resume();
+      this.#resume = undefined;
+      if (!this.reason) this.#silence?.refresh();
+    }
+  }
+
   #closeAfter(ms: number, what: string): NodeJS.Timeout {
-    const close = () => this.close(new ProtoError("unavailable", `"${this.#name}" ${what}.`));
+    // While we do not read, nothing could be heard.
+    const close = () =>
+      this.#resume ?? this.close(new ProtoError("unavailable", `"${this.#name}" ${what}.`));
     return setTimeout(close, ms).unref();
   }
 

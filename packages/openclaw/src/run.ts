@@ -80,6 +80,13 @@ export class Run {
     const { signal } = this.#context;
     let ending: Ending | undefined;
     let isReachable = true;
+    let stopping: Promise<void> | undefined;
+    const stop = () => (stopping ??= this.#abort().catch(() => {}));
+    // A run outlasts our shutdown, to be resumed. Otherwise it is stopped, if it can be reached.
+    const isLeft = () =>
+      signal.aborted ? ProtoError.from(signal.reason).code === "shutdown" : !isReachable;
+    // The reader may be held up by its store, and the run must not go on meanwhile.
+    const release = onAbort(signal, () => isLeft() || stop());
     try {
       for (let fresh = first; !ending; fresh = undefined) {
         isReachable = false;
@@ -99,18 +106,15 @@ export class Run {
       throw wasNotTaken ? error : error.afterDispatch();
     } finally {
       this.#approvals.withdraw();
-      // A run outlasts our shutdown, to be resumed. Otherwise it is stopped, if it can be reached.
-      const isLeft = signal.aborted
-        ? ProtoError.from(signal.reason).code === "shutdown"
-        : !isReachable;
-      if (!ending && !isLeft)
-        await abortable(this.#abort(), AbortSignal.timeout(abortMs)).catch(() => {});
+      release();
+      if (!ending && !isLeft())
+        await abortable(stop(), AbortSignal.timeout(abortMs)).catch(() => {});
     }
     yield ending;
   }
 
   async *#follow(link: Link, hasMissedEvents: boolean): Steps<Ending> {
-    const inputs = new Channel<Input>();
+    const inputs = new Channel<Input>({ pause: () => link.pause() });
     this.#inputs = inputs;
     let surveys = 0;
     const stopListening = link.listen({
@@ -158,6 +162,7 @@ export class Run {
       throw link.reason;
     } finally {
       clearTimeout(timer);
+      inputs.abandon();
       stopListening();
       release();
     }

@@ -4,7 +4,9 @@ import {
   type JsonObject,
   type PeerChannel,
   ProtoError,
+  type Release,
   type StreamService,
+  weigh,
 } from "@proto/core";
 import { RpcError, RpcPeer, type RpcRequest, validate } from "@proto/wire";
 import pkg from "../../package.json" with { type: "json" };
@@ -12,6 +14,7 @@ import { fromRpcError, toRpcError } from "../errors.js";
 import { extension } from "../extension.js";
 import { objectOf } from "../native.js";
 import type { EditorPeer } from "../peer.js";
+import { holdOpen } from "../room.js";
 import {
   authenticateRequest,
   cancellation,
@@ -27,6 +30,7 @@ import { Sessions } from "./sessions.js";
 interface Initialized {
   client: EditorPeer;
   sessions: Sessions;
+  release: Release;
 }
 
 type Method = (to: Initialized, request: RpcRequest, signal: AbortSignal) => Promise<Json>;
@@ -63,11 +67,12 @@ export class ClientConnection implements StreamService {
     let closed = () => {};
     this.done = new Promise<void>((resolve) => (closed = resolve)).then(() => this.#stop());
     const rpc = new RpcPeer(duplex, {
-      request: (request, signal) => this.#request(request, signal),
+      request: (request, signal) => this.#admit(request, signal),
       notification: (method, params) => this.#notified(method, params),
       closed,
       toError: toRpcError,
       cancellation,
+      caller: served.caller.id,
       limits: served.limits,
       logger: served.logger,
     });
@@ -81,9 +86,25 @@ export class ClientConnection implements StreamService {
     });
   }
 
+  /** It has a turn that closing it would cancel. */
+  get hasTurns(): boolean {
+    return this.#initialized?.sessions.hasTurns ?? false;
+  }
+
   async close(): Promise<void> {
     await this.#rpc.close();
     await this.done;
+  }
+
+  async #admit(request: RpcRequest, signal: AbortSignal): Promise<Json> {
+    // A caller that has its share must be able to give some of it back.
+    if (request.method === "session/close") return this.#request(request, signal);
+    const release = holdOpen(this.#served.caller.id);
+    try {
+      return await this.#request(request, signal);
+    } finally {
+      release();
+    }
   }
 
   #request(request: RpcRequest, signal: AbortSignal): Promise<Json> {
@@ -122,7 +143,11 @@ export class ClientConnection implements StreamService {
       request,
       notify,
     };
-    this.#initialized ??= { client, sessions: new Sessions(served, this.#rpc, client) };
+    this.#initialized ??= {
+      client,
+      sessions: new Sessions(served, this.#rpc, client),
+      release: holdOpen(served.caller.id, weigh(capabilities)),
+    };
 
     const call = { peer: this.#initialized.client, signal };
     const backend = await callBackend(served, "initialize", {}, call).catch(unlessDown(served));
@@ -181,6 +206,7 @@ export class ClientConnection implements StreamService {
 
   async #stop(): Promise<void> {
     await this.#initialized?.sessions.closeAll();
+    this.#initialized?.release();
     this.#channel.close();
     // A client that closed only its own end still reads the last replies.
     await new Promise(setImmediate);

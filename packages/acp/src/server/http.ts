@@ -49,7 +49,7 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
         limits,
         open(duplex) {
           if (isClosed) return void duplex.close();
-          // A token that has expired begins nothing more. Closing would cancel the turns that it began.
+          // A token that has expired begins nothing more, and its socket stays only for the turns it began.
           let lapse: ProtoError | undefined;
           const get: Backends["get"] = (...given) => {
             if (lapse) throw new ProtoError("forbidden", `${lapse.message} Open a new connection.`);
@@ -61,7 +61,7 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
           connections.add(connection);
           const unwatch = watchCaller(serving, request, caller, (reason, isRevoked) => {
             lapse = reason;
-            if (isRevoked) void connection.close();
+            if (isRevoked || !connection.hasTurns) void connection.close();
           });
           void connection.done.finally(() => {
             unwatch();

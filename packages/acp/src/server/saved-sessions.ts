@@ -20,7 +20,7 @@ export class SavedSessions {
   readonly #prefix: string;
 
   constructor({ tasks, caller, name }: Served) {
-    this.#records = tasks.records("acp.sessions");
+    this.#records = tasks.records("acp.sessions", caller.id);
     this.#prefix = JSON.stringify([caller.id, name]);
   }
 

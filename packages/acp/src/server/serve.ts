@@ -42,11 +42,11 @@ export function serveDuplex(
   duplex: Duplex,
   options: StreamOptions & AcpSettings,
   { isLocal }: { isLocal: boolean },
-): StreamService {
+): ClientConnection {
   const { caller = anonymous, backends = createBackends(options) } = options;
   const { name } = asAgent(backends.get(options.name ?? onlyName(backends, caller), caller));
   const serving = withServeDefaults({ ...options, backends });
-  const inV1 = options.version === 2 ? acceptV2(duplex, serving) : duplex;
+  const inV1 = options.version === 2 ? acceptV2(duplex, { ...serving, caller: caller.id }) : duplex;
   return new ClientConnection(inV1, { ...serving, name, caller, isLocal });
 }
 

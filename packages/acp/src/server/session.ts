@@ -26,7 +26,13 @@ export class Session {
   }
 
   get isBusy(): boolean {
-    return [...this.#turns].some((turn) => !turn.signal.aborted);
+    for (const turn of this.#turns) if (!turn.signal.aborted) return true;
+    return false;
+  }
+
+  /** It is busy, or has a task that waits for the next prompt. */
+  get hasTurn(): boolean {
+    return this.isBusy || this.#relay !== undefined;
   }
 
   /** A prompt with the `key` of an earlier one is shown that one's task, and starts none. */

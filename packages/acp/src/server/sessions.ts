@@ -1,10 +1,11 @@
 import { isAbsolute } from "node:path";
-import { type JsonObject, ProtoError, textOf } from "@proto/core";
+import { type JsonObject, ProtoError, type Release, textOf, weigh } from "@proto/core";
 import { RpcError, type RpcPeer, readTrace, validate } from "@proto/wire";
 import { restoreSessionId } from "../extension.js";
 import { fromPrompt } from "../from-wire/prompt.js";
 import { objectOf } from "../native.js";
 import type { EditorPeer, Opening } from "../peer.js";
+import { holdOpen } from "../room.js";
 import { toPromptResponse } from "../to-wire/prompt.js";
 import {
   listRequest,
@@ -23,6 +24,8 @@ import { type SavedSession, SavedSessions } from "./saved-sessions.js";
 import { Session } from "./session.js";
 
 const maxOpenSessions = 1024;
+/** Longer than any system's paths. Each session's is stored, and a list reads them all. */
+const maxCwdLength = 4096;
 const maxBackendPages = 20;
 const titleLength = 80;
 /** `updatedAt` is stored no more often than this, since that is a write for the sake of a list. */
@@ -32,6 +35,7 @@ interface Open {
   editor: Editor;
   session: Session;
   saved: SavedSession;
+  release: Release;
   closeTools?(): Promise<unknown>;
 }
 
@@ -48,6 +52,10 @@ export class Sessions {
     this.#rpc = rpc;
     this.#client = client;
     this.#saved = new SavedSessions(served);
+  }
+
+  get hasTurns(): boolean {
+    return [...this.#open.values()].some(({ session }) => session.hasTurn);
   }
 
   async create(params: unknown, signal: AbortSignal): Promise<JsonObject> {
@@ -181,13 +189,20 @@ export class Sessions {
   ): Promise<JsonObject> {
     if (this.#served.isLocal && !isAbsolute(opening.cwd))
       throw new ProtoError("invalid_request", "Invalid params at cwd: expected an absolute path");
+    if (opening.cwd.length > maxCwdLength) {
+      const message = `Invalid params at cwd: expected at most ${maxCwdLength} characters`;
+      throw new ProtoError("invalid_request", message);
+    }
+    // A load reads the store first, and the connection may have closed since.
+    if (this.#rpc.closed) throw this.#rpc.closed;
     const earlier = this.#open.get(sessionId);
     if (!earlier && this.#open.size >= maxOpenSessions) {
       const message = `A connection may have ${maxOpenSessions} sessions open. Close one first.`;
       throw new ProtoError("rate_limited", message);
     }
+    const release = holdOpen(this.#served.caller.id, weigh(opening));
     const editor = this.#editor(sessionId, opening);
-    const open: Open = { editor, saved, session: new Session(this.#served, editor) };
+    const open: Open = { editor, saved, release, session: new Session(this.#served, editor) };
     this.#open.set(sessionId, open);
     editor.onTitle = () => void this.#touch(open);
     try {
@@ -211,6 +226,7 @@ export class Sessions {
     if (this.#open.get(editor.sessionId) === open) this.#open.delete(editor.sessionId);
     await session.cancel();
     editor.close();
+    open.release();
     await open.closeTools?.();
   }
 

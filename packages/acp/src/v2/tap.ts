@@ -1,4 +1,5 @@
 import {
+  anonymous,
   type Duplex,
   type DuplexListener,
   defaultLimits,
@@ -25,6 +26,8 @@ import { objectOf } from "../native.js";
 export interface DialectOptions {
   limits?: Limits;
   logger?: Logger;
+  /** The id of the caller at the other end, if it is one. */
+  caller?: string;
 }
 
 export type Call = RpcRequest | RpcNotification;
@@ -46,6 +49,7 @@ export interface Ends {
   /** Our own client or server, which speaks v1. */
   engine: End;
   logger: Logger;
+  caller: string;
   /** From now on frames pass as they are, unparsed. */
   stepAside(): void;
 }
@@ -103,14 +107,20 @@ const ownFrames = { ...defaultLimits, jsonDepth: Number.POSITIVE_INFINITY };
 /** Puts a dialect between `duplex` and the engine, which talks on the duplex that is returned. */
 export function tap(
   duplex: Duplex,
-  { limits, logger = silentLogger }: DialectOptions,
+  { limits, logger = silentLogger, caller = anonymous.id }: DialectOptions,
   createDialect: (ends: Ends) => Dialect,
 ): Duplex {
   let listener: DuplexListener | undefined;
   let isAside = false;
   const peer = new End((frame) => duplex.send(frame));
   const engine = new End((frame) => listener?.frame(frame));
-  const dialect = createDialect({ peer, engine, logger, stepAside: () => (isAside = true) });
+  const dialect = createDialect({
+    peer,
+    engine,
+    logger,
+    caller,
+    stepAside: () => (isAside = true),
+  });
 
   function fromPeer(frame: string): void {
     const message = decodeRpc(frame, limits);

@@ -48,7 +48,7 @@ export function connectClaudeCli(
     };
     const turn = async (session?: string) => {
       const child = await processes.start(commandOf(settings, session), session, context);
-      return runTurn(name, child, prompt, context);
+      return runTurn({ ...settings, name }, child, prompt, context);
     };
     try {
       yield* await turn(stringOf(objectOf(context.conversation?.state).claudeSession));

@@ -17,21 +17,21 @@ export type Options = ConnectOptions & { name: string };
 /** One run of the command. */
 export class Process {
   /** What it prints. Reading throws once it has gone. */
-  readonly lines = new Channel<JsonObject>();
+  readonly lines = new Channel<JsonObject>({ pause: () => this.#duplex.pause?.() });
   /** Its last words outside the protocol. They may hold anything, so they are not for a caller. */
   complaint = "";
   /** The session whose file it writes. */
   session?: string;
   readonly #duplex: Duplex;
-  readonly #onGone: () => void;
+  readonly #pool: ProcessPool<Process>;
 
-  constructor(command: Command, options: Options, onGone: () => void) {
+  constructor(command: Command, options: Options, pool: ProcessPool<Process>) {
     const { name, limits, logger = silentLogger } = options;
     const note = (fields: Record<string, unknown>, text: string) => {
       this.complaint = `${this.complaint}\n${text}`.slice(-2000);
       logger.info(fields, text);
     };
-    this.#onGone = onGone;
+    this.#pool = pool;
     this.#duplex = spawnDuplex(command, { ...options, logger: { ...silentLogger, info: note } });
     this.#duplex.listen({
       frame: (text) => {
@@ -53,18 +53,31 @@ export class Process {
     this.#duplex.send(stringifyJson(line));
   }
 
+  control(request: JsonObject): void {
+    this.send({ type: "control_request", request_id: crypto.randomUUID(), request });
+  }
+
   /** Has it drop its work and put its session in order. The end of its input would let the work go on. */
   interrupt(reason: unknown): void {
-    const request = { subtype: "interrupt" };
-    this.send({ type: "control_request", request_id: crypto.randomUUID(), request });
+    this.control({ subtype: "interrupt" });
     this.lines.close(reason);
     void this.stop();
   }
 
   /** Resolves when it has gone, with all that it started. */
+  close(): Promise<void> {
+    return this.#duplex.close();
+  }
+
+  /** As `close`, and then gives its place back. */
   async stop(): Promise<void> {
-    await this.#duplex.close();
-    this.#onGone();
+    await this.close();
+    this.#pool.release(this);
+  }
+
+  /** Puts the next start off, for its caller or with `atStart` for all. Call it before `stop`. */
+  crashed(reason: ProtoError, atStart: boolean): void {
+    this.#pool.crashed(this, reason, { atStart });
   }
 }
 
@@ -87,7 +100,7 @@ export class Processes {
 
   start(command: Command, session: string | undefined, context: Context): Promise<Process> {
     const spawn = () => {
-      const child: Process = new Process(command, this.#options, () => this.pool.release(child));
+      const child = new Process(command, this.#options, this.pool);
       child.session = session;
       return child;
     };

@@ -5,9 +5,12 @@ import { Output } from "./output.js";
 import type { Process } from "./processes.js";
 import { respond } from "./questions.js";
 
+/** The permission modes in which nothing is changed unasked. */
+const askingModes = ["default", "plan"];
+
 /** Gives `prompt` to a process that has just started, and follows it until its result and its exit. */
 export async function* runTurn(
-  name: string,
+  { name, skipPermissions }: { name: string; skipPermissions?: boolean },
   child: Process,
   prompt: JsonObject,
   context: Context,
@@ -52,6 +55,7 @@ export async function* runTurn(
         child.session = stringOf(line.session_id);
         yield { type: "conversation", state: { claudeSession: child.session } };
       }
+      if (line.type === "system" && !skipPermissions) keepAsking(child, line, context);
       for (const event of output.read(line)) {
         hasActed = true;
         yield event;
@@ -59,9 +63,12 @@ export async function* runTurn(
     }
   } catch (thrown) {
     const error = ProtoError.from(thrown);
-    if (known.hasStarted) throw error.afterDispatch();
-    await child.stop();
-    throw failureAtStart(child.complaint, known) ?? error;
+    const hasDied = error.code === "unavailable" && !context.signal.aborted;
+    // What it said on stderr may come after the word of its exit.
+    if (!known.hasStarted) await child.close();
+    const explained = failureAtStart(child.complaint, known);
+    if (hasDied && !explained) child.crashed(error, !known.hasStarted && !known.isResumed);
+    throw known.hasStarted ? error.afterDispatch() : (explained ?? error);
   } finally {
     release();
     for (const withdrawal of questions.values()) withdrawal.abort();
@@ -73,4 +80,12 @@ export async function* runTurn(
   const failure = resultFailure(result ?? {}, known);
   // A model that refused the very first call has done nothing, so a route may try another agent.
   throw hasActed ? ProtoError.from(failure).afterDispatch() : failure;
+}
+
+/** A turn starts in the mode that asks, but a command, a skill or a hook can switch it. */
+function keepAsking(child: Process, { permissionMode }: JsonObject, { warn }: Context): void {
+  if (typeof permissionMode !== "string" || askingModes.includes(permissionMode)) return;
+  child.control({ subtype: "set_permission_mode", mode: "default" });
+  const message = `Claude Code went into the mode "${permissionMode}", which may skip permission requests, and is switched back.`;
+  warn({ feature: "mode", message });
 }

@@ -1,6 +1,8 @@
-import type { Json, JsonObject } from "@proto/core";
+import { type Json, type JsonObject, type Release, weigh } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import { toRpcError } from "../../errors.js";
 import { objectOf } from "../../native.js";
+import { holdOpen } from "../../room.js";
 import { oneOf, textOf } from "../fields.js";
 import { Recent } from "../tables.js";
 import { acpCodes, type Ends, type Reply } from "../tap.js";
@@ -16,6 +18,8 @@ interface Prompt {
   mayRepeat: boolean;
   /** The requests that wait for its answer: the first, and its retries. */
   askers: RpcId[];
+  /** Stops counting it against its caller's share. The engine counts it from its turn on. */
+  release: Release;
 }
 
 interface Turn extends Prompt {
@@ -58,15 +62,11 @@ export class ClientSession {
     const messageId = `${this.#id}:${key}`;
     const first = [this.#turn, ...this.#held].find((prompt) => prompt?.messageId === messageId);
     if (this.#inserted.has(messageId)) peer.answer(id, { messageId });
-    else if (first) first.askers.push(id);
-    else if (this.#held.length >= maxHeldPrompts) {
+    else if (first && first.askers.length < maxHeldPrompts) first.askers.push(id);
+    else if (first || this.#held.length >= maxHeldPrompts) {
       const message = `${maxHeldPrompts} prompts are already waiting for this session's turn to end.`;
       peer.fail(id, { code: rpcCodes.invalidRequest, message });
-    } else {
-      const keyed = { ...params, idempotencyKey: key };
-      this.#held.push({ params: keyed, messageId, mayRepeat, askers: [id] });
-      this.#next();
-    }
+    } else this.#hold(id, { params: { ...params, idempotencyKey: key }, messageId, mayRepeat });
   }
 
   /** Cancels the prompts that are held, or only the request `id` if it is one of them. */
@@ -75,6 +75,7 @@ export class ClientSession {
       const cancelled = prompt.askers.filter((asker) => id === undefined || asker === id);
       prompt.askers = prompt.askers.filter((asker) => !cancelled.includes(asker));
       for (const asker of cancelled) this.#ends.peer.fail(asker, cancelledError);
+      if (prompt.askers.length === 0) prompt.release();
     }
     this.#held = this.#held.filter(({ askers }) => askers.length > 0);
   }
@@ -117,9 +118,20 @@ export class ClientSession {
     if (questions?.delete(id) && questions.size === 0) this.#report("running");
   }
 
+  #hold(id: RpcId, prompt: Omit<Prompt, "askers" | "release">): void {
+    try {
+      const release = holdOpen(this.#ends.caller, weigh(prompt.params));
+      this.#held.push({ ...prompt, askers: [id], release });
+    } catch (error) {
+      this.#ends.peer.fail(id, toRpcError(error).toJSON());
+    }
+    this.#next();
+  }
+
   #next(): void {
     const prompt = this.#turn ? undefined : this.#held.shift();
     if (!prompt) return;
+    prompt.release();
     const turn: Turn = { ...prompt, questions: new Set(), openTools: new Set() };
     this.#turn = turn;
     // The client may use its id again once it is answered, while the engine's request is still open.

@@ -9,6 +9,8 @@ const kinds = "read edit delete move search execute think fetch switch_mode othe
 const statuses = ["pending", "in_progress", "completed", "failed"];
 /** Content up to this size is sent again for each piece that is added to it. */
 const smallChars = 2048;
+/** How much content is kept of a turn's finished calls, in case the agent adds to one. */
+const maxFinishedChars = 16 * 1024 * 1024;
 
 interface Call {
   id: Json | undefined;
@@ -27,6 +29,9 @@ export class ToolCalls {
   readonly #terminals = new Recent<Terminal>();
   /** The call that shows each terminal. */
   readonly #owners = new Recent<Call>();
+  /** The finished calls that still have their content, with its size, the oldest first. */
+  readonly #finished = new Map<Call, number>();
+  #finishedChars = 0;
 
   /** In v1 `null` changes nothing, so a field that it clears is given its default, if it has one. */
   patch(update: JsonObject): JsonObject {
@@ -36,7 +41,7 @@ export class ToolCalls {
     if (content !== undefined) call.content = objectsOf(content).flatMap(this.#toItems(call));
     const v1Status = status === undefined ? undefined : toV1Status(status);
     if (v1Status) call.isOver = v1Status === "completed" || v1Status === "failed";
-    return {
+    const patched = {
       ...withoutNulls(update),
       ...opening,
       kind: kind === undefined ? undefined : call.kind,
@@ -44,6 +49,8 @@ export class ToolCalls {
       content: content !== undefined || call.unsentChars > 0 ? this.#show(call) : undefined,
       locations: locations === null ? [] : locations,
     };
+    if (call.isOver) this.#finish(call);
+    return patched;
   }
 
   append({ toolCallId, content }: JsonObject): JsonObject[] {
@@ -76,12 +83,25 @@ export class ToolCalls {
     const calls = [...this.#calls.values()];
     const updates = calls.filter((call) => call.unsentChars > 0).map((c) => this.#contentUpdate(c));
     for (const call of calls) if (call.isOver) call.content = [];
+    this.#finished.clear();
+    this.#finishedChars = 0;
     for (const [id, terminal] of this.#terminals) {
       if (!terminal.hasExited || this.#owners.get(id)?.content.length) continue;
       this.#terminals.delete(id);
       this.#owners.delete(id);
     }
     return updates;
+  }
+
+  #finish(call: Call): void {
+    this.#finishedChars += call.sentChars - (this.#finished.get(call) ?? 0);
+    this.#finished.set(call, call.sentChars);
+    for (const [oldest, chars] of this.#finished) {
+      if (this.#finishedChars <= maxFinishedChars) return;
+      if (oldest.isOver && oldest.unsentChars === 0) oldest.content = [];
+      this.#finished.delete(oldest);
+      this.#finishedChars -= chars;
+    }
   }
 
   /** Also gives the fields that announce the call, if it is new. */
