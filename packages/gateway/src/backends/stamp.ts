@@ -29,7 +29,8 @@ export function stamped(backend: AgentBackend, family: string): AgentBackend {
       // The others' states stay, as a fallback is left again once the first choice is back.
       if (event?.type === "conversation")
         yield { ...event, state: { ...statesOf(context), [stamp]: event.state } };
-      else if (event?.type === "handle") yield { ...event, handle: [name, family, event.handle] };
+      else if (event?.type === "handle" && event.handle !== null)
+        yield { ...event, handle: [name, family, event.handle] };
       else yield event;
     }
   }
