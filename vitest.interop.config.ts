@@ -3,7 +3,7 @@ import base from "./vitest.config.js";
 
 /** These have bounds on time, ours or a peer's, which other tests on the same cores would break. */
 const alone = [
-  "packages/tasks-postgres/interop/faults.test.ts",
+  "packages/tasks-postgres/interop/{faults,cut-off}.test.ts",
   "packages/openclaw/interop/*.test.ts",
 ];
 

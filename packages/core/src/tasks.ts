@@ -100,6 +100,8 @@ export interface Records {
   delete(key: string): Promise<void>;
   /** The entries whose key starts with `prefix`, in the order of their keys. */
   list(prefix?: string): Promise<[key: string, value: Json][]>;
+  /** The same in no certain order, read a few at a time. Use it where callers decide how much there is. */
+  scan(prefix: string): AsyncIterable<[key: string, value: Json]>;
 }
 
 /**

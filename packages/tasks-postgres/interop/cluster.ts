@@ -33,7 +33,12 @@ function startBalancer(nodes) {
 export async function startCluster(server, seed) {
   const [cwd, database, nodes] = [directory(), await server.createDatabase(), []];
   const [backends, balancer] = await Promise.all([startBackends(cwd), startBalancer(nodes)]);
-  const config = { store: database, publicUrl: balancer.url, agents: backends.agents };
+  const config = {
+    store: database,
+    publicUrl: balancer.url,
+    allowUnauthenticated: true,
+    agents: backends.agents,
+  };
   writeFileSync(join(cwd, "proto.json"), JSON.stringify(config));
   const abandoned = new AbortController();
   const [own, running] = [[], []];

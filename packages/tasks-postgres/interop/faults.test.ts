@@ -138,7 +138,7 @@ test("a node is frozen, and wakes with tasks that are no longer its own", async 
   expect(tookMs).toBeLessThan(takeOverMs);
 });
 
-test("PostgreSQL crashes, and is away for longer than a lease", async () => {
+test("PostgreSQL crashes, and is away for 14 s, which is longer than a lease", async () => {
   const cluster = await startCluster(server, seed);
   const { nodes, ledger } = cluster;
   const client = await a2aClient(`${cluster.url}/a2a/once/`);
@@ -153,7 +153,7 @@ test("PostgreSQL crashes, and is away for longer than a lease", async () => {
     const text = JSON.stringify({ key: "refused", words: 1, pauseMs: 0, questions: 0 });
     for (const _ of nodes)
       await expect(client.sendMessage(request({ text }))).rejects.toThrow("task store failed");
-    await sleep(11_000);
+    await sleep(14_000);
     expect(await readiness()).toEqual([503, 503, 503]);
   } finally {
     await server.start();
@@ -163,8 +163,10 @@ test("PostgreSQL crashes, and is away for longer than a lease", async () => {
 
   const tasks = await cluster.settle();
   report("restarted", { readyMs, tasks: tasks.size });
-  // No node is taken for dead because of an outage that all of them had.
-  expect(endsOf(tasks, ids)).toEqual(ids.map(() => "completed 1"));
+  // No node is taken for dead because of an outage that all of them had. A remote agent's task is
+  // let go of, in case another node can reach the store, and so may have been attached to twice.
+  for (const { agent, state, attempt } of ids.map((id) => tasks.get(id)))
+    expect(`${agent} ${state} ${attempt}`).toMatch(/ completed 1$|^remote completed 2$/);
   expect(ledger().filter(({ key }) => key === "refused")).toEqual([]);
   expect(nodes.map(({ output }) => output.stdout + output.stderr).join()).not.toContain(password);
 });

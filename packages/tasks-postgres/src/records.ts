@@ -3,6 +3,11 @@ import { fromBody, toBody, toKey, toPattern } from "./column.js";
 import type { Database } from "./database.js";
 
 type Entry = [key: string, value: Json];
+type Row = { key: string; body: string | null };
+
+const pageSize = 256;
+/** A larger body is left out of a page, and read by itself. */
+const inlineBytes = 1024;
 
 const replacing = `UPDATE SET updated_at = excluded.updated_at, body = excluded.body,
                               expires_at = greatest(known.expires_at, excluded.expires_at)`;
@@ -30,5 +35,21 @@ export function createRecords(db: Database, namespace: string, expiry?: () => nu
       (await entries("key LIKE $2", toPattern(prefix)))
         .filter(([key]) => key.startsWith(prefix))
         .sort(([a], [b]) => (a < b ? -1 : 1)),
+    async *scan(prefix) {
+      for (let after: string | null = null; ; ) {
+        const rows: Row[] = await db.all<Row>(
+          `SELECT key, CASE WHEN octet_length(body) <= ${inlineBytes} THEN body END AS body
+           FROM ${table} WHERE namespace = $1 AND key LIKE $2 AND ($3::text IS NULL OR key > $3)
+           ORDER BY key LIMIT ${pageSize}`,
+          ...[space, toPattern(prefix), after],
+        );
+        for (const { key, body } of rows) {
+          const [entry] = body ? [fromBody<Entry>({ body })] : await entries("key = $2", key);
+          if (entry?.[0].startsWith(prefix)) yield entry;
+          after = key;
+        }
+        if (rows.length < pageSize) return;
+      }
+    },
   };
 }

@@ -1,8 +1,11 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Json, Records } from "@proto/core";
 import { fromBody, toBody } from "./body.js";
 import { fromColumn } from "./column.js";
 import type { Database } from "./database.js";
 import { laterExpiry } from "./prune.js";
+
+const pageSize = 256;
 
 const replacing = `UPDATE SET updated_at = excluded.updated_at, body = excluded.body,
                               expires_at = ${laterExpiry("excluded.expires_at")}`;
@@ -14,12 +17,19 @@ export function createRecords(db: Database, namespace: string, expiry?: () => nu
                    VALUES (?, ?, ?, ?, ?) ON CONFLICT DO ${onConflict}`;
       return db.run(sql, namespace, key, Date.now(), toBody(value), expiry?.() ?? null).changes > 0;
     });
+  const get = async (key: string) => {
+    const sql = "SELECT body FROM records WHERE namespace = ? AND key = ?";
+    const [row] = db.all<{ body: string }>(sql, namespace, key);
+    return row && fromBody<Json>(row.body);
+  };
+  const keysFrom = (comparison: ">=" | ">", from: string, prefix: string) => {
+    const sql = `SELECT key FROM records WHERE namespace = ? AND key ${comparison} ? AND key < ?
+                 ORDER BY key LIMIT ${pageSize}`;
+    const rows = db.all<{ key: string }>(sql, namespace, from, `${prefix}\u{10ffff}`);
+    return rows.map(({ key }) => fromColumn(key));
+  };
   return {
-    async get(key) {
-      const sql = "SELECT body FROM records WHERE namespace = ? AND key = ?";
-      const [row] = db.all<{ body: string }>(sql, namespace, key);
-      return row && fromBody<Json>(row.body);
-    },
+    get,
     put: async (key, value) => void (await insert(key, value, replacing)),
     add: (key, value) => insert(key, value, "NOTHING"),
     delete: (key) =>
@@ -34,6 +44,17 @@ export function createRecords(db: Database, namespace: string, expiry?: () => nu
         `${prefix}\u{10ffff}`,
       );
       return rows.map(({ key, body }) => [fromColumn(key), fromBody<Json>(body)]);
+    },
+    async *scan(prefix) {
+      for (let keys = keysFrom(">=", prefix, prefix); keys.length > 0; ) {
+        for (const key of keys) {
+          const value = await get(key);
+          if (value !== undefined) yield [key, value];
+        }
+        keys = keysFrom(">", keys.at(-1) ?? "", prefix);
+        // These reads never wait, and a long scan must leave others their turn.
+        if (keys.length > 0) await nextTurn();
+      }
     },
   };
 }

@@ -46,10 +46,10 @@ export function query(path, sql) {
   }
 }
 
-/** Stores a task that ended at `updatedAt`, with a log of `events` events. */
+/** Stores a task that ended and expired at `updatedAt`, with a log of `events` events. */
 export function insertFinished(store, id, { events = 2, updatedAt = 1, text = "word" } = {}) {
   const arrival = { caller: anonymous.id, agent: "a", messageId: id };
-  const times = { createdAt: updatedAt, updatedAt };
+  const times = { createdAt: updatedAt, updatedAt, retention: { ms: 0, notBefore: 0 } };
   return store.insert(arrival, () => ({
     task: { ...arrival, ...times, id, conversationId: id, state: "completed", seq: events },
     events: Array.from({ length: events }, (_, at) => ({ type: "text", text, seq: at + 1, at })),

@@ -188,6 +188,9 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
             .filter(([key]) => key.startsWith(prefix))
             .sort(([a], [b]) => (a < b ? -1 : 1))
             .map(([key, { value }]) => [key, value]),
+        async *scan(prefix) {
+          yield* await this.list(prefix);
+        },
       };
     },
     async renewLease(node, ms) {

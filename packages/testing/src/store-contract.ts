@@ -188,6 +188,19 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
     assert.deepEqual(await store.records("two").list(), []);
   },
 
+  "scans records of any number and size, by prefix": async (store) => {
+    const records = store.records("one");
+    const keys = ["a", "a\u0000", ...Array.from({ length: 300 }, (_, n) => `a${n}`)];
+    await Promise.all([...keys, "b"].map((key, n) => records.put(key, "x".repeat(n * 10))));
+    const scanned = new Map<string, unknown>();
+    for await (const [key, value] of records.scan("a")) {
+      assert.ok(!scanned.has(key));
+      scanned.set(key, value);
+    }
+    assert.deepEqual(scanned, new Map(await records.list("a")));
+    assert.equal(scanned.size, keys.length);
+  },
+
   "a task is offered as an orphan while its owner has no lease": async (store) => {
     await store.renewLease("brief", 1);
     await sleep(20);
