@@ -48,6 +48,7 @@ export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } f
 export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
 export { FairTable, type FairTableOptions } from "./fair-table.js";
+export { Gate } from "./gate.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
 export { defaultLimits, type Limits } from "./limits.js";

@@ -97,7 +97,7 @@ export function renderPart(part: Part): string {
     case "file":
       return `[${["file", part.name, part.mediaType, part.uri].filter(Boolean).join(" ")}]`;
     case "tool-call":
-      return stringifyJson({ tool: part.name, arguments: part.arguments });
+      return stringifyJson({ tool: part.name, arguments: part.unparsed ?? part.arguments });
     case "tool-result":
       return part.parts.length === 0 && part.structured !== undefined
         ? stringifyJson(part.structured)

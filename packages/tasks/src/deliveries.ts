@@ -16,6 +16,8 @@ type Stored<Subscription> = Subscription & { revision: string };
 /** One server's spell at telling one webhook of its task. */
 export interface Delivery {
   taskId: string;
+  /** The id of the caller whose webhook it is. */
+  caller: string;
   /** The number of the last event that the webhook has heard. */
   after: number;
   signal: AbortSignal;
@@ -212,6 +214,7 @@ export class Deliveries<Subscription extends Subscriber> {
     };
     const delivering = this.#deliver(subscription, {
       ...{ taskId, after, warn, signal: stop.signal },
+      caller: subscription.caller.id,
       isWanted,
       heard: (seq) => this.#hold(key, seq),
     });

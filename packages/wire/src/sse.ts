@@ -69,13 +69,17 @@ export function sseResponse(
   return { status: 200, headers: { ...sseHeaders, ...headers }, body: body() };
 }
 
+const highWaterBytes = 64 * 1024;
+
 /** An event stream for a source that pushes. A reader too far behind is disconnected. */
 export class SseStream {
   readonly #chunks = new Channel<string>();
   readonly #bufferBytes: number;
   readonly #backlog: Backlog;
   #unread = 0;
+  #isRead = false;
   #isOver = false;
+  readonly #waiters: (() => void)[] = [];
 
   /** What is unread counts against the share of the caller with this id. */
   constructor(limits: Limits = defaultLimits, caller?: string) {
@@ -95,6 +99,12 @@ export class SseStream {
     this.#chunks.push(chunk);
   }
 
+  /** Resolves when its reader has caught up, or is gone. Until it has a reader, that is at once. */
+  async drained(): Promise<void> {
+    while (this.#isRead && !this.#isOver && this.#unread > highWaterBytes)
+      await new Promise<void>((resolve) => this.#waiters.push(resolve));
+  }
+
   end(): void {
     this.#chunks.close();
   }
@@ -104,10 +114,12 @@ export class SseStream {
   }
 
   async *#read(): AsyncGenerator<string> {
+    this.#isRead = true;
     try {
       for await (const chunk of this.#chunks) {
         this.#unread -= chunk.length;
         if (!this.#isOver) this.#backlog.set(this.#unread);
+        if (this.#unread <= highWaterBytes) this.#wake();
         yield chunk;
       }
     } finally {
@@ -119,5 +131,10 @@ export class SseStream {
     this.#isOver = true;
     this.#backlog.set(0);
     this.#chunks.abandon(reason);
+    this.#wake();
+  }
+
+  #wake(): void {
+    for (const resolve of this.#waiters.splice(0)) resolve();
   }
 }

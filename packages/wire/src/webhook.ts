@@ -1,11 +1,13 @@
 import dns from "node:dns";
 import type { LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ErrorCode, ProtoError, type PushPolicy } from "@proto/core";
+import { anonymous, budget, type ErrorCode, ProtoError, type PushPolicy } from "@proto/core";
 import { AddressPolicy, pushPolicySchema } from "./address-policy.js";
 import { http, https } from "./http/builtin.js";
 import { validate } from "./jsonrpc/errors.js";
 
+/** It is in memory for as long as its task is open. */
+const maxUrlLength = 16_384;
 const timeoutMs = 10_000;
 /** The pause after each failure in a row. After the last, that notification is given up. */
 const retryDelaysMs = [250, 1000, 4000, 15_000, 60_000, 300_000, 900_000];
@@ -26,6 +28,11 @@ export class WebhookClient {
 
   /** Throws `invalid_request` for a URL that can be refused without a lookup. */
   check(url: string): void {
+    if (url.length > maxUrlLength)
+      throw new ProtoError(
+        "invalid_request",
+        `A webhook's URL has at most ${maxUrlLength} characters.`,
+      );
     const { hostname } = new URL(url);
     if (this.#policy.refuses(hostname)) throw refusal(hostname, "invalid_request");
   }
@@ -56,16 +63,28 @@ export class WebhookClient {
     });
   }
 
-  /** Posts until the webhook takes it, or a failure is final, or it is unwanted. Gives whether it did. */
+  /**
+   * Posts until the webhook takes it, or a failure is final, or it is unwanted. Gives whether it did.
+   * A body that may be large is given as a way to make it, so that it is not kept between tries.
+   */
   async deliver(
     url: string,
     headers: Record<string, string>,
-    body: string,
-    delivery: { signal: AbortSignal; isWanted(): Promise<boolean>; warn(problem: string): void },
+    body: string | (() => Promise<string>),
+    delivery: {
+      signal: AbortSignal;
+      caller?: string;
+      isWanted(): Promise<boolean>;
+      warn(problem: string): void;
+    },
   ): Promise<boolean> {
-    const { signal } = delivery;
+    const { signal, caller = anonymous.id } = delivery;
+    const post = (text: string) => {
+      const release = budget().replies.force({ caller }, text.length);
+      return this.post(url, headers, text, signal).catch(ProtoError.from).finally(release);
+    };
     for (let failures = 0; await delivery.isWanted(); failures++) {
-      const outcome = await this.post(url, headers, body, signal).catch(ProtoError.from);
+      const outcome = await (typeof body === "string" ? post(body) : body().then(post));
       signal.throwIfAborted();
       const isStatus = typeof outcome === "number";
       if (isStatus && outcome < 300) return true;

@@ -55,11 +55,15 @@ export function errorResponse(thrown: unknown): HttpResponse {
 
 /**
  * What a backend's error status means to our caller. Its 401 is our misconfiguration, and must not
- * read as a refusal of the caller's own credentials.
+ * read as a refusal of the caller's own credentials. `retryAfter` is its header of that name.
  */
-export function statusError(status: number, name: string): ProtoError {
-  if (status === 429)
-    return new ProtoError("rate_limited", `"${name}" is rate limited (HTTP 429).`);
+export function statusError(status: number, name: string, retryAfter = ""): ProtoError {
+  if (status === 429) {
+    const retryAfterMs = /^\d{1,9}$/.test(retryAfter) ? Number(retryAfter) * 1000 : undefined;
+    return new ProtoError("rate_limited", `"${name}" is rate limited (HTTP 429).`, {
+      retryAfterMs,
+    });
+  }
   if (status === 504) return new ProtoError("timeout", `"${name}" timed out (HTTP 504).`);
   if (status === 502 || status === 503) {
     return new ProtoError("unavailable", `"${name}" is unavailable (HTTP ${status}).`);
