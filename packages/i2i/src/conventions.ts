@@ -90,6 +90,13 @@ export function errorCodeOf(bottle: Bottle): ErrorCode {
   return isKnown && code !== "unauthenticated" && code !== "cancelled" ? code : "backend_failed";
 }
 
+/** A peer's refusal as our error. */
+export function errorOf(bottle: Bottle, message: string, dispatched?: boolean): ProtoError {
+  const wait = headerOf(bottle, names.retryAfter) ?? "";
+  const retryAfterMs = /^\d{1,9}$/.test(wait) ? Number(wait) * 1000 : undefined;
+  return new ProtoError(errorCodeOf(bottle), message, { dispatched, retryAfterMs });
+}
+
 /** Whether the same bottle may fare better later. */
 export function isTransient(thrown: unknown): boolean {
   return ["unavailable", "shutdown", "rate_limited"].includes(ProtoError.from(thrown).code);

@@ -1,4 +1,4 @@
-import { Channel, type Records } from "@proto/core";
+import { Channel, FairTable, type Records, weigh } from "@proto/core";
 import type { Address } from "./bottle/address.js";
 import {
   type Capabilities,
@@ -15,6 +15,8 @@ import {
 import { acknowledgement, automaticReply, hasTag, names, says } from "./conventions.js";
 import { envelopeOf, StoredLedgers } from "./reliable.js";
 import type { Arrival, Receiver } from "./transports/transport.js";
+
+const maxAdvertisedBytes = 16 * 1024 * 1024;
 
 /** `reply` sends the next bottle of the chain, by default an `INFORM`. */
 export type Handler = (
@@ -34,6 +36,13 @@ export class Router implements Receiver {
   readonly address: Address;
   /** The latest advertisement of each sender. */
   readonly peers = new Map<Address, Capabilities>();
+  /** Senders choose their names, so those not heard from for longest are forgotten. */
+  readonly #advertised = new FairTable<{ sender: Address; bytes: number }>({
+    what: "advertisements",
+    capacity: maxAdvertisedBytes,
+    sizeOf: ({ bytes }) => Math.min(bytes, maxAdvertisedBytes),
+    drop: ({ sender }) => this.peers.delete(sender),
+  });
   readonly #capabilities: Partial<Capabilities>;
   readonly #ledgers?: StoredLedgers;
   readonly #handlers = new Set<{ kind: string; handler: Handler }>();
@@ -60,7 +69,7 @@ export class Router implements Receiver {
   /** Runs each handler that fits, in the order of their registration. */
   async receive(bottle: Bottle, { send }: Pick<Arrival, "send">): Promise<void> {
     const advertised = readAdvertisement(bottle);
-    if (advertised) this.peers.set(bottle.from, advertised);
+    if (advertised) this.#remember(bottle.from, advertised);
     let hasReplied = bottle.type === "PING";
     if (hasReplied) await send(pong(bottle, this.address, this.#capabilities));
     await this.#once(bottle, async () => {
@@ -74,6 +83,11 @@ export class Router implements Receiver {
     });
     if (!hasReplied && says(bottle, names.acknowledge))
       await send(acknowledgement(bottle, this.address));
+  }
+
+  #remember(sender: Address, capabilities: Capabilities): void {
+    this.peers.set(sender, capabilities);
+    this.#advertised.add(sender, "", { sender, bytes: weigh([sender, capabilities]) });
   }
 
   async #once(bottle: Bottle, act: () => Promise<void>): Promise<void> {

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { abortable, Channel, type Context, createContext, ProtoError } from "@proto/core";
+import { abortable, Channel, type Context, createContext, Gate, ProtoError } from "@proto/core";
 import type { Kit } from "./kit.js";
 
 // LangChain gives embeddings no config, and a node need not pass its own on. So the caller's context
@@ -54,17 +54,25 @@ export async function serve<T>(kit: Kit, context: Context, work: () => Promise<T
   }
 }
 
+/** Resolves, or is nothing, when the reader of a stream is ready for more. */
+export type Room = () => Promise<void> | undefined;
+
 /** `serve`, for work that emits events. It is stopped if their reader leaves. */
 export async function* serveStream<Event, Result>(
   kit: Kit,
   context: Context,
-  work: (emit: (event: Event) => void, signal: AbortSignal) => Promise<Result>,
+  work: (emit: (event: Event) => void, signal: AbortSignal, room: Room) => Promise<Result>,
 ): AsyncGenerator<Event, Result> {
   const left = new AbortController();
   const signal = AbortSignal.any([context.signal, left.signal]);
-  const events = new Channel<Event>();
+  const gate = new Gate();
+  const events = new Channel<Event>({ pause: gate.pause });
   const result = serve(kit, { ...context, signal }, () =>
-    work((event) => events.push(event), signal),
+    work(
+      (event) => events.push(event),
+      signal,
+      () => gate.opened,
+    ),
   );
   const close = () => events.close();
   result.then(close, close);

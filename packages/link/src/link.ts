@@ -8,16 +8,20 @@ import {
   type Logger,
   onAbort,
   ProtoError,
+  type Release,
+  type Shares,
   stringifyJson,
 } from "@proto/core";
 import {
   decodeRpc,
   encodeRpc,
+  holdRequest,
   RpcError,
   type RpcId,
   type RpcInvalid,
   type RpcMessage,
   type RpcRequest,
+  unreadable,
 } from "@proto/wire";
 import { Deadlines } from "./deadlines.js";
 import { fromRpcError, toRpcError } from "./errors.js";
@@ -27,7 +31,8 @@ import { clipName } from "./names.js";
 import { lost, PacketSocket } from "./packet-socket.js";
 
 const cancelMethod = "proto.cancel";
-const maxOpenRequests = 16_384;
+export const maxOpenRequests = 16_384;
+const retryAfterMs = 1000;
 
 export interface LinkOptions {
   framing: Framing;
@@ -35,6 +40,8 @@ export interface LinkOptions {
   name: string;
   limits?: Limits;
   logger?: Logger;
+  /** At a server, the peer. What it has open or unread counts against its caller's share. */
+  client?: { caller?: string; requests: Shares };
   /** Sees each packet first, and returns true for one that it has dealt with. */
   intercept?(packet: Packet): boolean;
   request?(request: RpcRequest, incoming: Incoming): Json | Promise<Json>;
@@ -77,16 +84,21 @@ export class Link {
 
   constructor(socket: Socket, options: LinkOptions) {
     this.#options = options;
-    this.socket = new PacketSocket(socket, options.framing, options.limits ?? defaultLimits, {
-      packet: (packet) => options.intercept?.(packet) || this.receive(packet),
-      damaged: (error) => this.fail(undefined, null, error),
-      ended: options.ended ?? (() => this.close(lost("The peer closed the connection."))),
-      closed: (reason) => {
-        this.#failAll(reason.afterDispatch());
-        for (const incoming of this.#incoming) incoming.abort(reason);
-        options.closed?.(reason);
+    const { framing, limits = defaultLimits, client } = options;
+    this.socket = new PacketSocket(
+      socket,
+      { framing, limits, client },
+      {
+        packet: (packet) => options.intercept?.(packet) || this.receive(packet),
+        damaged: (error) => this.fail(undefined, null, error),
+        ended: options.ended ?? (() => this.close(lost("The peer closed the connection."))),
+        closed: (reason) => {
+          this.#failAll(reason.afterDispatch());
+          for (const incoming of this.#incoming) incoming.abort(reason);
+          options.closed?.(reason);
+        },
       },
-    });
+    );
   }
 
   /** Waits while the peer is behind with reading. A failure says whether it was `dispatched`. */
@@ -145,15 +157,26 @@ export class Link {
   receive(packet: Packet): void {
     if (packet.kind === "heartbeat") return;
     const text = packet.payload.toString();
-    const message = decodeRpc(text, this.#options.limits);
+    const { limits, client } = this.#options;
+    let release: Release | undefined;
+    let message: RpcMessage | RpcInvalid;
+    try {
+      if (client?.caller !== undefined)
+        release = holdRequest(client.caller, text, { bytes: packet.payload.length });
+      message = decodeRpc(text, limits);
+    } catch (error) {
+      const cause = ProtoError.from(error);
+      message = { ...unreadable(cause, text), error: toRpcError(cause) };
+    }
+    if (message.kind === "request") return void this.#serve(message, packet, release);
+    release?.();
     if (message.kind === "invalid" && this.#options.text && !isMeantAsRpc(text))
       this.#options.text(text, packet);
     else this.#dispatch(message, packet);
   }
 
-  #dispatch(message: RpcMessage | RpcInvalid, packet: Packet): void {
-    if (message.kind === "request") void this.#serve(message, packet);
-    else if (message.kind === "result") this.#take(message.id)?.resolve(message.result);
+  #dispatch(message: Exclude<RpcMessage, RpcRequest> | RpcInvalid, packet: Packet): void {
+    if (message.kind === "result") this.#take(message.id)?.resolve(message.result);
     else if (message.kind === "notification")
       this.#notified(message.method, message.params, packet);
     else if (message.kind === "error")
@@ -165,12 +188,12 @@ export class Link {
     } else this.fail(packet, message.id, message.error);
   }
 
-  async #serve(request: RpcRequest, packet: Packet): Promise<void> {
+  async #serve(request: RpcRequest, packet: Packet, release?: Release): Promise<void> {
     const { id } = request;
     const incoming = new Incoming(id, packet);
+    let leave: Release | undefined;
     try {
-      if (this.#incoming.size >= maxOpenRequests)
-        throw new ProtoError("rate_limited", `${maxOpenRequests} requests are open already.`);
+      leave = this.#takePlace();
       if (!this.#options.request) throw RpcError.methodNotFound(request.method);
       this.#incoming.add(incoming);
       const given = this.#options.request(request, incoming);
@@ -179,8 +202,21 @@ export class Link {
     } catch (error) {
       this.fail(packet, id, error);
     }
+    leave?.();
+    release?.();
     this.#incoming.delete(incoming);
     if (this.#incoming.size === 0) this.#whenIdle?.();
+  }
+
+  #takePlace(): Release | undefined {
+    const { client } = this.#options;
+    const refusal = (message: string) => new ProtoError("rate_limited", message, { retryAfterMs });
+    if (this.#incoming.size >= maxOpenRequests)
+      throw refusal(`${maxOpenRequests} requests are open already.`);
+    const leave = client?.requests.tryTake({ caller: client.caller ?? "" });
+    if (client && !leave)
+      throw refusal("This caller has its share of the requests that may be open.");
+    return leave;
   }
 
   #reply(text: string, packet: Packet): void {

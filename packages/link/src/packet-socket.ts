@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { type Limits, ProtoError } from "@proto/core";
-import { drained, unreadOutput } from "@proto/wire";
+import { Backlog, Outbox, unreadOutput } from "@proto/wire";
 import { tooLarge } from "./frames.js";
 import type { Envelope, Framing, Packet, PacketKind, Wire } from "./framing.js";
 
@@ -25,12 +25,29 @@ export class PacketSocket {
   readonly #wire: Wire;
   readonly #limits: Limits;
   readonly #listener: PacketListener;
+  readonly #outbox: Outbox;
+  readonly #halfSent?: Backlog;
+  readonly #maxUnread: number;
   #closed?: ProtoError;
+  /** About how much has come since the last whole packet. */
+  #partialBytes = 0;
   #heardChunks = 0;
   #packetsInChunk = 0;
   #heartbeat?: NodeJS.Timeout;
 
-  constructor(socket: Socket, framing: Framing, limits: Limits, listener: PacketListener) {
+  /**
+   * At a server, `client` says whose share of memory its unread output and its half-sent frames take,
+   * once that is known. Without it the peer is a backend, which is waited for as long as it reads.
+   */
+  constructor(
+    socket: Socket,
+    { framing, limits, client }: { framing: Framing; limits: Limits; client?: { caller?: string } },
+    listener: PacketListener,
+  ) {
+    const drop = (reason: ProtoError) => this.#drop(reason);
+    this.#outbox = new Outbox(socket, client ?? { bufferBytes: limits.bufferBytes }, drop);
+    this.#halfSent = client && new Backlog(client, drop);
+    this.#maxUnread = client ? limits.bufferBytes : Number.POSITIVE_INFINITY;
     this.#socket = socket;
     this.#limits = limits;
     this.#listener = listener;
@@ -55,6 +72,9 @@ export class PacketSocket {
       } catch (error) {
         this.#refuse(error);
       }
+      const earlier = this.#partialBytes;
+      this.#partialBytes = this.#packetsInChunk > 0 || this.#closed ? 0 : earlier + chunk.length;
+      if (earlier + this.#partialBytes > 0) this.#halfSent?.set(this.#partialBytes, true);
     });
     socket.on("end", () => {
       if (this.#closed) return;
@@ -76,11 +96,11 @@ export class PacketSocket {
 
   /** The peer has not caught up with what was sent. */
   get isBehind(): boolean {
-    return this.#socket.writableNeedDrain;
+    return this.#outbox.isFull;
   }
 
   drained(): Promise<void> {
-    return drained(this.#socket);
+    return this.#outbox.drained();
   }
 
   /** Throws `too_large` for what the peer would have to refuse, and then sends nothing. */
@@ -91,14 +111,11 @@ export class PacketSocket {
     this.write(this.#wire.write(kind, text, envelope));
   }
 
-  /** Sends whole frames. A peer that leaves too much unread is disconnected. */
+  /** Sends whole frames. A client that leaves too much unread is disconnected. */
   write(frames: Buffer): void {
     if (this.#closed) return;
-    const { bufferBytes } = this.#limits;
-    if (this.#socket.writableLength > bufferBytes) {
-      this.#socket.destroy();
-      this.close(unreadOutput(bufferBytes));
-    } else this.#socket.write(frames);
+    if (this.#outbox.bytes > this.#maxUnread) this.#drop(unreadOutput(this.#maxUnread));
+    else this.#outbox.write(frames);
   }
 
   /** Sends a heartbeat every `everyMs`, and closes when nothing at all is heard after two of them. */
@@ -119,9 +136,16 @@ export class PacketSocket {
     this.#closed = reason;
     clearInterval(this.#heartbeat);
     // Closing with input unread would reset the connection, and the peer could lose our last frame.
-    const socket = this.#socket.resume().end();
+    const socket = this.#socket.resume();
+    this.#outbox.end();
+    this.#halfSent?.set(0);
     setTimeout(() => socket.destroy(), lingerMs).unref();
     this.#listener.closed(reason);
+  }
+
+  #drop(reason: ProtoError): void {
+    this.#socket.destroy();
+    this.close(reason);
   }
 
   #refuse(thrown: unknown): void {

@@ -100,7 +100,7 @@ export class Api {
     const code = refusals[reply.status];
     if (!code) {
       reply.discard();
-      throw statusError(reply.status, this.name);
+      throw statusError(reply.status, this.name, reply.header("retry-after"));
     }
     const reason = this.#reasonIn(await reply.text());
     throw new ProtoError(code, `"${this.name}" refused (HTTP ${reply.status})${reason}`);

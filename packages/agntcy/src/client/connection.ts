@@ -6,6 +6,7 @@ import {
   type ConnectionState,
   type ConnectOptions,
   type Context,
+  FairTable,
   Meter,
   ProtoError,
   silentLogger,
@@ -31,7 +32,10 @@ export function connectAgntcy(
   const meter = new Meter();
   let state: ConnectionState = "idle";
   /** By caller, where the server is told who calls, since it may show each one other agents. */
-  const known = new Map<string | undefined, { remote: Promise<Remote>; expiresAt: number }>();
+  const known = new FairTable<{ remote: Promise<Remote>; expiresAt: number }>({
+    what: "descriptors",
+    capacity: maxKnown,
+  });
 
   const become = (next: ConnectionState) => {
     if (state !== "closed") state = next;
@@ -63,14 +67,13 @@ export function connectAgntcy(
   async function connect(context: Partial<Context> = {}, signal = context.signal): Promise<Remote> {
     if (state === "closed")
       throw new ProtoError("shutdown", `The connection to "${api.name}" is closed.`);
-    const key = context.headers && context.caller?.id;
+    const key = (context.headers && context.caller?.id) ?? "";
     const own = api.for(context);
-    let found = known.get(key);
-    if (!found || found.expiresAt < Date.now()) {
+    let found = known.get(key, key);
+    if (!found || found.expiresAt < performance.now()) {
       if (state !== "connected") become("connecting");
-      if (known.size >= maxKnown) known.clear();
-      found = { remote: discover(own), expiresAt: Date.now() + lifetimeMs };
-      known.set(key, found);
+      found = { remote: discover(own), expiresAt: performance.now() + lifetimeMs };
+      known.add(key, key, found);
     }
     return { ...(await abortable(found.remote, signal)), api: own };
   }

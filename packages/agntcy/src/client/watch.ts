@@ -64,7 +64,7 @@ async function* progress(
 
 async function waitOut({ api, path }: Watched, signal: AbortSignal): Promise<Stop> {
   for (let failures = 0; ; ) {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     let delayMs: number | undefined = pollMs;
     try {
       const { run, output } = await api.get(`${path}/wait`, waitSchema, signal);
@@ -77,7 +77,7 @@ async function waitOut({ api, path }: Watched, signal: AbortSignal): Promise<Sto
       }
       failures = 0;
     } catch (error) {
-      if (Date.now() - startedAt > longWaitMs) failures = 0;
+      if (performance.now() - startedAt > longWaitMs) failures = 0;
       const mayPass = ["unavailable", "timeout", "rate_limited"].includes(
         ProtoError.from(error).code,
       );

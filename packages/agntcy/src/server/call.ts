@@ -9,7 +9,7 @@ import {
   stringifyJson,
 } from "@proto/core";
 import type { Serving, Turns } from "@proto/tasks";
-import { jsonResponse, validate } from "@proto/wire";
+import { type Holding, jsonResponse, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import * as z from "zod";
 import type { Route } from "../routes.js";
@@ -27,7 +27,11 @@ export interface Call extends Pick<Serving, "backends" | "tasks" | "limits" | "l
   defaultAgent?: string;
   webhooks: Webhooks;
   turns: Turns;
+  /** What the reply is made of. It is counted until the response ends. */
+  holding: Holding;
 }
+
+export type Reader = Pick<Call, "tasks" | "caller">;
 
 export type Handler = (call: Call) => Promise<HttpResponse>;
 
@@ -56,13 +60,14 @@ export const pageSchema = z.object({
 
 /** One page of `items`, which are read no further than that. */
 export async function pageOf<T>(
+  { holding }: Call,
   items: AsyncIterable<T>,
   { limit, offset }: z.infer<typeof pageSchema>,
 ): Promise<T[]> {
   const page: T[] = [];
   let skipped = 0;
   for await (const item of items) {
-    if (skipped++ >= offset && page.push(item) === limit) break;
+    if (skipped++ >= offset && page.push(holding.add(item)) === limit) break;
   }
   return page;
 }

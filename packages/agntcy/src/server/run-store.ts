@@ -8,10 +8,8 @@ import {
   type TaskQuery,
 } from "@proto/core";
 import { type RunStatus, uuid } from "../wire.js";
-import type { Call } from "./call.js";
-import { type Run, RunView, statusOf, toRun } from "./run-view.js";
-
-type Reader = Pick<Call, "tasks" | "caller">;
+import type { Reader } from "./call.js";
+import { type Run, statusOf, toRun } from "./run-view.js";
 
 /** The caller without its powers: here even an operator sees only its own runs. */
 const owner = ({ caller }: Reader): Caller => ({ id: caller.id });
@@ -20,22 +18,31 @@ export const keyOf = ({ caller }: Reader, id: string): string =>
   `${stringifyJson(caller.id)}/${id}`;
 
 /** A task cannot be deleted before its time, so a run that was is listed here. */
-const deleted = ({ tasks }: Reader) => tasks.records("agntcy/deleted");
+const deleted = ({ tasks, caller }: Reader) => tasks.records("agntcy/deleted", caller.id);
 
 export function noRun(id: string | undefined): ProtoError {
   return new ProtoError("not_found", `There is no run ${id} here.`);
 }
 
 async function eventAfter(reader: Reader, id: string, after: number) {
-  for await (const event of reader.tasks.follow(id, owner(reader), { after })) return event;
+  const range = { after, upTo: after + 1 };
+  for await (const event of reader.tasks.follow(id, owner(reader), range)) return event;
   throw noRun(id);
+}
+
+export async function withMessage(reader: Reader, task: Task): Promise<Run> {
+  const first = await eventAfter(reader, task.id, 0);
+  if (first.type !== "message") throw noRun(task.id);
+  return { task, message: first.message };
+}
+
+export async function isDeleted(reader: Reader, { id }: Task): Promise<boolean> {
+  return (await deleted(reader).get(keyOf(reader, id))) !== undefined;
 }
 
 /** Nothing if it was deleted. */
 export async function runOf(reader: Reader, task: Task): Promise<Run | undefined> {
-  if (await deleted(reader).get(keyOf(reader, task.id))) return undefined;
-  const first = await eventAfter(reader, task.id, 0);
-  return first.type === "message" ? { task, message: first.message } : undefined;
+  return (await isDeleted(reader, task)) ? undefined : withMessage(reader, task);
 }
 
 export async function readRun(reader: Reader, given: string | undefined): Promise<Run> {
@@ -70,10 +77,4 @@ export async function readStatus(reader: Reader, task: Task): Promise<RunStatus>
 
 export async function showRun(reader: Reader, run: Run): Promise<JsonObject> {
   return toRun(run, await readStatus(reader, run.task));
-}
-
-export async function readView(reader: Reader, run: Run): Promise<RunView> {
-  const view = new RunView(run);
-  for (const event of await reader.tasks.history(run.task.id, reader.caller)) view.apply(event);
-  return view;
 }

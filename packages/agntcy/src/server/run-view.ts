@@ -8,14 +8,14 @@ import {
   outputParts,
   type Task,
   type TaskEvent,
-  type Warning,
 } from "@proto/core";
 import { ignore, toCreation } from "../creation.js";
 import { toInterrupt } from "../interrupt.js";
 import { endingStatus, toError, toResult } from "../output.js";
 import { keys, type RunStatus } from "../wire.js";
 import { agentId } from "./agents.js";
-import { timeOf } from "./call.js";
+import { type Reader, timeOf } from "./call.js";
+import { Transcript } from "./transcript.js";
 
 /** A task, with the message that began it. That holds the request, so a run needs no record of its own. */
 export type Run = { task: Task; message: Message };
@@ -50,33 +50,59 @@ export function toRun(run: Run, status: RunStatus, updatedAt = run.task.updatedA
   };
 }
 
-/** A run as of the last event that was applied. */
-export class RunView {
-  readonly run: Run;
+/** The events that change a run's status. */
+export const statusTypes = ["question", "answer", "end"] as const;
+
+/** A run's status as of the last event that was applied. */
+export class RunState {
   seq = 0;
   question?: OpenQuestion;
   ending?: Ending;
-  #changedAt: number;
-  readonly #output: TaskEvent[] = [];
-  readonly #warnings: Warning[] = [];
-
-  constructor(run: Run) {
-    this.run = run;
-    this.#changedAt = run.task.createdAt;
-  }
+  changedAt?: number;
 
   apply(event: TaskEvent): void {
     this.seq = event.seq;
-    if (event.type === "warning") this.#warnings.push(event.warning);
-    if (["text", "artifact", "restart", "end"].includes(event.type)) this.#output.push(event);
     if (event.type !== "question" && event.type !== "answer" && event.type !== "end") return;
-    this.#changedAt = event.at;
+    this.changedAt = event.at;
     this.question = event.type === "question" ? event.question : undefined;
     if (event.type === "end") this.ending = event;
   }
 
+  /** Goes to event `seq`, and reads only the last change before it. */
+  async moveTo({ tasks, caller }: Reader, id: string, seq: number): Promise<void> {
+    const query = { latest: [statusTypes], upTo: seq };
+    for (const event of seq > 1 ? await tasks.history(id, caller, query) : []) this.apply(event);
+    this.seq = seq;
+  }
+
   get status(): RunStatus {
     return statusOf(this);
+  }
+}
+
+/** A run as of the last event that was applied, with its output. */
+export class RunView extends RunState {
+  readonly run: Run;
+  readonly #transcript: Transcript;
+
+  /** The run as it was at event `seq`. What came later is for `apply`. */
+  static async read(reader: Reader, run: Run, seq = run.task.seq): Promise<RunView> {
+    const { id } = run.task;
+    const view = new RunView(run, new Transcript(reader, { id, seq }));
+    await view.moveTo(reader, id, seq);
+    return view;
+  }
+
+  private constructor(run: Run, transcript: Transcript) {
+    super();
+    this.run = run;
+    this.#transcript = transcript;
+  }
+
+  override apply(event: TaskEvent): void {
+    // What `moveTo` reads is in the transcript's part of the log already.
+    if (event.seq > this.#transcript.seq) this.#transcript.add(event);
+    super.apply(event);
   }
 
   /** It has passed the events that there were when the run was read, whose questions may be closed. */
@@ -85,13 +111,19 @@ export class RunView {
   }
 
   snapshot(): JsonObject {
-    return toRun(this.run, this.status, this.#changedAt);
+    return toRun(this.run, this.status, this.changedAt ?? this.run.task.createdAt);
+  }
+
+  /** The events that its result is made of. */
+  outputEvents(): Promise<readonly TaskEvent[]> {
+    return this.#transcript.events();
   }
 
   /** The whole output so far. */
-  result(): JsonObject {
-    const warnings = [...this.#warnings];
-    const parts = outputParts(collectOutput(this.#output));
+  async result(): Promise<JsonObject> {
+    const events = await this.outputEvents();
+    const warnings = events.flatMap((event) => (event.type === "warning" ? event.warning : []));
+    const parts = outputParts(collectOutput(events));
     const { values, messages } = toResult(parts, (warning) => warnings.push(warning));
     const notice = this.question?.operatorOnly
       ? operatorNotice(this.run.task.id, this.question)
@@ -103,10 +135,10 @@ export class RunView {
   }
 
   /** For a run that has a question or an ending. */
-  output(): JsonObject {
+  async output(): Promise<JsonObject> {
     const { id } = this.run.task;
     if (this.question) return { type: "interrupt", interrupt: toInterrupt(id, this.question) };
     if (this.ending && this.status !== "success") return toError(id, this.ending);
-    return { ...this.result(), type: "result" };
+    return { ...(await this.result()), type: "result" };
   }
 }

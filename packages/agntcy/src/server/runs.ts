@@ -1,4 +1,4 @@
-import { type HttpResponse, ProtoError } from "@proto/core";
+import { type HttpResponse, type JsonObject, ProtoError } from "@proto/core";
 import * as z from "zod";
 import { fromResume } from "../interrupt.js";
 import { json, object, runStatus, uuid } from "../wire.js";
@@ -14,11 +14,22 @@ import {
   readBody,
   readQuery,
 } from "./call.js";
-import { deleteRun, listTasks, noRun, readRun, readStatus, runOf, showRun } from "./run-store.js";
-import { type Run, RunView, threadOf, toRun } from "./run-view.js";
+import {
+  deleteRun,
+  isDeleted,
+  listTasks,
+  noRun,
+  readRun,
+  readStatus,
+  runOf,
+  showRun,
+  withMessage,
+} from "./run-store.js";
+import { type Run, RunView, statusTypes, threadOf, toRun } from "./run-view.js";
 import { noRollback, startRun } from "./start.js";
 import { streamRun } from "./stream.js";
 import { readThread, tasksOf } from "./thread-store.js";
+import { outputTypes } from "./transcript.js";
 
 /** The run that the path names, which has to be on the thread that it names, or else on none. */
 async function inPath(call: Call): Promise<Run> {
@@ -26,7 +37,7 @@ async function inPath(call: Call): Promise<Run> {
   const run = await readRun(call, call.ids.runs);
   const isThere = thread ? run.task.conversationId === thread.conversationId : !threadOf(run);
   if (!isThere) throw noRun(call.ids.runs);
-  return run;
+  return call.holding.add(run);
 }
 
 /** Cancels the run if its creator leaves, unless that asked otherwise. Returns what ends the watch. */
@@ -49,14 +60,17 @@ function watchCreator({ request, tasks, caller, closing, logger }: Call, { task,
 /** Only its creator is told that a run waits for an operator. Whoever comes back waits on. */
 async function waitFor(call: Call, run: Run, isCreator: boolean): Promise<HttpResponse> {
   const { tasks, caller, signal } = call;
-  const view = new RunView(run);
-  for await (const event of tasks.follow(run.task.id, caller, { signal })) {
-    view.apply(event);
-    if (view.isCurrent && (view.status !== "pending" || (isCreator && view.question))) {
-      return ok({ run: view.snapshot(), output: view.output() });
+  const view = await RunView.read(call, run);
+  const hasStopped = () => view.status !== "pending" || (isCreator && view.question !== undefined);
+  if (!hasStopped()) {
+    const range = { after: view.seq, types: [...outputTypes, ...statusTypes], signal };
+    for await (const event of tasks.follow(run.task.id, caller, range)) {
+      view.apply(event);
+      if (hasStopped()) break;
     }
+    if (!hasStopped()) throw signal.reason;
   }
-  throw signal.reason;
+  return ok({ run: view.snapshot(), output: await view.output() });
 }
 
 const cancelSchema = z.object({ action: z.enum(["interrupt", "rollback"]).optional() });
@@ -116,13 +130,13 @@ export const runs = {
   async listRuns(call) {
     const page = readQuery(call, pageSchema);
     const tasks = await tasksOf(call, await readThread(call));
-    async function* found() {
-      for (const task of tasks.reverse()) {
-        const run = await runOf(call, task);
-        if (run) yield showRun(call, run);
-      }
+    async function* kept() {
+      for (const task of tasks.reverse()) if (!(await isDeleted(call, task))) yield task;
     }
-    return ok(await pageOf(found(), page));
+    const rows: JsonObject[] = [];
+    for (const task of await pageOf(call, kept(), page))
+      rows.push(call.holding.add(await showRun(call, await withMessage(call, task))));
+    return ok(rows);
   },
   async searchRuns(call) {
     const { agent_id, status, metadata, ...page } = await readBody(call, searchSchema);
@@ -136,6 +150,6 @@ export const runs = {
           yield toRun(run, own);
       }
     }
-    return ok(await pageOf(found(), page));
+    return ok(await pageOf(call, found(), page));
   },
 } satisfies Record<string, Handler>;

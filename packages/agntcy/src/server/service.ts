@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import {
+  bracket,
   type HttpRequest,
   type HttpResponse,
   type HttpService,
@@ -12,6 +13,7 @@ import { Turns, withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
   type HandlerOptions,
+  Holding,
   type HttpHandler,
   httpStatus,
   jsonResponse,
@@ -20,7 +22,7 @@ import {
 import * as z from "zod";
 import { matchRoutes, type Operation } from "../routes.js";
 import { getAgent, getDescriptor, searchAgents } from "./agents.js";
-import type { Handler } from "./call.js";
+import type { Call, Handler } from "./call.js";
 import { runs } from "./runs.js";
 import * as threads from "./threads.js";
 import { Webhooks } from "./webhooks.js";
@@ -70,7 +72,7 @@ export function openService(options: ServeOptions & AgntcySettings): Required<Ht
     const routes = matchRoutes(request.path);
     const route = routes.find(({ method }) => method === request.method);
     if (route)
-      return handlers[route.operation]({ ...shared, request, ids: route.ids, caller, signal });
+      return perform(route.operation, { ...shared, request, ids: route.ids, caller, signal });
     const allow = [...new Set(routes.map(({ method }) => method))].join(", ");
     if (allow) return jsonResponse(405, stringifyJson(`This path takes ${allow}.`), { allow });
     throw new ProtoError(
@@ -89,7 +91,7 @@ export function openService(options: ServeOptions & AgntcySettings): Required<Ht
       });
       const response = await respond(request, left.signal).catch(refusal);
       if (typeof response.body === "object")
-        return { ...response, body: holding(response.body, release) };
+        return { ...response, body: bracket(response.body, () => release) };
       release();
       return response;
     },
@@ -106,11 +108,18 @@ export function openService(options: ServeOptions & AgntcySettings): Required<Ht
   };
 }
 
-async function* holding(body: AsyncIterable<string>, release: () => void) {
+async function perform(operation: Operation, call: Omit<Call, "holding">): Promise<HttpResponse> {
+  const holding = new Holding(call.caller.id);
+  const end = () => holding.end();
+  let isStream = false;
   try {
-    yield* body;
+    const { body, ...response } = await handlers[operation]({ ...call, holding });
+    if (typeof body !== "object") return { ...response, body };
+    isStream = true;
+    onAbort(call.signal, end);
+    return { ...response, body: bracket(body, () => end) };
   } finally {
-    release();
+    if (!isStream) end();
   }
 }
 

@@ -3,6 +3,7 @@ import {
   type HttpResponse,
   type JsonObject,
   operatorNotice,
+  ProtoError,
   renderPart,
   stringifyJson,
   type TaskEvent,
@@ -10,8 +11,10 @@ import {
 import { type SseEvent, sseResponse } from "@proto/wire";
 import { toContent } from "../content.js";
 import { ignore } from "../creation.js";
+import { toError } from "../output.js";
 import type { Call } from "./call.js";
-import { type Run, RunView } from "./run-view.js";
+import { type Run, RunView, statusTypes } from "./run-view.js";
+import { outputTypes } from "./transcript.js";
 
 /** The rate at which output that grows slowly is sent again. */
 const repeatBytesPerMs = 32;
@@ -34,6 +37,10 @@ class Pace {
       this.#newBytes += stringifyJson(event.artifact.parts).length;
     else if (event.type === "warning" || event.type === "restart") this.#newBytes++;
     else if (event.type === "end" && event.message) this.#newBytes++;
+  }
+
+  get hasSent(): boolean {
+    return this.#sentBytes > 0;
   }
 
   /** How long until an event is due, if there is anything new. */
@@ -80,51 +87,59 @@ async function* eventsOf(
   const asked = [run.message.native?.agntcy?.stream_mode ?? []].flat();
   const hasCustom = asked.includes("custom");
   const hasValues = asked.includes("values") || !hasCustom;
-  const view = new RunView(run);
+  // Custom updates that it has missed are told again. Values are whole, and so need no replay.
+  const start = hasCustom ? Math.min(after, run.task.seq) : run.task.seq;
+  const types = hasCustom ? undefined : [...outputTypes, ...statusTypes];
+  const done = new AbortController();
+  const signal = AbortSignal.any([call.signal, done.signal]);
+  const log = call.tasks.follow(id, call.caller, { after: start, types, signal });
+  const events = log[Symbol.asyncIterator]();
   const pace = new Pace();
+  let view: RunView;
   const frame = (data: JsonObject, status = view.status): SseEvent => ({
     id: `${view.seq}-${data.type}`,
     event: "agent_event",
     data: onOneLine(stringifyJson({ ...data, run_id: id, status })),
   });
-  const values = (status = view.status) => {
-    const event = frame({ ...view.result(), type: "values" }, status);
+  const values = async (status = view.status) => {
+    const event = frame({ ...(await view.result()), type: "values" }, status);
     pace.sent(event.data.length);
     return event;
   };
 
-  const done = new AbortController();
-  const signal = AbortSignal.any([call.signal, done.signal]);
-  const events = call.tasks.follow(id, call.caller, { signal })[Symbol.asyncIterator]();
   try {
-    for (;;) {
+    view = await RunView.read(call, run, start);
+    // The first event names the run, and gives whoever joins it the output so far.
+    for (let isNews = true; !view.isCurrent || view.status === "pending"; ) {
+      if (hasValues && view.isCurrent && (isNews || pace.waitMs === 0)) yield await values();
       const next = events.next();
       const waitMs = hasValues && view.isCurrent ? pace.waitMs : undefined;
-      if (waitMs !== undefined && !(await settlesWithin(next, waitMs))) yield values();
+      if (waitMs !== undefined && !(await settlesWithin(next, waitMs))) yield await values();
       const { value: event, done: isOver } = await next;
       if (isOver) throw signal.reason;
       view.apply(event);
       pace.note(event);
       const update = hasCustom && event.seq > after && updateOf(id, event);
       if (update) yield frame({ type: "custom", update }, "pending");
-      if (!view.isCurrent) continue;
-      if (view.status !== "pending") break;
-      // The first event names the run, and gives whoever joins it the output so far.
-      const isNews = event.seq === run.task.seq || event.type === "question";
-      if (hasValues && (isNews || pace.waitMs === 0)) yield values();
+      isNews = event.seq === run.task.seq || event.type === "question";
     }
     onStop();
     if (view.status === "success") {
       yield hasValues
-        ? values()
-        : frame({ type: "custom", update: { type: "end", ...view.result() } });
+        ? await values()
+        : frame({ type: "custom", update: { type: "end", ...(await view.result()) } });
       return;
     }
-    if (hasValues && pace.waitMs !== undefined) yield values("pending");
-    yield frame(view.output());
-  } catch (error) {
+    if (hasValues && !pace.hasSent) for (const event of await view.outputEvents()) pace.note(event);
+    if (hasValues && pace.waitMs !== undefined) yield await values("pending");
+    yield frame(await view.output());
+  } catch (thrown) {
     if (!call.signal.aborted) onStop();
-    throw error;
+    const error = ProtoError.from(thrown);
+    // After any other failure, joining the run again may help.
+    if (error.code !== "too_large") throw thrown;
+    const failure = toError(id, { type: "end", outcome: "failed", error: error.toJSON() });
+    yield { event: "agent_event", data: stringifyJson({ ...failure, status: "error" }) };
   } finally {
     done.abort();
     await events.return?.();

@@ -17,7 +17,7 @@ export type Thread = {
 };
 
 const gone = "deleted";
-const records = ({ tasks }: Call) => tasks.records("agntcy/threads");
+const records = ({ tasks, caller }: Call) => tasks.records("agntcy/threads", caller.id);
 
 export async function findThread(
   call: Call,
@@ -35,11 +35,22 @@ export async function readThread(call: Call): Promise<Thread> {
   return thread;
 }
 
-/** The most recently changed first. */
-export async function listThreads(call: Call): Promise<Thread[]> {
-  const entries = await records(call).list(keyOf(call, ""));
-  const threads = entries.flatMap(([, stored]) => (stored === gone ? [] : (stored as Thread)));
-  return threads.sort((a, b) => b.updatedAt - a.updatedAt);
+/** The threads that `isWanted`, the most recently changed first. Only their ids are held at once. */
+export async function* listThreads(
+  call: Call,
+  isWanted: (thread: Thread) => boolean,
+): AsyncGenerator<Thread> {
+  const found: Pick<Thread, "id" | "updatedAt">[] = [];
+  for await (const [, stored] of records(call).scan(keyOf(call, ""))) {
+    call.signal.throwIfAborted();
+    const thread = stored as Thread | typeof gone;
+    if (thread !== gone && isWanted(thread))
+      found.push(call.holding.add({ id: thread.id, updatedAt: thread.updatedAt }));
+  }
+  for (const { id } of found.sort((a, b) => b.updatedAt - a.updatedAt)) {
+    const thread = await findThread(call, id);
+    if (thread) yield thread;
+  }
 }
 
 /** A thread that is not stored yet. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isFinished, type Json, type JsonObject, ProtoError, type Task } from "@proto/core";
+import { isFinished, type Json, type JsonObject, ProtoError, type Task, weigh } from "@proto/core";
 import * as z from "zod";
 import { messagesIn, toContent } from "../content.js";
 import { ignore } from "../creation.js";
@@ -16,8 +16,8 @@ import {
   readQuery,
   timeOf,
 } from "./call.js";
-import { deleteRun, readView, runOf } from "./run-store.js";
-import { statusOf } from "./run-view.js";
+import { deleteRun, runOf } from "./run-store.js";
+import { RunView, statusOf } from "./run-view.js";
 import {
   changing,
   findThread,
@@ -58,14 +58,16 @@ async function turnsOf(call: Call, tasks: Task[]) {
   for (const task of tasks) {
     const run = await runOf(call, task);
     if (!run) continue;
-    const { values, messages } = (await readView(call, run)).result();
+    const { values, messages } = await (await RunView.read(call, run)).result();
     const asked = { role: "user", content: toContent(run.message.parts, ignore) };
-    turns.push({ task, values, messages: [asked, ...(messagesIn(messages) ?? [])] });
+    const said = call.holding.add([asked, ...(messagesIn(messages) ?? [])]);
+    turns.push({ task, values, messages: said });
   }
   return turns;
 }
 
 async function show(call: Call, thread: Thread) {
+  call.holding.add(thread);
   const tasks = await tasksOf(call, thread);
   const turns = await turnsOf(call, tasks);
   const messages = turns.flatMap((turn) => turn.messages);
@@ -109,13 +111,12 @@ export const searchThreads: Handler = async (call) => {
   const { metadata, values, status, ...page } = await readBody(call, searchSchema);
   if (Object.keys(values ?? {}).length > 0) throw stateIsTheAgents("searched by values");
   async function* found() {
-    for (const thread of await listThreads(call)) {
-      if (!hasMetadata(thread.metadata, metadata)) continue;
+    for await (const thread of listThreads(call, (one) => hasMetadata(one.metadata, metadata))) {
       const shown = summary(thread, await tasksOf(call, thread));
       if (!status || shown.status === status) yield shown;
     }
   }
-  return ok(await pageOf(found(), page));
+  return ok(await pageOf(call, found(), page));
 };
 
 export const getThread: Handler = async (call) => show(call, await readThread(call));
@@ -132,10 +133,11 @@ export const patchThread: Handler = async (call) => {
   return changing(call, call.ids.threads, async () => {
     const thread = await readThread(call);
     if (Object.values(state).some((value) => value != null)) throw stateIsTheAgents("changed");
-    return show(
-      call,
-      await saveThread(call, { ...thread, metadata: { ...thread.metadata, ...metadata } }),
-    );
+    // Patches add up, and a thread that is too large to show must not be stored.
+    const merged = { ...thread.metadata, ...metadata };
+    if (weigh(merged) > call.limits.messageBytes)
+      throw new ProtoError("too_large", "A thread's metadata must fit in limits.messageBytes.");
+    return show(call, await saveThread(call, { ...thread, metadata: merged }));
   });
 };
 
@@ -167,10 +169,13 @@ export const getHistory: Handler = async (call) => {
   const turns = await turnsOf(call, tasks.slice(0, end));
   const latest = [...turns.entries()].slice(-limit).reverse();
   return ok(
-    latest.map(([index, { task, values }]) => ({
-      checkpoint: { checkpoint_id: task.id },
-      values: values ?? {},
-      messages: turns.slice(0, index + 1).flatMap(({ messages }) => messages),
-    })),
+    // Each repeats the messages before it, so the reply is larger than what it is made of.
+    latest.map(([index, { task, values }]) =>
+      call.holding.add({
+        checkpoint: { checkpoint_id: task.id },
+        values: values ?? {},
+        messages: turns.slice(0, index + 1).flatMap(({ messages }) => messages),
+      }),
+    ),
   );
 };

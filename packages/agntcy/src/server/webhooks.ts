@@ -1,8 +1,8 @@
 import { type Caller, type PushPolicy, stringifyJson, type Task, type Tasks } from "@proto/core";
 import { Deliveries, type Delivery, type Serving } from "@proto/tasks";
 import { WebhookClient } from "@proto/wire";
-import { readRun } from "./run-store.js";
-import { RunView } from "./run-view.js";
+import { isDeleted, withMessage } from "./run-store.js";
+import { RunState, statusTypes, toRun } from "./run-view.js";
 
 /** It is stored, so a later release must still read every field. */
 type Subscription = { url: string; caller: Caller; agent: string };
@@ -44,13 +44,20 @@ export class Webhooks {
   async #deliver({ url, caller }: Subscription, delivery: Delivery): Promise<void> {
     const { taskId, after, signal } = delivery;
     const tasks = this.#tasks;
-    const view = new RunView(await readRun({ tasks, caller }, taskId));
-    for await (const event of tasks.follow(taskId, caller, { signal })) {
-      const before = view.status;
-      view.apply(event);
-      if (event.seq <= after || view.status === before) continue;
-      await this.#client.deliver(url, headers, stringifyJson(view.snapshot()), delivery);
-      if (view.ending || !(await delivery.isWanted())) return;
+    const reader = { tasks, caller };
+    const task = await tasks.get(taskId, caller);
+    if (await isDeleted(reader, task)) return;
+    const state = new RunState();
+    await state.moveTo(reader, taskId, after);
+    // It repeats the request, which may be large, and so is read for each try.
+    const body = async () =>
+      stringifyJson(toRun(await withMessage(reader, task), state.status, state.changedAt));
+    for await (const event of tasks.follow(taskId, caller, { after, types: statusTypes, signal })) {
+      const before = state.status;
+      state.apply(event);
+      if (state.status === before) continue;
+      await this.#client.deliver(url, headers, body, delivery);
+      if (state.ending || !(await delivery.isWanted())) return;
       await delivery.heard(event.seq);
     }
     // The run has more to tell, which is left for the next server.

@@ -65,9 +65,9 @@ export function connectI2i(
         [...[...running].map((one) => one.state), ...over].some((one) =>
           isFor(one, recipient, bottle),
         ),
-      receive(bottle, { recipient }) {
+      receive(bottle, { recipient, pause }) {
         if (state !== "closed") state = "connected";
-        for (const one of running) if (isFor(one.state, recipient, bottle)) one.hear(bottle);
+        for (const one of running) if (isFor(one.state, recipient, bottle)) one.hear(bottle, pause);
       },
       lost(reason, id) {
         for (const one of running) one.lose(reason, id);

@@ -16,7 +16,7 @@ import { type Bottle, createBottle, headerOf, kindOf } from "../bottle/bottle.js
 import { parseBottle } from "../bottle/parse.js";
 import { writeBottle } from "../bottle/write.js";
 import { toContent } from "../codec.js";
-import { errorCodeOf, hasTag, names } from "../conventions.js";
+import { errorOf, hasTag, names } from "../conventions.js";
 import { redeliver } from "../reliable.js";
 import { pieceOf, questionOf, resultOf, textIn } from "./from-wire.js";
 
@@ -59,7 +59,9 @@ export class Exchange {
   readonly state: State;
   readonly #link: Link;
   readonly #context: Context;
-  readonly #happenings = new Channel<Happening>();
+  readonly #happenings = new Channel<Happening>({ pause: () => this.#pause?.() });
+  /** Pauses the way by which the latest reply came. */
+  #pause?: () => () => void;
   /** Stops the redelivery of the last bottle that we sent. */
   #unacknowledged?: AbortController;
   #asking?: AbortController;
@@ -74,7 +76,8 @@ export class Exchange {
     this.#context = context;
   }
 
-  hear(bottle: Bottle): void {
+  hear(bottle: Bottle, pause?: () => () => void): void {
+    this.#pause = pause;
     // The next reply may name this one, and arrive before this one has been read.
     const isPassing = hasTag(bottle, "partial") || hasTag(bottle, "progress");
     if (!isPassing && !this.state.chain.includes(bottle.id)) this.state.chain.push(bottle.id);
@@ -104,6 +107,7 @@ export class Exchange {
       }
     } finally {
       release();
+      this.#happenings.abandon();
       for (const one of [this.#unacknowledged, this.#asking]) one?.abort();
       if (signal.aborted && ProtoError.from(signal.reason).code === "cancelled") {
         const replyTo = this.state.anchor ?? this.state.chain[0];
@@ -177,13 +181,12 @@ export class Exchange {
   }
 
   #refused(bottle: Bottle): false {
-    const code = errorCodeOf(bottle);
-    const error = new ProtoError(code, `"${this.#link.name}" refused: ${textIn(bottle)}`, {
-      dispatched: this.state.request === undefined,
-    });
+    const message = `"${this.#link.name}" refused: ${textIn(bottle)}`;
+    const error = errorOf(bottle, message, this.state.request === undefined);
+    const { code } = error;
     // Someone else has answered, or the question has run out. The task goes on either way.
     if (code === "conflict" && bottle.replyTo === this.#answer?.id) this.#unacknowledged?.abort();
-    else if (code === "unavailable" && this.state.anchor !== undefined) this.lose(error);
+    else if (mayPass(error) && this.state.anchor !== undefined) this.lose(error);
     else throw error;
     return false;
   }
@@ -224,12 +227,14 @@ export class Exchange {
 
   /** Only a server that has named its task can be asked for the rest of it. */
   async #reconnect(reason: ProtoError): Promise<void> {
-    const isRetriable = this.state.anchor !== undefined && reason.code === "unavailable";
+    const isRetriable = this.state.anchor !== undefined && mayPass(reason);
     const waitMs = isRetriable ? reconnectMs[this.#losses++] : undefined;
     if (waitMs === undefined)
       throw this.state.request === undefined ? reason.afterDispatch() : reason;
     const { signal } = this.#context;
-    await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+    await sleep(Math.max(waitMs, reason.retryAfterMs ?? 0), undefined, { signal }).catch(() =>
+      signal.throwIfAborted(),
+    );
     try {
       await this.#follow();
       if (this.#answer && !this.#unacknowledged?.signal.aborted)
@@ -264,6 +269,11 @@ export class Exchange {
 export function stateOf(request: Bottle): State {
   const { from, to, id } = request;
   return { from, to, chain: [id], request: writeBottle(request), seen: 0 };
+}
+
+/** Whether a task may be going on, although the server has just failed to tell of it. */
+function mayPass({ code }: ProtoError): boolean {
+  return code === "unavailable" || code === "rate_limited";
 }
 
 function digestOf(answer: Answer): string {

@@ -43,11 +43,9 @@ const unknownChain = (name: string) =>
 /** What a bottle does to the tasks, whichever way it came. */
 export class Desk {
   readonly serving: Serving;
-  readonly #ledgers: StoredLedgers;
 
   constructor(serving: Serving) {
     this.serving = serving;
-    this.#ledgers = new StoredLedgers(serving.tasks.records("i2i/ledger"));
   }
 
   /** The agents and toolsets that a caller can reach. */
@@ -128,9 +126,10 @@ export class Desk {
       trace: readTrace((name) => headerOf(bottle, name)),
       attended: false,
     });
-    const key = this.#ledgers.key(caller.id, bottle, agent.name);
-    const { ledger, admitted } = (await this.#ledgers.read(key)).ledger.admit(envelope);
-    if (admitted) await this.#ledgers.write(key, { ledger, task: task.id });
+    const ledgers = this.#ledgersOf(caller);
+    const key = ledgers.key(caller.id, bottle, agent.name);
+    const { ledger, admitted } = (await ledgers.read(key)).ledger.admit(envelope);
+    if (admitted) await ledgers.write(key, { ledger, task: task.id });
 
     const notes = [
       `Task ${task.id} is accepted.`,
@@ -156,10 +155,9 @@ export class Desk {
     questionId: string,
     caller: Caller,
   ): Promise<void> {
-    const key = this.#ledgers.key(caller.id, bottle, name);
-    const { ledger, admitted } = (await this.#ledgers.read(key)).ledger.admit(
-      envelopeOf(bottle, name),
-    );
+    const ledgers = this.#ledgersOf(caller);
+    const key = ledgers.key(caller.id, bottle, name);
+    const { ledger, admitted } = (await ledgers.read(key)).ledger.admit(envelopeOf(bottle, name));
     if (!admitted) return;
     const { question } = task;
     if (question?.id !== questionId)
@@ -171,7 +169,11 @@ export class Desk {
       ? ({ kind: "declined" } as const)
       : readAnswer(question, toMessage(bottle));
     await this.serving.tasks.answer(task.id, caller, { questionId, answer, attended: false });
-    await this.#ledgers.write(key, { ledger, task: task.id });
+    await ledgers.write(key, { ledger, task: task.id });
+  }
+
+  #ledgersOf(caller: Caller): StoredLedgers {
+    return new StoredLedgers(this.serving.tasks.records("i2i/ledger", caller.id));
   }
 
   /** The task that a bottle replies to, by one of our ids or by one of its sender's. */
@@ -183,8 +185,9 @@ export class Desk {
     if (replyTo === undefined) return undefined;
     const { tasks } = this.serving;
     const place = placeOf(replyTo);
-    const key = this.#ledgers.key(caller.id, { from, id: replyTo }, agent.name);
-    const taskId = place?.taskId ?? (await this.#ledgers.read(key)).task;
+    const ledgers = this.#ledgersOf(caller);
+    const key = ledgers.key(caller.id, { from, id: replyTo }, agent.name);
+    const taskId = place?.taskId ?? (await ledgers.read(key)).task;
     if (taskId === undefined) return undefined;
     try {
       const task = await tasks.get(taskId, caller);

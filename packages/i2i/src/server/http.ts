@@ -11,21 +11,23 @@ import { withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
   type HandlerOptions,
+  Holding,
   type HttpHandler,
   httpStatus,
+  retryAfter,
   SseStream,
   shiftPath,
-  watchCaller,
 } from "@proto/wire";
 import { type Address, toAddress } from "../bottle/address.js";
-import { type Bottle, headerOf } from "../bottle/bottle.js";
-import { parseBottle } from "../bottle/parse.js";
+import { type Bottle, headerOf, kindOf } from "../bottle/bottle.js";
 import { writeBottle } from "../bottle/write.js";
-import { errorCodeOf, hasTag, names, refusal } from "../conventions.js";
+import { errorCodeOf, hasTag, names } from "../conventions.js";
 import { bottleType } from "../transports/remote.js";
 import { Desk } from "./desk.js";
+import { readBottle, unaddressed } from "./frames.js";
 import { Session } from "./session.js";
 import type { I2iServeOptions } from "./settings.js";
+import { serveSocket } from "./socket.js";
 
 /** Serves over HTTP and WebSocket, without a gateway. */
 export function serveI2i(options: I2iServeOptions & HandlerOptions): HttpHandler {
@@ -57,7 +59,7 @@ export function serveHttp(options: I2iServeOptions): HttpService {
     if (request.wantsWebSocket)
       return {
         status: 101,
-        webSocket: { limits, open: (duplex) => serveSocket(duplex, request, caller, to) },
+        webSocket: { limits, open: (duplex) => open(duplex, request, caller, to) },
       };
     if (request.method !== "POST") {
       const { headers, body } = refused(
@@ -65,7 +67,9 @@ export function serveHttp(options: I2iServeOptions): HttpService {
       );
       return { status: 405, headers: { ...headers, allow: "POST" }, body };
     }
-    const bottle = read(await bodyOf(request, limits.messageBytes), to);
+    const bottle = readBottle(await bodyOf(request, limits.messageBytes), to);
+    if (request.exchange && kindOf(bottle) === "PING" && hasTag(bottle, "follow"))
+      request.exchange.isSubscription = true;
     const isStream = request.header("accept")?.includes("text/event-stream");
     return (isStream ? stream : reply)(bottle, request, caller);
   }
@@ -76,11 +80,12 @@ export function serveHttp(options: I2iServeOptions): HttpService {
     request: HttpRequest,
     caller: Caller,
   ): Promise<HttpResponse> {
-    const events = new SseStream(limits);
+    const events = new SseStream(limits, caller.id);
     const early: Bottle[] = [];
     const send = async (one: Bottle) => {
       if (early.length < 2) early.push(one);
       events.send({ data: stringifyJson(writeBottle(one)) });
+      await events.drained();
     };
     const session = new Session(desk, options, { caller, send, waits: "requests" });
     await session.receive(bottle);
@@ -98,13 +103,21 @@ export function serveHttp(options: I2iServeOptions): HttpService {
   ): Promise<HttpResponse> {
     const last = new Map<Address, Bottle>();
     const isPrompt = /\brespond-async\b/i.test(request.header("prefer") ?? "");
+    // One recipient's result is held while another's is waited for.
+    const holding = new Holding(caller.id);
     const send = async (one: Bottle) => {
-      if (!isPrompt || !last.has(one.from)) last.set(one.from, one);
+      if (isPrompt && last.has(one.from)) return;
+      const isResult = one.act === "INFORM" && !hasTag(one, "partial") && !hasTag(one, "error");
+      last.set(one.from, isResult ? holding.add(one) : one);
     };
     const session = new Session(desk, options, { caller, send, waits: "always" });
-    await session.receive(bottle);
-    if (isPrompt) session.close();
-    else await attend(session, request);
+    try {
+      await session.receive(bottle);
+      if (isPrompt) session.close();
+      else await attend(session, request);
+    } finally {
+      holding.end();
+    }
     const [first, ...rest] = last.values();
     if (!first) return { status: 202 };
     if (rest.length === 0) return single(first);
@@ -116,36 +129,16 @@ export function serveHttp(options: I2iServeOptions): HttpService {
     return { status: 200, headers, body: `${parts.join("")}--${boundary}--\r\n` };
   }
 
-  function serveSocket(
-    duplex: Duplex,
-    request: HttpRequest,
-    caller: Caller,
-    to: Address | undefined,
-  ): void {
-    const send = (bottle: Bottle) => {
-      duplex.send(writeBottle(bottle));
-      return duplex.drained();
-    };
-    const session = new Session(desk, options, { caller, send, waits: "requests" });
+  function open(duplex: Duplex, request: HttpRequest, caller: Caller, to: Address | undefined) {
     const close = () => void duplex.close();
-    const refuse = (error: unknown) => duplex.send(writeBottle(unaddressed(error)));
-    // A cancel must not overtake its request.
-    let queue = Promise.resolve();
     closers.add(close);
-    const unwatch = watchCaller(serving, request, caller, (reason) => {
-      refuse(reason);
-      close();
-    });
-    duplex.listen({
-      frame(text) {
-        queue = queue.then(() => session.receive(read(text, to))).catch(refuse);
-      },
-      refused: refuse,
-      closed() {
-        unwatch();
-        closers.delete(close);
-        session.close();
-      },
+    serveSocket(duplex, {
+      desk,
+      options,
+      request,
+      caller,
+      to,
+      closed: () => closers.delete(close),
     });
   }
 
@@ -167,11 +160,6 @@ async function bodyOf(request: HttpRequest, maxBytes: number): Promise<string> {
   return text;
 }
 
-function read(text: string, to: Address | undefined): Bottle {
-  const bottle = parseBottle(text);
-  return to ? { ...bottle, to } : bottle;
-}
-
 function single(bottle: Bottle): HttpResponse {
   const code = headerOf(bottle, names.errorCode);
   const ours = code === "shutdown" ? code : errorCodeOf(bottle);
@@ -181,19 +169,12 @@ function single(bottle: Bottle): HttpResponse {
   return { status, headers, body: writeBottle(bottle) };
 }
 
-/** The refusal of what could not be read, and so has no sender. */
-function unaddressed(error: unknown): Bottle {
-  return {
-    ...refusal({ from: "all", to: "all", id: "" }, "agent:proto", error),
-    replyTo: undefined,
-  };
-}
-
 function refused(thrown: unknown): HttpResponse {
   const status = httpStatus(ProtoError.from(thrown).code);
   const headers = {
     "content-type": bottleType,
     ...(status === 401 && { "www-authenticate": "Bearer" }),
+    ...retryAfter(thrown),
   };
   return { status, headers, body: writeBottle(unaddressed(thrown)) };
 }

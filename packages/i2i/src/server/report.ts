@@ -4,12 +4,16 @@ import {
   describeEnding,
   type Ending,
   exportQuestion,
+  isFinished,
   type OpenQuestion,
   operatorNotice,
   outputParts,
   type Part,
+  ProtoError,
   renderQuestion,
+  resultTypes,
   stringifyJson,
+  type Task,
   type TaskEvent,
   type Tasks,
   textOf,
@@ -17,8 +21,11 @@ import {
 import type { Bottle, Header } from "../bottle/bottle.js";
 import { oneLine } from "../bottle/write.js";
 import { toContent } from "../codec.js";
-import { names } from "../conventions.js";
+import { names, refusal } from "../conventions.js";
 import { type Thread, threadBottle, threadOf } from "./thread.js";
+
+/** Of output that a sender has missed, about this much goes in one bottle. */
+const pieceLength = 256 * 1024;
 
 const text = (text: string): Part => ({ type: "text", text });
 
@@ -31,24 +38,24 @@ export async function* report(
 ): AsyncGenerator<Bottle> {
   const thread = await threadOf(tasks, taskId, caller);
   const now = await tasks.get(taskId, caller);
-  const events: TaskEvent[] = [];
   const stream = new TextStream();
-  let sent = 0;
-  for await (const event of tasks.follow(taskId, caller, { signal })) {
-    events.push(event);
+  let asked: (TaskEvent & { type: "question" }) | undefined;
+  for await (const event of newsOf(tasks, now, thread, { caller, signal })) {
+    if (event.type === "end") return yield await lastBottle(tasks, thread, event, caller);
     if (thread.wantsStream) stream.add(event);
-    if (event.type === "end") return yield result(thread, event, events, stream.text);
-    // What happened before now is told in one piece, and of its questions only the open one.
-    if (event.seq < now.seq) continue;
-    const asked = events.findLast((one) => one.type === "question");
-    const isQuestion = event.seq === now.seq ? now.question !== undefined : event === asked;
-    if (stream.text.length > sent) {
-      const { headers, body } = toContent([text(stream.text.slice(sent))]);
-      headers.push([names.offset, `${sent}`]);
-      yield threadBottle(thread, stream.seq, "working", { cc: ["partial"], headers, body });
-      sent = stream.text.length;
+    if (event.type === "question") asked = event;
+    // What happened before now is told in few pieces, and of its questions only the open one.
+    const isPast = event.seq < now.seq;
+    if (stream.unsent.length > (isPast ? pieceLength : 0)) {
+      const offset: Header = [names.offset, `${stream.offset}`];
+      const { headers, body } = toContent([text(stream.take())]);
+      const fields = { cc: ["partial"], headers: [...headers, offset], body };
+      yield threadBottle(thread, stream.seq, "working", fields);
     }
+    if (isPast) continue;
+    const isQuestion = event.seq === now.seq ? now.question !== undefined : event === asked;
     if (asked && isQuestion) yield question(thread, asked.seq, asked.question);
+    asked = undefined;
     const note = thread.wantsStream && progressOf(event);
     if (note) {
       const fields = { act: "PROMISE", cc: ["progress"], ...toContent([text(note)]) };
@@ -57,9 +64,28 @@ export async function* report(
   }
 }
 
-/** The text of the result so far, for as long as it only grows. */
+/** The events that a report is made of: some of those before `now`, its latest, and those to come. */
+async function* newsOf(
+  tasks: Tasks,
+  { id, seq, state }: Task,
+  { wantsStream }: Thread,
+  { caller, signal }: { caller: Caller; signal: AbortSignal },
+): AsyncGenerator<TaskEvent> {
+  const types: TaskEvent["type"][] = wantsStream
+    ? ["question", ...resultTypes]
+    : ["question", "end"];
+  if (seq > 2 && !isFinished(state))
+    yield* tasks.follow(id, caller, { upTo: seq - 1, types, signal });
+  if (seq > 1) yield* tasks.follow(id, caller, { after: seq - 1, upTo: seq, signal });
+  const live = wantsStream ? ([...types, "status", "tool"] as const) : types;
+  yield* tasks.follow(id, caller, { after: seq, types: live, signal });
+}
+
+/** The text of the result, for as long as it only grows. */
 class TextStream {
-  text = "";
+  unsent = "";
+  /** How much came before that. */
+  offset = 0;
   /** The event that last added to it. */
   seq = 0;
   #source?: string;
@@ -72,9 +98,16 @@ class TextStream {
     const parts = event.type === "text" ? [text(event.text)] : event.artifact.parts;
     const piece = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
     if (!piece) return;
-    this.text += this.text && source !== this.#source ? `\n${piece}` : piece;
+    this.unsent += source === (this.#source ?? source) ? piece : `\n${piece}`;
     this.#source = source;
     this.seq = event.seq;
+  }
+
+  take(): string {
+    const { unsent } = this;
+    this.offset += unsent.length;
+    this.unsent = "";
+    return unsent;
   }
 }
 
@@ -99,13 +132,28 @@ function question(thread: Thread, seq: number, open: OpenQuestion): Bottle {
   return threadBottle(thread, seq, "input-required", { act: "REQUEST", headers, body });
 }
 
-/** It holds the whole result, so nothing is lost with a piece that went astray. */
-function result(
+async function lastBottle(
+  tasks: Tasks,
   thread: Thread,
   ending: Ending & TaskEvent,
-  events: TaskEvent[],
-  streamed: string,
-): Bottle {
+  caller: Caller,
+): Promise<Bottle> {
+  const { taskId, request, agent } = thread;
+  try {
+    const events = await tasks.history(taskId, caller, { types: [...resultTypes, "warning"] });
+    return result(thread, ending, events);
+  } catch (error) {
+    // Trying again would not help, so this is the last word on the task.
+    if (ProtoError.from(error).code !== "too_large") throw error;
+    return { ...refusal(request, agent, error), id: `${taskId}.${ending.seq}` };
+  }
+}
+
+/** It holds the whole result, so nothing is lost with a piece that went astray. */
+function result(thread: Thread, ending: Ending & TaskEvent, events: TaskEvent[]): Bottle {
+  const stream = new TextStream();
+  if (thread.wantsStream) for (const event of events) stream.add(event);
+  const streamed = stream.take();
   const { outcome, error, seq } = ending;
   const warnings = events.flatMap((event) => (event.type === "warning" ? event.warning : []));
   const parts = outputParts(collectOutput(events));

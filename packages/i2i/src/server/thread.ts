@@ -17,7 +17,8 @@ export async function threadOf(tasks: Tasks, taskId: string, caller: Caller): Pr
   const request = first?.type === "message" && keptIn(first.message);
   if (!request) throw new ProtoError("not_found", `Task ${taskId} was not begun by a bottle.`);
   const wantsStream = says(request, names.stream);
-  return { taskId, request, agent: `agent:${first.message.target}`, wantsStream };
+  const { from, to, id } = request;
+  return { taskId, request: { from, to, id }, agent: `agent:${first.message.target}`, wantsStream };
 }
 
 /** `seq` must not be past the end of the log. */
@@ -27,7 +28,8 @@ export async function eventOf(
   caller: Caller,
   seq: number,
 ): Promise<TaskEvent | undefined> {
-  for await (const event of tasks.follow(taskId, caller, { after: seq - 1 })) return event;
+  for await (const event of tasks.follow(taskId, caller, { after: seq - 1, upTo: seq }))
+    return event;
   return undefined;
 }
 

@@ -1,4 +1,11 @@
-import { type ConnectOptions, type Duplex, ProtoError, parseJson, silentLogger } from "@proto/core";
+import {
+  type ConnectOptions,
+  type Duplex,
+  Gate,
+  ProtoError,
+  parseJson,
+  silentLogger,
+} from "@proto/core";
 import {
   dialWebSocket,
   HttpClient,
@@ -11,8 +18,8 @@ import { parseAddress } from "../bottle/address.js";
 import type { Bottle } from "../bottle/bottle.js";
 import { parseBottle } from "../bottle/parse.js";
 import { writeBottle } from "../bottle/write.js";
-import { errorCodeOf, hasTag } from "../conventions.js";
-import { type Receiver, Receivers, type Transport } from "./transport.js";
+import { errorOf, hasTag } from "../conventions.js";
+import { type Arrival, type Receiver, Receivers, type Transport } from "./transport.js";
 
 export const bottleType = "text/plain; charset=utf-8";
 
@@ -37,14 +44,14 @@ export abstract class RemoteTransport implements Transport {
   }
 
   /** @internal */
-  protected arrived(bottle: Bottle): void {
+  protected arrived(bottle: Bottle, pause?: Arrival["pause"]): void {
     const { logger = silentLogger } = this.options;
     const { mode, name } = parseAddress(bottle.to);
     for (const recipient of mode === "direct" ? [name] : this.receivers.names()) {
       const receiver = this.receivers.find(recipient, bottle);
       this.receivers.enqueue(recipient, async () => {
         try {
-          await receiver?.receive(bottle, { recipient, send: (one) => this.send(one) });
+          await receiver?.receive(bottle, { recipient, pause, send: (one) => this.send(one) });
         } catch (error) {
           logger.warn({ bottle: bottle.id }, ProtoError.from(error).message);
         }
@@ -112,8 +119,11 @@ export class HttpTransport extends RemoteTransport {
 
   async #readReplies(reply: HttpReply): Promise<void> {
     if (mediaType(reply.header("content-type")) === "text/event-stream") {
-      for await (const { data } of readSse(reply.body, this.options))
-        this.arrived(this.read(parseJson(data)));
+      const gate = new Gate();
+      for await (const { data } of readSse(reply.body, this.options)) {
+        this.arrived(this.read(parseJson(data)), gate.pause);
+        await gate.opened;
+      }
       return;
     }
     const text = await reply.text();
@@ -123,8 +133,9 @@ export class HttpTransport extends RemoteTransport {
   async #refusal(reply: HttpReply): Promise<ProtoError> {
     const text = await reply.text();
     const bottle = text.startsWith("I2I/") && reply.status !== 401 ? this.read(text) : undefined;
-    if (!bottle || !hasTag(bottle, "error")) return statusError(reply.status, this.name);
-    return new ProtoError(errorCodeOf(bottle), `"${this.name}" refused: ${bottle.body}`);
+    if (!bottle || !hasTag(bottle, "error"))
+      return statusError(reply.status, this.name, reply.header("retry-after"));
+    return errorOf(bottle, `"${this.name}" refused: ${bottle.body}`);
   }
 }
 
@@ -159,7 +170,7 @@ export class WebSocketTransport extends RemoteTransport {
       frame: (text) => {
         wasHeard = true;
         try {
-          this.arrived(this.read(text));
+          this.arrived(this.read(text), duplex.pause);
         } catch (error) {
           this.lost(ProtoError.from(error));
         }

@@ -7,6 +7,8 @@ export interface Arrival {
   recipient: string;
   /** Sends a bottle back by the way that this one came. */
   send(bottle: Bottle): Promise<void>;
+  /** Stops the reading of that way, where it can be, until what this returns is called. */
+  pause?(): () => void;
 }
 
 /** The reader of one or more agents' bottles. */

@@ -1,4 +1,4 @@
-import { type Agent, isJsonObject, type OutputEvent } from "@proto/core";
+import { type Agent, budget, isJsonObject, type OutputEvent, weigh } from "@proto/core";
 import { serveStream } from "../call.js";
 import { toContent } from "../content.js";
 import type { Kit } from "../kit.js";
@@ -32,16 +32,17 @@ export function runChain(kit: Kit, chain: Streamable, options: RunnableOptions):
       first._modelType && !options.input
         ? [new kit.messages.HumanMessage({ content: toContent(message.parts) })]
         : inputFor(kit, message, first.inputVariables ?? [], options, context.warn);
-    yield* serveStream<OutputEvent, void>(kit, context, async (emit, signal) => {
+    yield* serveStream<OutputEvent, void>(kit, context, async (emit, signal, room) => {
       const speaker = new Speaker(emit, context.warn);
       const id = context.conversation?.id ?? crypto.randomUUID();
       const config = {
         ...options.config,
         signal,
         configurable: { ...options.config?.configurable, thread_id: id, sessionId: id },
-        callbacks: withWatcher(options, watch(kit, speaker)),
+        callbacks: withWatcher(options, watch(kit, speaker, room)),
       };
       let whole: unknown;
+      let bytes = 0;
       let hasOutput = false;
       for await (const chunk of await stream(chain, input, config)) {
         const piece = options.output && isJsonObject(chunk) ? chunk[options.output] : chunk;
@@ -50,6 +51,9 @@ export function runChain(kit: Kit, chain: Streamable, options: RunnableOptions):
         hasOutput = true;
         if (isSpeech && !isCumulative) speaker.give(kit, piece);
         else whole = isCumulative || whole === undefined ? piece : join(kit, whole, piece);
+        if (!isSpeech && !isCumulative) bytes += weigh(piece);
+        budget().checkSize(bytes, "The chain's output");
+        await room();
       }
       if (options.output && !hasOutput) throw noOutput(options.output);
       speaker.give(kit, whole);

@@ -2,6 +2,7 @@ import type { EmbeddingsInterface } from "@langchain/core/embeddings";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { AIMessageChunk, BaseMessage, UsageMetadata } from "@langchain/core/messages";
 import {
+  budget,
   type Context,
   isJsonObject,
   type Model,
@@ -12,8 +13,9 @@ import {
   parseJson,
   stringifyJson,
   type ToolCallPart,
+  weigh,
 } from "@proto/core";
-import { serve, serveStream } from "../call.js";
+import { type Room, serve, serveStream } from "../call.js";
 import { partsOf, toPlain } from "../content.js";
 import type { Kit } from "../kit.js";
 import { reasoningState, toMessages } from "./prompt.js";
@@ -37,8 +39,8 @@ export function fromModel(kit: Kit, { chat, embeddings, name = "langchain" }: Mo
       for (const feature of fixed.filter((one) => request[one] !== undefined))
         context.warn({ feature, message: `A LangChain model keeps its own ${feature}.` });
       const messages = toMessages(kit, request, name, context.warn);
-      yield* serveStream<ModelEvent, void>(kit, context, (emit, signal) => {
-        const call = { chat, name, messages, request, emit, context: { ...context, signal } };
+      yield* serveStream<ModelEvent, void>(kit, context, (emit, signal, room) => {
+        const call = { chat, name, messages, request, emit, room, context: { ...context, signal } };
         return request.output ? structured(call) : streamed(call);
       });
     },
@@ -66,18 +68,31 @@ interface Call {
   request: ModelRequest;
   context: Context;
   emit: Emit;
+  room: Room;
 }
 
-async function streamed({ chat, name, messages, request, context, emit }: Call): Promise<void> {
+async function streamed({
+  chat,
+  name,
+  messages,
+  request,
+  context,
+  emit,
+  room,
+}: Call): Promise<void> {
   const options = { signal: context.signal, stop: request.stop };
   let reply: AIMessageChunk | undefined;
+  let bytes = 0;
   for await (const chunk of await withTools(chat, request, context).stream(messages, options)) {
+    bytes += weigh([chunk.content, chunk.tool_call_chunks, chunk.additional_kwargs]);
+    budget().checkSize(bytes, "The model's reply");
     reply = reply ? reply.concat(chunk) : chunk;
     for (const part of partsOf(chunk, context.warn)) {
       if (part.type === "file") emit(part);
       else if ((part.type === "text" || part.type === "reasoning") && part.text)
         emit({ type: part.type, text: part.text });
     }
+    await room();
   }
   if (!reply) throw new ProtoError("backend_failed", "The model gave no reply.");
   const state = reasoningState(reply, name);
@@ -117,12 +132,16 @@ function withTools(chat: BaseChatModel, request: ModelRequest, { warn }: Context
 function callsOf(reply: AIMessageChunk): ToolCallPart[] {
   const { tool_call_chunks: chunks = [], tool_calls = [], invalid_tool_calls = [] } = reply;
   const written = tool_calls.map((call) => ({ ...call, args: stringifyJson(call.args) }));
-  const calls = chunks.length > 0 ? chunks : [...written, ...invalid_tool_calls];
-  return calls.map(({ id, name = "", ...given }) => {
-    const args = "exact" in given ? `${given.exact}` : given.args;
+  const broken = invalid_tool_calls.map((call) => ({ ...call, isBroken: true }));
+  const calls = chunks.length > 0 ? chunks : [...written, ...broken];
+  const isCut = reasonOf(reply, true) === "length";
+  return calls.map(({ id, name = "", ...given }, index) => {
+    const args = ("exact" in given ? `${given.exact}` : given.args) ?? "";
     const call = { type: "tool-call" as const, id: id || `call_${crypto.randomUUID()}`, name };
+    // No text means no arguments, unless they are known to be lost, or may have been yet to come.
+    const isLost = "isBroken" in given || "exact" in given || (isCut && index === calls.length - 1);
     try {
-      const parsed = parseJson(args?.trim() || "{}");
+      const parsed = parseJson(args.trim() || (isLost ? "" : "{}"));
       if (isJsonObject(parsed)) return { ...call, arguments: parsed };
     } catch {}
     return { ...call, arguments: {}, unparsed: args };
@@ -134,7 +153,7 @@ function finish(
   hasCalls: boolean,
   emit: Emit,
 ) {
-  const { usage_metadata: usage, response_metadata, additional_kwargs } = reply;
+  const { usage_metadata: usage } = reply;
   if (usage) {
     emit({
       type: "usage",
@@ -145,11 +164,14 @@ function finish(
       reasoningTokens: usage.output_token_details?.reasoning,
     });
   }
-  // Each provider has its own word and place for this.
-  const said: Record<string, unknown> = { ...additional_kwargs, ...response_metadata };
+  emit({ type: "end", reason: reasonOf(reply, hasCalls) });
+}
+
+/** Each provider has its own word and place for this. */
+function reasonOf(reply: BaseMessage, hasCalls: boolean): ModelEnding["reason"] {
+  const said: Record<string, unknown> = { ...reply.additional_kwargs, ...reply.response_metadata };
   const word = `${said.finish_reason ?? said.stop_reason ?? said.finishReason ?? said.done_reason}`;
-  let reason: ModelEnding["reason"] = hasCalls ? "tool-calls" : "stop";
-  if (/length|max_tokens/i.test(word)) reason = "length";
-  else if (/refusal|content_filter|safety/i.test(word)) reason = "refusal";
-  emit({ type: "end", reason });
+  if (/length|max_tokens/i.test(word)) return "length";
+  if (/refusal|content_filter|safety/i.test(word)) return "refusal";
+  return hasCalls ? "tool-calls" : "stop";
 }

@@ -53,7 +53,11 @@ export function toMessages(
     if (role === "assistant") {
       const tool_calls = parts
         .filter((part) => part.type === "tool-call")
-        .map(({ id, name, arguments: args }) => ({ id, name, args: toPlain(args, warn) }));
+        .map(({ id, name, arguments: args, unparsed }) => ({
+          ...{ id, name },
+          // Providers leave `invalid_tool_calls` out of a request, and then refuse the call's result.
+          args: unparsed === undefined ? toPlain(args, warn) : { INVALID_JSON: unparsed },
+        }));
       messages.push(
         new AIMessage({ ...withReasoning(toContent(said), parts, issuer), tool_calls }),
       );

@@ -88,7 +88,7 @@ export class Thread {
     const keys = [outputKeys ?? Object.keys(builder?.channels ?? {})].flat();
     const isChat = (output ?? "messages") === "messages" && keys.includes("messages");
 
-    return serveStream(kit, this.#context, async (emit, signal) => {
+    return serveStream(kit, this.#context, async (emit, signal, room) => {
       const speaker = new Speaker(emit, this.#context.warn, this.hasSpoken);
       const config = {
         ...given,
@@ -96,7 +96,10 @@ export class Thread {
         configurable: this.#configurable,
         outputKeys,
         streamMode: ["values", "custom"],
-        callbacks: withWatcher(this.#options, watch(kit, speaker, isChat ? "reply" : "thoughts")),
+        callbacks: withWatcher(
+          this.#options,
+          watch(kit, speaker, room, isChat ? "reply" : "thoughts"),
+        ),
       };
       const interrupts = new Map<string, Interrupt>();
       let known: Set<unknown> | undefined;

@@ -2,6 +2,7 @@ import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import { type Context, type OutputEvent, type Part, ProtoError, parseJson } from "@proto/core";
+import type { Room } from "../call.js";
 import { partsOf, toJson } from "../content.js";
 import type { Kit } from "../kit.js";
 import { resultOf } from "./toolset.js";
@@ -49,9 +50,10 @@ export class Speaker {
 
 /**
  * Callbacks that report a run's tools, and its models' tokens as the `reply`, as `thoughts` or not at
- * all. A model inside a tool, or one tagged `nostream`, is never heard.
+ * all. A model inside a tool, or one tagged `nostream`, is never heard. LangChain awaits them, so a
+ * run is held at its next token, tool or step while there is no `room`.
  */
-export function watch(kit: Kit, speaker: Speaker, tokens?: "reply" | "thoughts") {
+export function watch(kit: Kit, speaker: Speaker, room: Room, tokens?: "reply" | "thoughts") {
   const muted = new Set<string | undefined>();
   const heard = new Set<string>();
   const calls = new Map<string, string>();
@@ -70,13 +72,17 @@ export function watch(kit: Kit, speaker: Speaker, tokens?: "reply" | "thoughts")
     speaker.emit({ type: "tool", activity: { id: calls.get(run) ?? run, status, output } });
 
   const methods: CallbackHandlerMethods = {
-    handleChainStart: (_chain, _input, id, parent, tags) => enter(id, parent, tags as string[]),
+    handleChainStart(_chain, _input, id, parent, tags) {
+      enter(id, parent, tags as string[]);
+      return room();
+    },
     handleRetrieverStart: (_retriever, _query, id) => muted.add(id),
     handleChatModelStart: (_model, _input, id, parent, _extra, tags) => enter(id, parent, tags),
     handleLLMNewToken(_token, _index, id, _parent, _tags, fields) {
-      if (muted.has(id) || !fields?.chunk || !("message" in fields.chunk)) return;
+      if (muted.has(id) || !fields?.chunk || !("message" in fields.chunk)) return undefined;
       heard.add(id);
       hear(id, fields.chunk.message);
+      return room();
     },
     handleLLMEnd({ generations }, id) {
       const { message } = (generations[0]?.[0] ?? {}) as Partial<ChatGeneration>;
@@ -95,6 +101,7 @@ export function watch(kit: Kit, speaker: Speaker, tokens?: "reply" | "thoughts")
     handleToolEnd(output, run) {
       const { parts, isError } = resultOf(kit, output, speaker.warn);
       update(run, isError ? "failed" : "completed", parts);
+      return room();
     },
     handleToolError(error, run) {
       if (error?.is_bubble_up) update(run, "pending");

@@ -15,10 +15,12 @@ import {
 import { type StructuredToolInterface, tool } from "@langchain/core/tools";
 import {
   type Agent,
+  abortable,
   Channel,
   type Context,
   collectOutput,
   describeEnding,
+  Gate,
   outputParts,
   type Part,
   ProtoError,
@@ -43,7 +45,7 @@ export interface AgentOptions extends CallOptions {
 export type AgentInput =
   string | BaseMessageLike[] | BasePromptValueInterface | { messages: BaseMessageLike[] };
 
-type OnChunk = (chunk: AIMessageChunk) => void;
+type OnChunk = (chunk: AIMessageChunk) => Promise<void> | undefined;
 
 /** An agent as a runnable, which streams. `configurable.thread_id` names its conversation. */
 export function toRunnable(
@@ -66,8 +68,13 @@ export function toRunnable(
     override async *_streamIterator(input: AgentInput, config?: RunnableConfig) {
       const left = new AbortController();
       const signal = AbortSignal.any([left.signal, ...(config?.signal ? [config.signal] : [])]);
-      const chunks = new Channel<AIMessageChunk>();
-      reply(input, { ...config, signal }, (chunk) => chunks.push(chunk)).then(
+      const gate = new Gate();
+      const chunks = new Channel<AIMessageChunk>({ pause: gate.pause });
+      const onChunk: OnChunk = (chunk) => {
+        chunks.push(chunk);
+        return gate.opened && abortable(gate.opened, signal).catch(() => {});
+      };
+      reply(input, { ...config, signal }, onChunk).then(
         () => chunks.close(),
         (error) => chunks.close(error),
       );
@@ -175,7 +182,7 @@ async function startSpeech(name: string, asked: Part[], config: RunnableConfig, 
       const message = new AIMessageChunk({ id, content: toContent(parts) });
       const chunk = new ChatGenerationChunk({ message, text: message.text });
       text += chunk.text;
-      on?.(message);
+      await on?.(message);
       await run?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, {
         chunk,
       });

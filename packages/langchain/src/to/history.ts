@@ -8,15 +8,18 @@ import {
 } from "@langchain/core/messages";
 import {
   anonymous,
+  budget,
   type Caller,
   collectOutput,
   outputParts,
   renderAnswer,
   renderQuestion,
+  resultTypes,
   stringifyJson,
   type Task,
   type TaskEvent,
   type Tasks,
+  weigh,
 } from "@proto/core";
 import { toContent, toJson } from "../content.js";
 
@@ -26,6 +29,8 @@ export interface HistoryOptions {
   /** Whose conversation it is. Default: `anonymous`. */
   caller?: Caller;
 }
+
+const spokenTypes = ["message", "question", "answer", ...resultTypes] as const;
 
 type Added = { after: number; message: StoredMessage };
 
@@ -37,7 +42,7 @@ export function toMessageHistory(
   tasks: Tasks,
   { agent, conversationId, caller = anonymous }: HistoryOptions,
 ): BaseListChatMessageHistory {
-  const records = tasks.records("langchain");
+  const records = tasks.records("langchain", caller.id);
   const prefix = `history/${stringifyJson([caller.id, agent, conversationId])}/`;
 
   async function turns(): Promise<Task[]> {
@@ -57,9 +62,13 @@ export function toMessageHistory(
     async getMessages() {
       const clearedAt = Number((await records.get(`${prefix}cleared`)) ?? -1);
       const entries: { at: number; messages: BaseMessage[] }[] = [];
+      let bytes = 0;
       for (const { id, createdAt: at } of await turns()) {
-        if (at > clearedAt)
-          entries.push({ at, messages: messagesOf(await tasks.history(id, caller)) });
+        if (at <= clearedAt) continue;
+        const log = await tasks.history(id, caller, { types: spokenTypes });
+        bytes += weigh(log);
+        budget().checkSize(bytes, "The conversation");
+        entries.push({ at, messages: messagesOf(log) });
       }
       for (const [, value] of await records.list(`${prefix}added/`)) {
         const { after, message } = value as unknown as Added;

@@ -1,15 +1,18 @@
 import {
   type AgentBackend,
   attend,
+  budget,
   type Context,
   createMessage,
   isFinished,
   onAbort,
   type Part,
   ProtoError,
+  resultTypes,
   type Task,
   type TaskEvent,
   type Tasks,
+  weigh,
 } from "@proto/core";
 import type { Place } from "./replay.js";
 
@@ -24,7 +27,7 @@ export interface Turn {
 }
 
 /**
- * Runs a turn as a task, and returns its log. The task waits while the graph is interrupted, and a
+ * Runs a turn as a task, and returns the events of its result. The task waits while the graph is interrupted, and a
  * replay finds it again. `show` gets each event once, whichever run of the node it comes in.
  */
 export async function takeTurn(
@@ -33,7 +36,7 @@ export async function takeTurn(
 ): Promise<TaskEvent[]> {
   const { tasks, context, place } = turn;
   const { caller } = context;
-  const records = tasks.records("langchain");
+  const records = tasks.records("langchain", caller.id);
   context.signal.throwIfAborted();
   const known = place && ((await records.get(`call/${place.id}`)) as Mark | undefined);
   if (place?.isReplay && !known) {
@@ -57,12 +60,17 @@ export async function takeTurn(
   };
   const release = onAbort(context.signal, abort);
   const log: TaskEvent[] = [];
+  let bytes = 0;
   const events = place
     ? tasks.follow(id, caller, { signal: stop.signal })
     : attend(tasks, id, { ...context, signal: stop.signal, canAsk: true });
   try {
     for await (const event of events) {
-      log.push(event);
+      if (resultTypes.some((type) => type === event.type)) {
+        bytes += weigh(event);
+        budget().checkSize(bytes, `The output of task ${id}`);
+        log.push(event);
+      }
       const isNew = event.seq > (kept?.shown ?? 0);
       if (isNew) await show(event);
       if (!place || (event.type !== "question" && event.type !== "end")) continue;
@@ -94,7 +102,7 @@ type Mark = { task: string; shown: number };
 async function start(turn: Turn, messageId?: string): Promise<Task> {
   const { agent, tasks, parts, conversationId, context, place } = turn;
   const { caller, trace, peer } = context;
-  const records = tasks.records("langchain");
+  const records = tasks.records("langchain", caller.id);
   if (place && conversationId) {
     // A thread that got new input in place of an answer has left its question behind.
     const query = { agent: agent.name, conversationId, state: "input-required" as const };

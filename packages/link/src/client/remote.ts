@@ -155,7 +155,7 @@ export class Remote {
     }
   }
 
-  /** Does `work` again on a new connection while the server is away. It must be safe to repeat. */
+  /** Does `work` again while the server is away, or has no room for it. It must be safe to repeat. */
   async persist<T>(work: (opened: Opened) => Promise<T>, given?: AbortSignal): Promise<T> {
     const { attempts = 3, delay = "1s" } = this.config.reconnect ?? {};
     for (let attempt = 0; ; attempt++) {
@@ -164,8 +164,14 @@ export class Remote {
       } catch (thrown) {
         const error = ProtoError.from(thrown);
         const signal = AbortSignal.any([this.#closed.signal, ...(given ? [given] : [])]);
-        if (signal.aborted || error.code !== "unavailable" || attempt === attempts) throw error;
-        const delayMs = Math.min(durationMs(delay) * 2 ** attempt, maxDelayMs);
+        const { code, retryAfterMs } = error;
+        const mayPass =
+          code === "unavailable" || (code === "rate_limited" && retryAfterMs !== undefined);
+        if (signal.aborted || !mayPass || attempt === attempts) throw error;
+        const delayMs = Math.min(
+          Math.max(durationMs(delay) * 2 ** attempt, retryAfterMs ?? 0),
+          maxDelayMs,
+        );
         await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
       }
     }

@@ -1,4 +1,11 @@
-import { type Backend, type Caller, type Json, type JsonObject, ProtoError } from "@proto/core";
+import {
+  type Backend,
+  type Caller,
+  type Json,
+  type JsonObject,
+  ProtoError,
+  type Shares,
+} from "@proto/core";
 import type { Serving } from "@proto/tasks";
 import type { Framing } from "../framing.js";
 import type { Incoming } from "../incoming.js";
@@ -11,6 +18,8 @@ export interface Site extends Serving {
   instance: string;
   /** The backend for a call that names none. */
   agent?: string;
+  /** The requests that are open, over all connections. */
+  requests: Shares;
 }
 
 /** A request from a peer that has been let in. */

@@ -8,7 +8,7 @@ import {
   readAnswer,
   taskStates,
 } from "@proto/core";
-import { RpcError, rpcCodes, validate } from "@proto/wire";
+import { Holding, RpcError, rpcCodes, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import * as z from "zod";
 import { toRpcError } from "../errors.js";
@@ -85,9 +85,7 @@ const families: { [Category in keyof Families]: Record<keyof Families[Category],
       await sessionsOf(call).delete(session_id);
       return record;
     }),
-    list: method(none, async (_params, call) => ({
-      sessions: (await sessionsOf(call).list()).map(([, record]) => record),
-    })),
+    list: method(none, async (_params, call) => ({ sessions: await listSessions(call) })),
   },
   telemetry: {
     metrics: method(none, async (_params, { site, caller }) => {
@@ -151,8 +149,7 @@ async function waitFor(taskId: string, call: Call, timeoutMs?: number) {
 async function cancelAfter(timeoutMs: number, taskId: string, { site, caller }: Call) {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    for await (const { type } of site.tasks.follow(taskId, caller, { signal }))
-      if (type === "end") return;
+    for await (const _ of site.tasks.follow(taskId, caller, { types: ["end"], signal })) return;
     await site.tasks.cancel(taskId, caller);
   } catch (error) {
     site.logger.warn({ taskId }, `The task's time-out lapsed: ${ProtoError.from(error).message}`);
@@ -160,14 +157,25 @@ async function cancelAfter(timeoutMs: number, taskId: string, { site, caller }: 
 }
 
 function sessionsOf({ site, caller }: Call) {
-  const records = site.tasks.records(`${site.framing.protocol}/sessions`);
+  const records = site.tasks.records(`${site.framing.protocol}/sessions`, caller.id);
   const prefix = `${encodeURIComponent(caller.id)}/`;
   return {
     get: (key: string) => records.get(prefix + key),
     put: (key: string, value: Json) => records.put(prefix + key, value),
     delete: (key: string) => records.delete(prefix + key),
-    list: () => records.list(prefix),
+    scan: () => records.scan(prefix),
   };
+}
+
+async function listSessions(call: Call): Promise<Json[]> {
+  const holding = new Holding(call.caller.id);
+  const entries: [string, Json][] = [];
+  try {
+    for await (const entry of sessionsOf(call).scan()) entries.push(holding.add(entry));
+    return entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, record]) => record);
+  } finally {
+    holding.end();
+  }
 }
 
 /** A session is a conversation, whether it was created as one or began with a turn. */

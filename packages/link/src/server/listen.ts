@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { anonymous, type Listener, ProtoError, type ServeOptions } from "@proto/core";
+import { anonymous, type Listener, ProtoError, type ServeOptions, Shares } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { isLoopback, listenPrivately } from "@proto/wire";
 import {
@@ -13,6 +13,7 @@ import {
   tcpOptions,
 } from "../address.js";
 import type { Framing } from "../framing.js";
+import { maxOpenRequests } from "../link.js";
 import { extrasOf, type Features } from "./features.js";
 import { Session } from "./session.js";
 
@@ -45,7 +46,14 @@ export async function listen(
   for (const address of wanted) if ("host" in address) checkHost(address.host);
 
   const serving = withServeDefaults(options);
-  const site = { ...serving, framing, instance: crypto.randomUUID(), agent: options.agent };
+  const requests = new Shares(2 * maxOpenRequests);
+  const site = {
+    ...serving,
+    framing,
+    requests,
+    instance: crypto.randomUUID(),
+    agent: options.agent,
+  };
   try {
     if (site.agent) site.backends.get(site.agent, anonymous);
   } catch (error) {

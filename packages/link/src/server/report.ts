@@ -7,6 +7,7 @@ import {
   outputParts,
   renderPart,
   renderQuestion,
+  resultTypes,
   type Tasks,
 } from "@proto/core";
 import type { TaskReport } from "../families.js";
@@ -16,13 +17,12 @@ import * as schemas from "../schemas.js";
 export async function settle(tasks: Tasks, id: string, caller: Caller, signal: AbortSignal) {
   const { state, seq: after, question } = await tasks.get(id, caller);
   if (isFinished(state) || question) return;
-  for await (const { type } of tasks.follow(id, caller, { after, signal }))
-    if (type === "question") return;
+  for await (const _ of tasks.follow(id, caller, { after, types: ["question"], signal })) return;
 }
 
 export async function report(tasks: Tasks, id: string, caller: Caller): Promise<TaskReport> {
   const { agent, conversationId, state, question, seq } = await tasks.get(id, caller);
-  const events = (await tasks.history(id, caller)).filter((event) => event.seq <= seq);
+  const events = await tasks.history(id, caller, { types: [...resultTypes, "warning"], upTo: seq });
   const output = collectOutput(events);
   const parts = outputParts(output);
   const warnings = events.flatMap((one) => (one.type === "warning" ? one.warning.message : []));

@@ -3,7 +3,7 @@ import { anonymous, type Caller, type HttpRequest, type Json, ProtoError } from 
 import { decodeRpc, RpcError, type RpcRequest, watchCaller } from "@proto/wire";
 import type { Packet } from "../framing.js";
 import type { Incoming } from "../incoming.js";
-import { isMeantAsRpc, Link } from "../link.js";
+import { isMeantAsRpc, Link, type LinkOptions } from "../link.js";
 import { agentMethods } from "./agent-methods.js";
 import { isServerName, type Method, type Site } from "./call.js";
 import { familyMethod } from "./family-methods.js";
@@ -29,6 +29,7 @@ export class Session {
   readonly #site: Site;
   readonly #extras: Extras;
   readonly #turns: TextTurns;
+  readonly #client: NonNullable<LinkOptions["client"]>;
   readonly #deadline?: NodeJS.Timeout;
   #member?: Member;
   #waiting?: Packet[];
@@ -41,8 +42,9 @@ export class Session {
     this.#site = site;
     this.#extras = extras;
     const { framing, limits, logger } = site;
+    this.#client = { requests: site.requests, caller: isLocal ? anonymous.id : undefined };
     this.link = new Link(socket, {
-      ...{ framing, limits, logger, name: framing.serverName },
+      ...{ framing, limits, logger, name: framing.serverName, client: this.#client },
       intercept: (packet) => this.#intercept(packet),
       request: (request, incoming) => this.#request(request, incoming),
       text: framing.textBytes
@@ -99,7 +101,8 @@ export class Session {
       const request = this.#asRequest(typeof key === "string" ? key : undefined);
       const caller = await this.#site.authenticate(request);
       if (this.link.socket.closed) return;
-      this.#unwatch = watchCaller(this.#site, request, caller, (reason) => this.link.close(reason));
+      this.#client.caller = caller.id;
+      this.#watch(request, caller);
       const member = { caller, link: this.link };
       this.#member = member;
       for (const packet of this.#waiting?.splice(0) ?? [])
@@ -115,6 +118,18 @@ export class Session {
       else this.link.fail(first, "id" in message ? message.id : null, error);
       this.link.close(error);
     }
+  }
+
+  #watch(request: HttpRequest, caller: Caller): void {
+    const abort = (reason: ProtoError) => this.link.close(reason);
+    // With its caller named, checking it again does not count as another try at a key.
+    const exchange = {
+      caller: caller.id,
+      abort,
+      onEnd: request.onDisconnect,
+      retain: () => () => {},
+    };
+    this.#unwatch = watchCaller(this.#site, { ...request, exchange }, caller, abort);
   }
 
   async #authenticate(key: string | undefined): Promise<Caller> {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   asAgent,
   type Caller,
@@ -6,6 +7,7 @@ import {
   ProtoError,
   readAnswer,
 } from "@proto/core";
+import { Holding } from "@proto/wire";
 import type { Packet } from "../framing.js";
 import type { Link } from "../link.js";
 import { backendFor, type Site } from "./call.js";
@@ -13,11 +15,13 @@ import { report, settle } from "./report.js";
 
 const maxWaiting = 64;
 
+const digestOf = (text: string) => createHash("sha256").update(text, "utf16le").digest("base64");
+
 interface Latest {
   taskId: string;
   conversationId: string;
-  /** The output that has been sent. */
-  output: string;
+  /** The output that has been sent. It may be large, and so is not kept. */
+  sent: { length: number; digest: string };
   /** The id of the question that went with it. */
   asked?: string;
 }
@@ -50,11 +54,21 @@ export class TextTurns {
       return;
     }
     this.#waiting++;
+    const holding = new Holding(caller.id);
+    let turn = () => this.#turn(text, packet, caller);
+    try {
+      holding.add(text);
+    } catch (error) {
+      turn = () => Promise.reject(error);
+    }
     this.done = this.done
-      .then(() => this.#turn(text, packet, caller))
+      .then(turn)
       .then((reply) => this.#link.socket.send("response", reply, this.#link.back(packet)))
       .catch((error) => this.refuse(packet, error))
-      .finally(() => this.#waiting--);
+      .finally(() => {
+        this.#waiting--;
+        holding.end();
+      });
   }
 
   refuse(packet: Packet, thrown: unknown): void {
@@ -84,10 +98,14 @@ export class TextTurns {
 
     const { session_id, question, prompt, output, error } = await report(tasks, taskId, caller);
     const asked = question?.operatorOnly ? undefined : question?.id;
-    this.#latest.set(agent.name, { taskId, conversationId: session_id, output, asked });
+    const sent = { length: output.length, digest: digestOf(output) };
+    this.#latest.set(agent.name, { taskId, conversationId: session_id, sent, asked });
     if (error !== undefined) throw new ProtoError("backend_failed", error);
-    const sent = before?.taskId === taskId && output.startsWith(before.output) ? before.output : "";
-    const reply = [output.slice(sent.length), prompt].filter(Boolean).join("\n");
+    const continues =
+      before?.taskId === taskId &&
+      digestOf(output.slice(0, before.sent.length)) === before.sent.digest;
+    const rest = continues ? output.slice(before.sent.length) : output;
+    const reply = [rest, prompt].filter(Boolean).join("\n");
     if (Buffer.byteLength(reply) <= (framing.textBytes ?? 0)) return reply;
     const problem = `The reply is more than the ${framing.textBytes} bytes of one frame. It is kept as the task ${taskId}.`;
     throw new ProtoError("too_large", problem);
