@@ -39,7 +39,7 @@ function toWirePart(part: Part, warn: Warn): WirePart | WirePart[] {
       };
     case "tool-call":
       degraded("A2A has no tool call: it was sent as the data {tool, arguments}, without its id.");
-      return { data: { tool: part.name, arguments: part.arguments } };
+      return { data: { tool: part.name, arguments: part.unparsed ?? part.arguments } };
     case "tool-result":
       degraded("A2A has no tool result: its content was sent without its id and error flag.");
       return [

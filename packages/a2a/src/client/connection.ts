@@ -97,7 +97,7 @@ export function openConnection(
   const connect = async (signal: AbortSignal | undefined): Promise<Discovered> => {
     if (state === "closed")
       throw new ProtoError("shutdown", `The connection to "${name}" is closed.`);
-    if (known && known.expiresAt > Date.now()) return known;
+    if (known && known.expiresAt > performance.now()) return known;
     if (!discovering) {
       if (state !== "connected") become("connecting");
       discovering = discover(known).finally(() => (discovering = undefined));

@@ -25,7 +25,7 @@ export class Endpoint {
       const whole = await request(locate(address), call);
       if (hopFailures.includes(whole.status)) {
         whole.discard();
-        const error = statusError(whole.status, name);
+        const error = statusError(whole.status, name, whole.header("retry-after"));
         // This is also what a proxy says of an agent that died while it was working on the call.
         throw whole.status === 502 ? error.afterDispatch() : error;
       }

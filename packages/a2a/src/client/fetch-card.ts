@@ -73,5 +73,5 @@ function expiryOf(reply: HttpReply): number {
   const control = reply.header("cache-control") ?? "";
   const seconds = /no-(cache|store)/i.test(control) ? 0 : /max-age=(\d+)/i.exec(control)?.[1];
   const givenMs = seconds === undefined ? lifetimeMs.usual : Number(seconds) * 1000;
-  return Date.now() + Math.min(givenMs, lifetimeMs.most);
+  return performance.now() + Math.min(givenMs, lifetimeMs.most);
 }

@@ -11,6 +11,7 @@ const retryDelaysMs = [250, 750, 2000];
 /** A stream that lasted this long worked, and was cut by something like a proxy's idle limit. */
 const soundStreamMs = 5000;
 const pollDelayMs = { first: 50, most: 2000 };
+const maxRetryAfterMs = 60_000;
 const getTaskTimeoutMs = 10_000;
 
 const passing: ErrorCode[] = ["unavailable", "timeout", "rate_limited"];
@@ -84,7 +85,9 @@ export async function* watch(
       const message = `"${remote.name}" went away before finishing the task. ${why}`;
       throw new ProtoError("unavailable", message, { cause });
     }
-    await sleep(delayMs, undefined, { signal });
+    await sleep(Math.max(delayMs, Math.min(cause?.retryAfterMs ?? 0, maxRetryAfterMs)), undefined, {
+      signal,
+    });
   }
 }
 

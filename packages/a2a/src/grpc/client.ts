@@ -8,6 +8,7 @@ import { objectOf } from "../native.js";
 import type { Version } from "../wire.js";
 import {
   asBytes,
+  checkWeight,
   decode,
   describeMethod,
   dialects,
@@ -108,6 +109,7 @@ export class Channels {
 
   #decode(type: DescMessage, bytes: Buffer): Json {
     try {
+      checkWeight(type, bytes, this.#limits);
       return decode(type, bytes, this.#limits);
     } catch (cause) {
       const message = `"${this.#name}" sent a reply that cannot be read. ${ProtoError.from(cause).message}`;
@@ -123,8 +125,14 @@ export class Channels {
     const [trailer] = metadata.get(statusKey);
     const details = this.#detailsIn(trailer);
     if (details) return fromStatus({ status, message, details }, name);
+    const [pushback] = metadata.get("grpc-retry-pushback-ms");
+    const retryAfterMs = /^\d{1,9}$/.test(`${pushback}`) ? Number(pushback) : undefined;
     const fail = (as: ProtoError["code"], what: string, dispatched = true) =>
-      new ProtoError(as, `"${name}" ${what} (gRPC ${status}).`, { cause, dispatched });
+      new ProtoError(as, `"${name}" ${what} (gRPC ${status}).`, {
+        cause,
+        dispatched,
+        retryAfterMs,
+      });
     switch (code) {
       case grpc.status.UNAVAILABLE:
       case grpc.status.CANCELLED:

@@ -8,13 +8,14 @@ import {
   toJsonString,
 } from "@bufbuild/protobuf";
 import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
-import { type Json, type Limits, ProtoError, parseJson } from "@proto/core";
+import { budget, type Json, type Limits, ProtoError, parseJson } from "@proto/core";
 import { current, type Dialect } from "../dialects/dialect.js";
 import { legacyGrpc } from "../dialects/legacy-proto.js";
 import type { Warn } from "../to-wire.js";
 import type { Version } from "../wire.js";
 import descriptors from "./descriptors.json" with { type: "json" };
 import { markIntegers, restoreIntegers } from "./integers.js";
+import { weighEncoded } from "./weight.js";
 
 // Between protobuf's bytes and its JSON form, which is the form that everything else here works on.
 
@@ -39,6 +40,14 @@ export function describeMethod(version: Version, name: string): DescMethod & { p
 
 /** Each level of JSON in a `Struct` is up to three messages. */
 const recursionLimit = ({ jsonDepth }: Limits) => jsonDepth * 3 + 16;
+
+/** About how much memory `decode` takes. Throws `too_large` if the process cannot give one message that. */
+export function checkWeight(type: DescMessage, bytes: Buffer, limits: Limits): number {
+  // A map's entry is a level here, and not when it is decoded.
+  const weight = weighEncoded(type, bytes, 2 * recursionLimit(limits));
+  budget().checkSize(weight, "Decoding the message");
+  return weight;
+}
 
 export function decode(type: DescMessage, bytes: Buffer, limits: Limits): Json {
   let text: string;

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import grpc from "@grpc/grpc-js";
 import { type HttpRequest, type Limits, ProtoError } from "@proto/core";
@@ -9,8 +8,10 @@ import { checkVersion, perform } from "../server/dispatch.js";
 import { replyHeaders } from "../server/exchange.js";
 import { authority, type Site } from "../server/site.js";
 import { type Method, methods, type Version, versions } from "../wire.js";
+import { GrpcExchange, type Stream } from "./exchange.js";
 import {
   asBytes,
+  checkWeight,
   decode,
   describeMethod,
   dialects,
@@ -21,9 +22,6 @@ import {
 
 /** How long callers have to read their last frames when the server closes. */
 const closeGraceMs = 1000;
-
-/** On the wire, a unary reply is a stream of one, so every method is served as a stream. */
-type Stream = grpc.ServerWritableStream<Buffer, Buffer>;
 
 type Route = { version: Version; method: Method; operation: Operation };
 
@@ -40,7 +38,8 @@ export async function listen(site: Site, { host, port }: { host: string; port: n
       if (!operation) continue;
       const handler = (stream: Stream) => void serve(site, stream, { version, method, operation });
       const { path } = describeMethod(version, operation.name);
-      server.register(path, handler, asBytes, asBytes, "serverStream");
+      // On the wire one message is a stream of one, and a stream is read only when we ask.
+      server.register(path, handler, asBytes, asBytes, "bidi");
     }
   }
   const bound = await new Promise<number>((resolve, reject) => {
@@ -63,14 +62,17 @@ export async function listen(site: Site, { host, port }: { host: string; port: n
 
 async function serve(site: Site, stream: Stream, { version, method, operation }: Route) {
   const { authenticate, limits } = site.serving;
-  const request = asHttpRequest(stream);
+  const exchange = new GrpcExchange(stream, (error) => failureOf(error, limits));
+  const request = asHttpRequest(stream, exchange);
+  const releaseMessage = exchange.retain();
   const { signal, release } = site.watch(request);
   const { input, output } = describeMethod(version, operation.name);
   try {
     const caller = await authenticate(request);
     // The service's name has already said which version this is, so a header can only disagree.
     checkVersion(request.header("a2a-version") || version, version, "this service");
-    const params = objectOf(operation.params.read(decode(input, stream.request, limits)));
+    const bytes = await exchange.read((message) => checkWeight(input, message, limits));
+    const params = objectOf(operation.params.read(decode(input, bytes, limits)));
     const name = params.tenant ?? site.defaultAgent(caller);
     if (typeof name !== "string") {
       const message = "Several agents are served here. Name one as the tenant, as its card does.";
@@ -79,28 +81,29 @@ async function serve(site: Site, stream: Stream, { version, method, operation }:
     const call = { ...site.callTo(name, request, { caller, signal }), version };
     const reply = await perform(call, method, params, operation);
     stream.sendMetadata(metadataOf(replyHeaders(call, version)));
-    for await (const result of "events" in reply ? reply.events : [reply.result]) {
-      if (!stream.write(encode(output, result, limits))) await once(stream, "drain", { signal });
-    }
-    stream.end();
+    for await (const result of "events" in reply ? reply.events : [reply.result])
+      await exchange.send(encode(output, result, limits));
+    await exchange.end();
   } catch (error) {
-    stream.emit("error", failureOf(error, limits));
+    await exchange.end(error);
   } finally {
     release();
+    releaseMessage();
   }
 }
 
 /** A gRPC call is an HTTP request, which lets one `authenticate` serve every binding. */
-function asHttpRequest(stream: Stream): HttpRequest {
+function asHttpRequest(stream: Stream, exchange: GrpcExchange): HttpRequest {
   return {
     method: "POST",
     path: stream.getPath(),
     query: "",
     base: `http://${stream.getHost()}`,
     raw: stream,
+    exchange,
     header: (name) => stream.metadata.get(name).join(", ") || undefined,
     text: async () => "",
-    onDisconnect: (listener) => void stream.once("cancelled", listener),
+    onDisconnect: (listener) => exchange.onEnd(listener),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Caller, type Json, ProtoError, stringifyJson, type Tasks } from "@proto/core";
+import { type Caller, ProtoError, stringifyJson, type Tasks } from "@proto/core";
 import type { Delivery } from "@proto/tasks";
 import type { WebhookClient } from "@proto/wire";
 import { legacyTask } from "../dialects/legacy-json.js";
@@ -31,13 +31,17 @@ export async function deliver(
     return statusOf(reader, heard);
   });
   view.dropOutput();
-  const send = (body: Json | undefined) =>
-    client.deliver(config.url, headersOf(subscription), stringifyJson(body), delivery);
-  const sendTask = async () => {
-    // Of a task that is too large to send whole, a webhook still has to hear the state.
-    const whole = await snapshotOf(reader, task, view).catch(() => view.snapshot(0));
-    return send(version === "1.0" ? { task: whole } : legacyTask.write(whole));
-  };
+  const send = (body: string | (() => Promise<string>)) =>
+    client.deliver(config.url, headersOf(subscription), body, delivery);
+  const sendTask = () =>
+    send(async () => {
+      // Of a task that is too large to send whole, a webhook still has to hear the state.
+      const whole = await snapshotOf(reader, task, view).catch((error) => {
+        if (ProtoError.from(error).code !== "too_large") throw error;
+        return view.snapshot(0);
+      });
+      return stringifyJson(version === "1.0" ? { task: whole } : legacyTask.write(whole));
+    });
 
   // A config that lost the race with its task's ending would otherwise wait for ever.
   if (view.ending) return void (await sendTask());
@@ -50,7 +54,7 @@ export async function deliver(
       if (!["message", "question", "answer", "end"].includes(event.type)) continue;
       isBehind = !(await sendTask());
     } else {
-      for (const frame of frames) isBehind ||= !(await send(frame));
+      for (const frame of frames) isBehind ||= !(await send(stringifyJson(frame)));
       if (isBehind && frames.length > 1 && view.ending) await sendTask();
     }
     if (view.ending || !(await delivery.isWanted())) return;

@@ -121,6 +121,7 @@ export async function* follow(
   id: string,
   view: TaskView,
 ): AsyncGenerator<TaskEvent> {
+  view.shed();
   yield* tasks.follow(id, caller, { after: view.seq, signal });
   signal.throwIfAborted();
 }

@@ -3,6 +3,7 @@ import {
   type AgentDescription,
   type Caller,
   createContext,
+  FairTable,
   type HttpRequest,
   type HttpResponse,
   type JsonObject,
@@ -48,7 +49,10 @@ export interface CardOptions extends Pick<ServeOptions, "security"> {
 export class Cards {
   readonly #options: CardOptions;
   /** By their ETags. A card keeps its date and its signature for as long as it says the same. */
-  readonly #served = new Map<string, { body: string; date: string }>();
+  readonly #served = new FairTable<{ body: string; date: string }>({
+    what: "cards",
+    capacity: maxRemembered,
+  });
   #signer?: Promise<Signer>;
 
   constructor(options: CardOptions) {
@@ -78,19 +82,18 @@ export class Cards {
 
   async #reply(
     request: HttpRequest,
-    call: Pick<Call, "url">,
+    call: Pick<Place, "url" | "caller">,
     plain: JsonObject,
   ): Promise<HttpResponse> {
     const card = withLegacyFields(plain);
     const content = stringifyJson([card, (await this.signer())?.keys]);
     // Weak, because two processes sign the same card differently.
     const tag = `"${createHash("sha256").update(content).digest("base64url")}"`;
-    const { body, date } = this.#served.get(tag) ?? {
+    const { body, date } = this.#served.peek(tag) ?? {
       body: stringifyJson(await this.#signed(call, card)),
       date: new Date().toUTCString(),
     };
-    if (!this.#served.has(tag) && this.#served.size >= maxRemembered) this.#served.clear();
-    this.#served.set(tag, { body, date });
+    this.#served.add(tag, call.caller?.id ?? "", { body, date });
     // Private, because what an agent offers may depend on who asks.
     const headers = {
       etag: `W/${tag}`,

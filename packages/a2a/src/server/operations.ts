@@ -1,4 +1,4 @@
-import { isFinished, ProtoError } from "@proto/core";
+import { isFinished, ProtoError, type Task } from "@proto/core";
 import { refusal, wireErrorOf } from "../errors.js";
 import { questionState } from "../status.js";
 import type { Frame, SendRequest, TaskRequest, WireTask } from "../wire.js";
@@ -32,10 +32,11 @@ export async function sendStreamingMessage(
   return (async function* () {
     // Only the agent's first word tells whether the reply is a task or a lone message.
     let isOpen = returnImmediately || view.hasBegun;
-    if (isOpen) yield withoutTask(view) ?? openingOf(view, historyLength);
+    if (isOpen) yield withoutTask(view) ?? (await openingOf(call, task, view, historyLength));
     if (isCallersTurn(view)) return;
     for await (const event of follow(call, task.id, view)) {
-      const opening = !isOpen && TaskView.begins(event) && openingOf(view, historyLength);
+      const opens = !isOpen && TaskView.begins(event);
+      const opening = opens && (await openingOf(call, task, view, historyLength));
       const updates = view.apply(event);
       if (opening) {
         const lone = withoutTask(view);
@@ -60,7 +61,7 @@ export async function subscribeToTask(
   if (call.exchange) call.exchange.isSubscription = true;
   const view = await viewOf(call, task);
   return (async function* () {
-    yield openingOf(view);
+    yield await openingOf(call, task, view);
     for await (const event of follow(call, id, view)) {
       yield* view.apply(event);
       // A question that was open at the start is no reason to stop: its answer is what comes next.
@@ -86,10 +87,15 @@ export async function cancelTask(call: Call, { id }: TaskRequest): Promise<WireT
 }
 
 /** A stream's first frame. What follows are updates, so the view need keep nothing of it. */
-function openingOf(view: TaskView, historyLength?: number): Frame {
-  const task = view.snapshot(historyLength);
+async function openingOf(
+  call: Call,
+  task: Task,
+  view: TaskView,
+  historyLength?: number,
+): Promise<Frame> {
+  const snapshot = await snapshotOf(call, task, view, historyLength);
   view.dropOutput();
-  return { task };
+  return { task: snapshot };
 }
 
 /** Authorization may reach the agent by another way, so a stream stays open for it (section 7.6). */

@@ -78,9 +78,14 @@ export class TaskView {
   }
 
   apply(event: TaskEvent): Frame[] {
+    const frames = this.#fold(event);
+    this.shed();
+    return frames;
+  }
+
+  /** Lets go of its output if that is large. Do this before waiting for more. */
+  shed(): void {
     if (this.#keptBytes > maxKeptBytes) this.dropOutput();
-    if (event.type !== "tool" && event.type !== "thought") this.#keptBytes += weigh(event);
-    return this.#fold(event);
   }
 
   /** Lets go of the history and the artifacts so far. Its updates go on as they would have. */
@@ -93,6 +98,7 @@ export class TaskView {
 
   #fold(event: TaskEvent): Frame[] {
     if (event.type === "end" && !this.hasBegun) this.loneEnding = event;
+    if (event.type !== "tool" && event.type !== "thought") this.#keptBytes += weigh(event);
     this.seq = event.seq;
     this.hasBegun ||= TaskView.begins(event);
     const frames = this.#framesOf(event);
