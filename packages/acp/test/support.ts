@@ -5,9 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough, Readable, Writable } from "node:stream";
+import { createWebSocketStream } from "@agentclientprotocol/sdk/experimental/ws-client";
 import { agent, client, ndJsonStream } from "@agentclientprotocol/sdk/unstable";
 import { lineDuplex } from "@proto/wire";
 import { expect, onTestFinished } from "vitest";
+import { WebSocket } from "ws";
 import { acp, connectAcp, serveAcp } from "../src/index.js";
 import { schemaFaults } from "./schema.js";
 
@@ -61,6 +63,10 @@ export function scratch() {
   onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
   return path;
 }
+
+/** The SDK's stream to a gateway's WebSocket, for `officialClient`. */
+export const dialOfficially = (url, key) =>
+  createWebSocketStream(url, { WebSocket, headers: key ? { authorization: `Bearer ${key}` } : {} });
 
 /** The SDK takes a method of its own by name, and any other with a function that reads its params. */
 function register(app, kind, handlers) {

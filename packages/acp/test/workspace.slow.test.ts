@@ -196,3 +196,10 @@ test("no more than `maxProcesses` run: an idle one makes room, and otherwise a t
     message: 'Waiting for one of the 2 processes of "coder".',
   });
 });
+
+test("the diff leaves out a private file, whatever its name", async () => {
+  const isPrivate = (path) => path.endsWith("/*é.txt");
+  const { turn } = connect(project(), clone, { options: { isPrivate } });
+  const { parts } = diffOf(await turn("c", "echo secret > '*é.txt'; echo open > aé.txt"));
+  expect(parts[0].text.match(/^\+\w+/gm)).toEqual(["+open"]);
+});

@@ -70,3 +70,30 @@ test.each([
   );
   expect([ended, connection.state]).toEqual([ending, state]);
 });
+
+test("one caller cannot take every place, and its wait is queued work", async () => {
+  const { pool } = open(8);
+  let queued = 0;
+  const ann = createContext({ caller: { id: "ann" }, queued: () => ++queued && (() => queued--) });
+  const turns = [..."abcdefgh"].map((name) => pool.start(ann, () => name));
+  await Promise.all(turns.slice(0, 6));
+  expect(queued).toBe(2);
+  expect(await pool.start(createContext({ caller: { id: "bob" } }), () => "i")).toBe("i");
+  for (const name of "abi") pool.release(name);
+  await Promise.all(turns);
+  expect(queued).toBe(0);
+});
+
+test.each([
+  ["at work put off their caller's next start", false, "started"],
+  ["at the start put off everyone's", true, "unavailable"],
+])("crashes %s", async (_, atStart, forOthers) => {
+  const { pool } = open(8);
+  const start = (id, name) => pool.start(createContext({ caller: { id } }), () => name);
+  for (const child of await Promise.all([..."abcdef"].map((name) => start("ann", name)))) {
+    pool.crashed(child, new ProtoError("unavailable", "It died."), { atStart });
+    pool.release(child);
+  }
+  await expect(start("ann", "g")).rejects.toMatchObject({ retryAfterMs: expect.any(Number) });
+  expect(await start("bob", "started").catch(({ code }) => code)).toBe(forOthers);
+});

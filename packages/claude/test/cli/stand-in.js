@@ -27,12 +27,22 @@ async function read() {
   return JSON.parse(value);
 }
 
+async function flood(count) {
+  const message = { id: "whole", content: [{ type: "text", text: "x".repeat(100_000) }] };
+  const line = `${JSON.stringify({ type: "assistant", message })}\n`;
+  for (let sent = 0; sent < count; sent++) {
+    await new Promise((resolve) => process.stdout.write(line, resolve));
+    record({ type: "sent" });
+  }
+}
+
 const { message } = await read();
 print({ type: "system", subtype: "init", session_id });
 for (const step of JSON.parse(message.content[0].text)) {
   if (step === "read") await read();
   else if (step === "exit") process.exit(3);
   else if (step === "freeze") await new Promise(() => setInterval(() => {}, 1000));
+  else if (step.flood) await flood(step.flood);
   else if (step.raw) console.log(step.raw);
   else print(step);
 }
