@@ -794,6 +794,9 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
+      fast-check:
+        specifier: 5.0.1
+        version: 5.0.1
 
   packages/tasks-postgres:
     dependencies:

@@ -1,22 +1,30 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { dirname, format, isAbsolute, parse, relative, resolve } from "node:path";
+import { dirname, format, isAbsolute, join, parse, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseEnv } from "node:util";
 import { ProtoError } from "@proto/core";
 import type { ImportedServers } from "@proto/gateway/config";
 import { stringify } from "yaml";
+import { privateFolderFor } from "./private-folder.js";
 
-/** Writes a new config, and beside it the variables of what was imported. Gives the files' names. */
+/** Writes a new config, and an env file with the variables of what was imported. Gives their names. */
 export async function scaffold(
   file: string,
   { tools, env }: Pick<ImportedServers, "tools" | "env">,
   { force = false } = {},
 ): Promise<{ config: string; envFile?: string }> {
   const { dir, name } = parse(file);
-  const envFile = Object.keys(env).length > 0 ? format({ dir, name, ext: ".env" }) : undefined;
+  const apart = privateFolderFor(file, tools);
+  const hasSecrets = Object.keys(env).length > 0;
+  const envFile = hasSecrets ? format({ dir: apart ?? dir, name, ext: ".env" }) : undefined;
   const secrets = Object.entries(env).map(envLine).join("");
-  const text = template(schemaFrom(dir), envFile && `${name}.env`, tools);
+  const text = template(
+    schemaFrom(dir),
+    tools,
+    envFile && (apart ? envFile : `${name}.env`),
+    apart,
+  );
   const create = async (path: string, content: string, mode?: number) => {
     // Writing into a file that is there would keep its permissions, or follow its link.
     if (force) await rm(path, { force: true });
@@ -62,18 +70,21 @@ function schemaFrom(folder: string): string {
     : `./${path.replaceAll("\\", "/")}`;
 }
 
-function template(schema: string, envFile: string | undefined, tools: object): string {
+function template(schema: string, tools: object, envFile?: string, apart?: string): string {
   const yaml = (value: object) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
+  const store = apart
+    ? `\n# A server below is given this folder, so secrets and tasks are kept outside it.\n${yaml({ store: `sqlite:${join(apart, "tasks.db")}` })}`
+    : "";
   return `# yaml-language-server: $schema=${schema}
 # "proto check" tries this file and its backends. "proto serve" serves them, and follows your edits.
 
 listen: 127.0.0.1:7700
-
+${store}
 # Variables, for \${NAME} in any text here. The environment wins over the file.
-${envFile ? yaml({ envFile }) : "# envFile: .env\n"}
+${envFile ? yaml({ envFile }) : `# envFile: ${join(apart ?? "", ".env")}\n`}
 # Each agent is served on every protocol that can express it.
 agents:
-  # coder: { protocol: acp, command: [node, agent.js] }
+  # coder: { protocol: acp, command: [node, agent.js], cwd: ../app }
   # planner: { protocol: a2a, url: "http://127.0.0.1:9001" }
   # helper: { model: gpt, tools: [files], instructions: Be brief. }
 

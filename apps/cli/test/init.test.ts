@@ -102,3 +102,21 @@ test("from a host's file to a checked config, by the command", async () => {
   });
   expect(readdirSync(cwd)).toEqual(["host.json", "proto.env", "proto.yaml"]);
 });
+
+test("secrets and tasks are kept outside a folder that an imported server is given", async () => {
+  const [folder, settings] = [directory(), directory()];
+  vi.stubEnv("XDG_CONFIG_HOME", settings);
+  const file = join(folder, "proto.yaml");
+  const imported = (...given) => ({
+    tools: { files: { protocol: "mcp", command: ["files", ...given] } },
+    env: { TOKEN: "hush" },
+  });
+  await expect(scaffold(file, imported(".", settings))).rejects.toThrow('"files" is given');
+  expect(readdirSync(folder)).toEqual([]);
+
+  await scaffold(file, imported("."));
+  expect(readdirSync(folder)).toEqual(["proto.yaml"]);
+  const { config } = await loadConfig(file);
+  expect(config.store).toContain(`sqlite:${settings}`);
+  expect(readFileSync(config.envFile, "utf8")).toContain("hush");
+});

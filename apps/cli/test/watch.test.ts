@@ -131,6 +131,18 @@ test.each([
   expect(text).not.toMatch(/[^\P{Cc}\n]/u);
 });
 
+test.each([[[]], [["--json"]]])(
+  "with an admin key, `serve %j` gives no token to what is not a terminal",
+  async (flags) => {
+    const auth = { keys: { root: { key: "k", admin: true } } };
+    const cwd = directory({ "proto.json": { store: "memory", auth } });
+    const { printed, stop } = proto(["serve", "--listen", "0", ...flags], { cwd });
+    await printed(/\/console\n|backends/);
+    const { stdout, stderr } = await stop("SIGINT");
+    expect(stdout + stderr).not.toMatch(/token/i);
+  },
+);
+
 test("`serve --json` reloads, warns, and keeps the operator's token out of its log", async () => {
   const cwd = directory({ "proto.yaml": config("first") });
   const { printed, output } = proto(["serve", "--json", "--listen", "0"], { cwd });

@@ -4,6 +4,7 @@ import { loadConfig } from "./config/load.js";
 import type { GatewayConfig } from "./config/written.js";
 import { Extensions } from "./extensions.js";
 
+export { toolsetGiven } from "./config/folders.js";
 export { type ImportedServers, importHostFiles } from "./config/host-import.js";
 export type { GatewayConfig, Grant, Quota } from "./config/written.js";
 

@@ -168,7 +168,9 @@ test("an address beyond loopback needs auth, or leave to go without", async () =
     (await open({ store: "memory", ...config })).address("0.0.0.0:80");
   await expect(address({})).rejects.toThrow("allowUnauthenticated: true");
   expect(await address({ allowUnauthenticated: true })).toEqual({ host: "0.0.0.0", port: 80 });
-  expect(await address({ auth: { keys: { a: { key: "k" } } } })).toMatchObject({ port: 80 });
+  expect(await address({ auth: { keys: { a: { key: "k".repeat(16) } } } })).toMatchObject({
+    port: 80,
+  });
   expect((await open({ store: "memory" })).address()).toEqual({ host: "127.0.0.1", port: 7700 });
 });
 

@@ -1,4 +1,13 @@
-import { agentAsTool, createContext, defineAgent, Registry, textOf } from "@proto/core";
+import {
+  agentAsTool,
+  anonymous,
+  createContext,
+  createMessage,
+  defineAgent,
+  defineToolset,
+  Registry,
+  textOf,
+} from "@proto/core";
 import { expect, test } from "vitest";
 import { fakeAdapter, open } from "./harness.js";
 
@@ -22,6 +31,27 @@ test.each([
   await expect(open(config(grants), { agents })).rejects.toThrow(
     `auth.keys.op.${place}: unknown name; expected one of coder, secret, dev-*`,
   );
+});
+
+test("a star in approve crosses the slashes in a tool's name", async () => {
+  const gh = defineToolset({ "repos/delete": { call: () => "deleted" } });
+  const m = {
+    async *generate({ tools }) {
+      yield { type: "tool-call", id: "1", name: tools[0].name, arguments: {} };
+      yield { type: "end", reason: "tool-calls" };
+    },
+  };
+  const { backends, tasks } = await open(
+    {
+      ...config({ allow: ["helper", "gh/*"] }, []),
+      agents: { helper: { model: "m", tools: ["gh"], approve: ["gh/*"] } },
+    },
+    { tools: { gh }, models: { m } },
+  );
+  const agent = backends("").get("helper", anonymous);
+  const caller = { id: "op" };
+  const { id } = await tasks.start({ agent, caller, message: createMessage("go") });
+  await expect.poll(async () => (await tasks.get(id, caller)).question?.kind).toBe("permission");
 });
 
 test("a glob need match nothing, and a route's name is a name", async () => {

@@ -29,6 +29,19 @@ test("a silent backend gets a warning, then fails, and is never called again", a
   expect(logger.warn.mock.calls).toEqual([[{ silent: 1 }, expect.stringContaining(id)]]);
 });
 
+test("a tool that never reports its end does not stop the clock for good", async () => {
+  const tasks = watching();
+  const port = {
+    describe: () => ({ name: "a" }),
+    async *run(_message, { signal }) {
+      yield { type: "tool", activity: { id: "t", title: "Build", status: "running" } };
+      await aborted(signal);
+    },
+  };
+  const { id } = await start(tasks, { kind: "agent", name: "a", port, silence });
+  expect((await last(tasks, id, "end")).error.code).toBe("timeout");
+});
+
 test("an idempotent one is sent the turn again", async () => {
   const tasks = watching();
   const agent = backend(mute(3).respond, { silence, idempotent: true });

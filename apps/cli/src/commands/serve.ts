@@ -50,10 +50,15 @@ export async function serve(
   const others = sockets.map(
     ({ protocol, path, address = `the socket ${path}` }) => `and for ${protocol} on ${address}\n`,
   );
+  // Output that is no terminal's is likely to be kept in a log.
+  const operatorToken =
+    process.stdout.isTTY || !gateway.hasAdminKey() ? gateway.operatorToken : undefined;
   // The fragment of a URL is sent to no server, and so is in no proxy's log.
-  const consoleLink = `\nThe console, as an operator. The token is also a key, until this process ends:\n  ${base}/console#token=${gateway.operatorToken}\n`;
+  const consoleLink = operatorToken
+    ? `\nThe console, as an operator. The token is also a key, until this process ends:\n  ${base}/console#token=${operatorToken}\n`
+    : `\nThe console, which takes an admin key:\n  ${base}/console\n`;
   const ready = {
-    ...{ url, publicUrl, listeners: sockets, operatorToken: gateway.operatorToken },
+    ...{ url, publicUrl, listeners: sockets, operatorToken },
     backends: all.map(({ name, kind }) => ({ name, kind })),
   };
   process.stdout.write(

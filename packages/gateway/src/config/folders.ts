@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { commandFields } from "@proto/wire";
 
+const home = /^(~|\$\{(userHome|HOME)\})(?=$|[\\/])/;
+
 /** Where a path leads once its links are followed. Its end need not exist. */
 export function realPath(path: string): string {
   try {
@@ -35,10 +37,20 @@ export function foldersGiven(
     const pieces = words.flatMap((word) => [word, ...word.split(/[=,]/)]);
     const paths = pieces.flatMap((piece) => [piece.replace(/^file:\/\//, ""), piece.split(":")[0]]);
     return [...new Set(paths)]
-      .flatMap((path) => (path ? resolve(base, path.replace(/^~(?=$|[\\/])/, homedir())) : []))
+      .flatMap((path) => (path ? resolve(base, path.replace(home, homedir())) : []))
       .filter(isFolder)
       .map((folder) => ({ argument, folder }));
   });
+}
+
+/** The first of these toolsets, of a config in `directory`, that is given a folder with `path` in it. */
+export function toolsetGiven(
+  tools: Record<string, Record<string, unknown>>,
+  directory: string,
+  path: string,
+): string | undefined {
+  const holds = ({ folder }: { folder: string }) => isWithin(folder, path);
+  return Object.entries(tools).find(([, one]) => foldersGiven(one, directory).some(holds))?.[0];
 }
 
 function isFolder(path: string): boolean {

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { listen } from "@proto/testing";
+import { expect, onTestFinished, test } from "vitest";
+import { directory } from "../processes.js";
+import { serveCapped } from "./capped.js";
+
+const chunk = (delta, finish_reason = null) =>
+  `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+
+/** A gateway whose model `m` is a Chat Completions service that answers so. */
+async function setUp(answer, heapMiB?) {
+  const upstream = await listen(async (request, response) => {
+    let bytes = 0;
+    for await (const { length } of request) bytes += length;
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    await answer(response, bytes);
+  });
+  onTestFinished(upstream.close);
+  const config = {
+    models: { m: { protocol: "openai", url: upstream.url } },
+    auth: { keys: { ann: { key: "ann" }, bob: { key: "bob" } } },
+  };
+  const gateway = await serveCapped(directory({ "proto.json": config }), heapMiB);
+  const post = async (key, path, body) => {
+    const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
+    const response = await fetch(`${gateway.url}/v1/${path}`, { method: "POST", headers, body });
+    const { status } = response;
+    return { status, wait: response.headers.get("retry-after"), text: await response.text() };
+  };
+  return { gateway, post };
+}
+
+const bodyOf = (path, content) => {
+  const turns = { [path === "responses" ? "input" : "messages"]: [{ role: "user", content }] };
+  return Buffer.from(
+    JSON.stringify({ model: "m", ...turns, ...(path === "messages" && { max_tokens: 9 }) }),
+  );
+};
+
+test.each(["chat/completions", "responses", "messages"])(
+  "50 bodies of 30 MB on %s, with a slow model, are served or told when to try again",
+  async (path) => {
+    const { gateway, post } = await setUp(async (response, bytes) => {
+      if (bytes > 1e6) await sleep(1000);
+      response.end(chunk({ content: "ok" }, "stop"));
+    });
+    const body = bodyOf(path, "x".repeat(30e6));
+    const flood = Promise.all(Array.from({ length: 50 }, () => post("ann", path, body)));
+    await sleep(2000);
+    expect((await post("bob", path, bodyOf(path, "y".repeat(1e5)))).status).toBe(200);
+
+    const outcomes = (await flood).map(({ status, wait }) => `${status} ${wait}`);
+    expect(outcomes.filter((one) => one !== "200 null" && one !== "429 5")).toEqual([]);
+    expect(outcomes).toContain("200 null");
+    await gateway.expectAlive();
+  },
+);
+
+test("models that never stop talking fail their calls, and not the gateway", async () => {
+  const { gateway, post } = await setUp(async (response) => {
+    const piece = chunk({ content: "x".repeat(100_000) });
+    for (let sent = 0; sent < 3000 && !response.destroyed; sent++)
+      await new Promise((resolve) => response.write(piece, resolve));
+    response.end();
+  }, 256);
+  const body = bodyOf("messages", "go");
+  const replies = await Promise.all(
+    Array.from({ length: 20 }, () => post("ann", "messages", body)),
+  );
+  for (const { text } of replies) expect(text).toMatch(/can hold at once|no memory to spare/);
+  await gateway.expectAlive();
+});
