@@ -19,7 +19,7 @@ export const settingsSchema = z
     socket: z.string().min(1),
     transport: z.enum(["http", "sse"]),
     oauth: oauthSchema,
-    isolation: z.enum(["per-caller", "per-session", "shared"]),
+    isolation: z.enum(["auto", "per-caller", "per-session", "shared"]),
     idleTimeout: durationField,
     roots: z.boolean(),
     include: patterns,
@@ -67,8 +67,11 @@ export interface McpConfig {
   transport?: "http" | "sse";
   /** A server that asks for OAuth gets it without this. An Authorization header turns it off. */
   oauth?: OAuthSettings;
-  /** Who shares a process or a session of the server. Default `per-caller`. */
-  isolation?: "per-caller" | "per-session" | "shared";
+  /**
+   * Who shares a process or a session of the server. Default `auto`: one for each caller, and one of
+   * its own for a session or a conversation that can be asked questions.
+   */
+  isolation?: "auto" | "per-caller" | "per-session" | "shared";
   /** How long one is kept without use. Default 30 minutes. */
   idleTimeout?: string;
   /** Whether a client's roots are passed on. They can widen what the server may touch. */

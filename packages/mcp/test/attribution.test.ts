@@ -1,8 +1,9 @@
 // A legacy child does not say which call its question or log line belongs to.
 import { setTimeout as sleep } from "node:timers/promises";
+import { ProtoError } from "@proto/core";
 import { describe, expect, test } from "vitest";
 import { sdk1, sdk2Modern } from "./hosts.js";
-import { saying, served } from "./mocked.js";
+import { mock, saying, served } from "./mocked.js";
 
 const names = ["a", "b", "c"];
 
@@ -20,55 +21,117 @@ async function crowd(join, host) {
   return Promise.all(names.map((name) => join({ host, elicit: elicit(name) })));
 }
 
-describe.each([
+test.each([
   ["legacy", sdk1],
   ["modern", sdk2Modern],
-])("%s clients that share a child", (_revision, host) => {
-  test.each([0, 200])(
-    "are each asked their own questions at one moment, %i ms into the call",
-    async (delayMs) => {
-      const { join, started } = await served();
-      const clients = await crowd(join, host);
-      const asking = clients.map(({ say }, index) =>
-        say("ask", { text: names[index], delayMs, times: 2 }),
-      );
-      expect(await Promise.all(asking)).toEqual(
-        names.map((name) => `${name} heard ${name},${name} heard ${name}`),
-      );
-      expect(started()).toHaveLength(1);
-    },
+])("%s clients of one caller are each asked their own questions at one moment", async (_, host) => {
+  const clients = await crowd((await served()).join, host);
+  const asking = clients.map(({ say }, index) =>
+    say("ask", { text: names[index], delayMs: 600, times: 2 }),
+  );
+  expect(await Promise.all(asking)).toEqual(
+    names.map((name) => `${name} heard ${name},${name} heard ${name}`),
   );
 });
 
-test("a question waits until the other session's call is over", async () => {
-  const { join } = await served();
-  const [asker, other] = await Promise.all(
-    ["asker", "other"].map((name) => join({ elicit: () => saying(name) })),
-  );
-  await other.say("echo", { text: "known to be silent" });
-  const results = [
-    other.say("echo", { text: "slow", delayMs: 400 }),
-    asker.say("ask", { text: "?" }),
-  ];
-  expect(await Promise.all(results)).toEqual(["slow", "asker"]);
+/** A client that notes what it is asked, and answers with its name. */
+async function person(join, name, options) {
+  const asked = [];
+  const elicit = ({ message }) => asked.push(message) && saying(name);
+  return { asked, ...(await join({ elicit, ...options })) };
+}
+
+/** The job that `a` starts asks its question while only `b` has a call running. */
+async function overlap(a, b) {
+  await b.say("echo", { text: "" });
+  await a.say("askLater", { text: "overwrite prod?", afterMs: 150 });
+  await b.say("echo", { text: "", delayMs: 400 });
+}
+
+describe("the question of a job that outlasts its call", () => {
+  test("goes to the session that started it", async () => {
+    const { join } = await served();
+    const [a, b] = [await person(join, "a"), await person(join, "b")];
+    await overlap(a, b);
+    await expect.poll(() => a.say("answeredLater")).toBe("a");
+    expect([a.asked, b.asked]).toEqual([["overwrite prod?"], []]);
+  });
+
+  test.each([
+    ["shared", sdk1],
+    ["shared", sdk2Modern],
+    ["per-caller", sdk1],
+  ])("is refused with isolation: %s", async (isolation, host) => {
+    const { join, started } = await served({ isolation });
+    const [a, b] = [await person(join, "a", { host }), await person(join, "b", { host })];
+    await overlap(a, b);
+    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    expect([a.asked, b.asked, started().length]).toEqual([[], [], 1]);
+  });
+
+  test("does not reach another client without a session", async () => {
+    const { join } = await served();
+    const named = (name) => person(join, name, { host: sdk2Modern, name });
+    const [a, b] = [await named("a"), await named("b")];
+    await overlap(a, b);
+    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    expect(b.asked).toEqual([]);
+  });
+
+  test("does not reach another conversation of the same caller", async () => {
+    const { say } = mock();
+    const asked = [];
+    const ask = async ({ text }) => asked.push(text) && { kind: "declined" };
+    const [a, b] = ["a", "b"].map((id) => ({
+      say: (name, args) => say(name, args, { ask, conversation: { id } }),
+    }));
+    await overlap(a, b);
+    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    expect(asked).toEqual([]);
+  });
 });
 
-test("questions that could be either session's are refused, and the next time the calls take turns", async () => {
-  const { join } = await served();
-  const clients = await Promise.all(["a", "b"].map((name) => join({ elicit: () => saying(name) })));
-  const ask = () => Promise.all(clients.map(({ say }) => say("ask", { text: "?", delayMs: 900 })));
-  expect(await ask()).toEqual(Array(2).fill(expect.stringContaining("isolation: per-session")));
-  expect(await ask()).toEqual(["a", "b"]);
+test("a shared child's only session is asked, until another has used the child", async () => {
+  const { join } = await served({ isolation: "shared" });
+  const [a, b] = [await person(join, "a"), await person(join, "b")];
+  await b.client.listTools();
+  expect(await a.say("ask", { text: "?" })).toBe("a");
+  await b.say("echo", { text: "" });
+  expect(await a.say("ask", { text: "?" })).toContain("has served others too");
 });
 
-test("a slow tool that is known to be silent holds nobody up", async () => {
+test("a question outlasts another call of its session that ends first", async () => {
   const { join } = await served();
-  const [slow, fast] = await Promise.all([1, 2].map(() => join({ elicit: () => saying("") })));
-  await slow.say("echo", { text: "" });
-  const order = [];
-  const echo = async ({ say }, text, delayMs) => order.push(await say("echo", { text, delayMs }));
-  await Promise.all([echo(slow, "slow", 400), sleep(50).then(() => echo(fast, "fast", 0))]);
-  expect(order).toEqual(["fast", "slow"]);
+  const { say } = await join({ elicit: () => sleep(500, saying("yes")) });
+  await say("pid");
+  const asking = say("ask", { text: "?", delayMs: 100 });
+  await sleep(30);
+  expect(await Promise.all([asking, say("echo", { text: "", delayMs: 500 })])).toEqual(["yes", ""]);
+});
+
+describe("calls without a session", () => {
+  const ask = async () => ({ kind: "form", values: { said: "yes" } });
+
+  test("find the same child one after the other, and are asked on it", async () => {
+    const { say, started } = mock();
+    const pid = await say("pid", {}, { ask });
+    for (const text of names) expect(await say("ask", { text }, { ask })).toBe("yes");
+    expect(started()).toEqual([Number(pid)]);
+  });
+
+  test("are not asked the question of one that was cancelled", async () => {
+    const { say } = mock();
+    const asked = [];
+    const context = { ask: (question) => asked.push(question.text) && ask() };
+    await say("pid", {}, context);
+    const stop = new AbortController();
+    const cancelled = say("ask", { text: "stray", delayMs: 150 }, { ask, signal: stop.signal });
+    setTimeout(() => stop.abort(new ProtoError("cancelled", "Stop.")), 30);
+    await expect(cancelled).rejects.toMatchObject({ code: "cancelled" });
+    await say("echo", { text: "", delayMs: 400 }, context);
+    expect(await say("ask", { text: "own" }, context)).toBe("yes");
+    expect(asked).toEqual(["own"]);
+  });
 });
 
 describe("a log line", () => {
@@ -87,15 +150,14 @@ describe("a log line", () => {
     await expect.poll(() => [logsOf(a), logsOf(b)]).toEqual([["a debug", "a error"], ["b error"]]);
   });
 
-  test("outside any call goes to the one session that has used the child, and else to none", async () => {
+  test("goes to the one session that has used the child, and else to none", async () => {
     const { join } = await served();
     const [a, b] = await Promise.all([join(), join()]);
     await a.say("log", { text: "alone", afterMs: 50 });
     await expect.poll(() => logsOf(a)).toEqual(["alone"]);
+    await b.say("echo", { text: "" });
     await a.say("log", { text: "during the call of b", afterMs: 100 });
-    await a.say("log", { text: "after it", afterMs: 400 });
-    await b.say("echo", { text: "", delayMs: 200 });
-    await sleep(400);
+    await b.say("echo", { text: "", delayMs: 300 });
     expect([logsOf(a), logsOf(b)]).toEqual([["alone"], []]);
   });
 });

@@ -8,8 +8,6 @@ import * as types from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
 import { legacy, modern } from "./support.js";
 
-const info = { name: "host", version: "1" };
-
 export const textOf = ({ content }) => content.map(({ text }) => text).join("");
 
 const schemas = {
@@ -20,14 +18,17 @@ const schemas = {
 
 const host =
   (create) =>
-  async (config, { elicit, sample, roots, capabilities, ...options } = {}) => {
+  async (config, { elicit, sample, roots, capabilities, name = "host", ...options } = {}) => {
     const declared = {
       elicitation: elicit && { form: {} },
       sampling: sample && {},
       roots: roots && { listChanged: true },
       ...capabilities,
     };
-    const { client, Http, Stdio, keyOf, callTool } = create({ capabilities: declared, ...options });
+    const { client, Http, Stdio, keyOf, callTool } = create(
+      { name, version: "1" },
+      { capabilities: declared, ...options },
+    );
     const handlers = {
       "elicitation/create": elicit,
       "sampling/createMessage": sample,
@@ -59,7 +60,7 @@ const host =
     };
   };
 
-export const sdk1 = host((options) => {
+export const sdk1 = host((info, options) => {
   const client = new Client(info, options);
   return {
     client,
@@ -71,7 +72,7 @@ export const sdk1 = host((options) => {
 });
 
 const sdk2 = (revision) =>
-  host((options) => {
+  host((info, options) => {
     const mode = revision === modern ? { pin: modern } : "legacy";
     const client = new v2.Client(info, { ...options, versionNegotiation: { mode } });
     return {

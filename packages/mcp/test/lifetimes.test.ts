@@ -24,8 +24,8 @@ test("a server that starts too slowly for a list is announced when it is ready",
 
 test("a session that ends while its own child is starting takes the child with it", async () => {
   const backend = mock({ isolation: "per-session", env: { START_MS: "500" } });
-  const { client, transport } = await sdk1(await serve.http({ tools: { mock: backend.port } }));
-  client.listTools().catch(() => {});
+  const { call, transport } = await sdk1(await serve.http({ tools: { mock: backend.port } }));
+  call("mock__pid").catch(() => {});
   await expect.poll(backend.started, { timeout: 4000 }).toHaveLength(1);
   await transport.terminateSession();
   await expect.poll(backend.running, { timeout: 4000 }).toEqual([]);

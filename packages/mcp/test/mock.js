@@ -1,11 +1,12 @@
 // A legacy stdio server with no SDK, for seeing exactly what the gateway does with a child.
 // It adds its pid to the file that STARTS names, and exits at once while the file BROKEN exists.
-// It reads nothing for the first START_MS.
-import { appendFileSync, existsSync } from "node:fs";
+// It reads nothing for the first START_MS. It has a tool more for each line of the file EXTRA, and
+// says so when that changes.
+import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const { STARTS, BROKEN, STUBBORN, SECRET, START_MS } = process.env;
+const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, EXTRA } = process.env;
 appendFileSync(STARTS, `${process.pid}\n`);
 if (BROKEN && existsSync(BROKEN)) process.exit(3);
 if (STUBBORN) {
@@ -59,6 +60,29 @@ const tools = {
   },
 };
 
+const grown = [];
+const extra = () => (EXTRA ? readFileSync(EXTRA, "utf8").split("\n").filter(Boolean) : []);
+if (EXTRA) watch(EXTRA, { persistent: false }, () => notify("tools/list_changed"));
+let answeredLater = "";
+
+/** These can be called, but are in no list. */
+const unlisted = {
+  askLater({ text, afterMs }) {
+    sleep(afterMs).then(async () => (answeredLater = await tools.ask({ text })));
+    return "started";
+  },
+  answeredLater: () => answeredLater,
+  grow({ text }) {
+    grown.push(text);
+    notify("tools/list_changed");
+    return "grown";
+  },
+  block({ forMs }) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, forMs);
+    return `${process.pid}`;
+  },
+};
+
 const methods = {
   initialize({ capabilities }) {
     declared = capabilities;
@@ -67,7 +91,7 @@ const methods = {
   },
   "logging/setLevel": () => ({}),
   "tools/list"({ cursor = "0" } = {}) {
-    const names = Object.keys(tools);
+    const names = [...Object.keys(tools), ...grown, ...extra()];
     const end = Number(cursor) + 4;
     const page = names
       .slice(Number(cursor), end)
@@ -76,7 +100,9 @@ const methods = {
   },
   async "tools/call"({ name, arguments: args = {}, _meta }, id) {
     await sleep(args.delayMs ?? 0);
-    return { content: [{ type: "text", text: await tools[name](args, _meta, id) }] };
+    return {
+      content: [{ type: "text", text: await (tools[name] ?? unlisted[name])(args, _meta, id) }],
+    };
   },
   "mock/meta": ({ _meta }) => ({ seen: _meta }),
 };

@@ -10,12 +10,13 @@ const distinct = (values) => values.map((value) => values.indexOf(value));
 
 describe("who shares a child", () => {
   test.each([
-    ["per-caller", [0, 0, 2, 3]],
-    ["per-session", [0, 1, 2, 3]],
-    ["shared", [0, 0, 0, 0]],
+    [undefined, [0, 0, 2, 3, 4]],
+    ["per-caller", [0, 0, 2, 3, 3]],
+    ["per-session", [0, 1, 2, 3, 4]],
+    ["shared", [0, 0, 0, 0, 0]],
   ])("%s", async (isolation, expected) => {
     const { join } = await served({ isolation });
-    const clients = [join(), join(), join({ user: "bob" }), join({ elicit })];
+    const clients = [join(), join(), join({ user: "bob" }), join({ elicit }), join({ elicit })];
     expect(distinct(await pidsOf(clients))).toEqual(expected);
   });
 
@@ -24,6 +25,7 @@ describe("who shares a child", () => {
     const first = await join();
     await Promise.all([join(), join(), join()]);
     expect(started()).toHaveLength(1);
+    await first.say("pid");
     await first.transport.terminateSession();
     await expect.poll(running).toEqual([]);
   });
@@ -107,7 +109,9 @@ describe("a child's life", () => {
   test("abandoned sessions expire, and take their children with them", async () => {
     const { url, running } = await served({ isolation: "per-session" }, { sessionTimeoutMs: 1000 });
     const sessions = await Promise.all([1, 2, 3].map(() => openSession(url)));
-    await Promise.all(sessions.map(({ send }) => send({ id: 1, method: "tools/list" })));
+    await Promise.all(
+      sessions.map(({ send }) => send({ id: 1, method: "tools/call", params: { name: "pid" } })),
+    );
     expect(running()).toHaveLength(3);
     await expect.poll(running).toEqual([]);
     expect((await sessions[0].send({ id: 2, method: "ping" })).status).toBe(404);

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { type Context, isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { tasksExtension } from "../wire.js";
 import { mcpPeer } from "./answer.js";
@@ -39,7 +40,13 @@ export function withTasks(capabilities: JsonObject): JsonObject {
 }
 
 function declare(capabilities: JsonObject): Declared {
-  return { capabilities, key: stringifyJson(sorted(capabilities) ?? null) };
+  return { capabilities, key: digestOf(sorted(capabilities) ?? null) };
+}
+
+/** A short text that is the same for equal values. */
+export function digestOf(value: Json): string {
+  const text = stringifyJson(value);
+  return text.length <= 200 ? text : createHash("sha256").update(text).digest("base64");
 }
 
 function sorted(value: Json | undefined): Json | undefined {

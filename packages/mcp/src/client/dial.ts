@@ -23,6 +23,7 @@ export interface Dialer {
   route(caller: string | undefined, forwarded: () => Context["headers"]): Route;
   check(): Promise<void>;
   login?(options: LoginOptions): Promise<void>;
+  secretPaths?: string[];
   close(): Promise<void>;
 }
 
@@ -80,7 +81,8 @@ export function createDialer(
     return { open: transport === "sse" ? sse : streamable };
   };
   const close = () => oauth.close().then(() => client.close());
-  return { spawns: false, route, check: nothing, login: oauth.login, close };
+  const { login, secretPaths } = oauth;
+  return { spawns: false, route, check: nothing, login, secretPaths, close };
 }
 
 function withHeaders(http: Http, headers: object | undefined): Http {

@@ -114,9 +114,9 @@ export class HttpTransport implements Transport {
       });
       opened();
       if (reply?.status === 200 && isStream(reply)) {
-        const openedAt = Date.now();
+        const openedAt = performance.now();
         await stream.read(reply);
-        fruitless = Date.now() - openedAt > courtesyMs ? 0 : fruitless + 1;
+        fruitless = performance.now() - openedAt > courtesyMs ? 0 : fruitless + 1;
       } else {
         reply?.discard();
         // A server need not offer one.

@@ -1,32 +1,34 @@
 import {
   type ConnectionState,
+  type Context,
   type Logger,
   onAbort,
   ProtoError,
+  type Release,
+  Shares,
   type ToolsetChange,
 } from "@proto/core";
 import { Restarts } from "@proto/wire";
-import { hasCode } from "../errors.js";
-import { IdleTable } from "../idle-table.js";
+import { modern } from "../wire.js";
 import type { Dialer } from "./dial.js";
 import { Link } from "./link.js";
+import { type Entry, LinkTable } from "./link-table.js";
 import type { Seat } from "./seats.js";
-import { catchUp, concerns, type Watcher } from "./subscriptions.js";
+import { Watchers } from "./watchers.js";
+
+/** More children than this, starting at once, would only slow each other and everything else. */
+const maxStarting = 16;
 
 export interface LinksOptions {
   name: string;
   dialer: Dialer;
   idleMs: number;
   logger: Logger;
+  /** The server of this seat has said that a list has changed, or without one, has failed. */
+  outdated(seat: Seat, change?: ToolsetChange): void;
 }
 
-interface Entry {
-  seat: Seat;
-  link: Link;
-  /** Until it is ready, the signals of those who have waited for it. */
-  waiters?: Set<AbortSignal>;
-  release(): void;
-}
+type Waiter = Pick<Context, "signal" | "queued">;
 
 /**
  * Supervises a backend's links. Each is opened on first use and closed when idle. One that breaks is
@@ -34,71 +36,63 @@ interface Entry {
  */
 export class Links {
   state: ConnectionState = "idle";
+  /** Of the server, as of its last handshake. */
+  isModern?: boolean;
+  readonly watchers = new Watchers((seat) => this.peek(seat) !== undefined);
   readonly #options: LinksOptions;
-  readonly #links: IdleTable<Entry>;
-  readonly #watchers = new Map<string, Set<Watcher>>();
+  readonly #table: LinkTable;
   readonly #restarts = new Restarts();
+  readonly #starting = new Shares(maxStarting);
   readonly #timers = new Map<string, NodeJS.Timeout>();
-  /** The seats whose watchers may have missed changes, or been given a list without this backend. */
+  /** The links that replace one that broke, whose watchers may have missed changes. */
   readonly #stale = new Set<string>();
   readonly #closing = new Set<Promise<void>>();
+  #lastFailedStart = { key: "", at: 0 };
 
   constructor(options: LinksOptions) {
     this.#options = options;
-    this.#links = new IdleTable({
-      what: "connections to one backend",
-      capacity: 256,
+    this.#table = new LinkTable({
       idleMs: options.idleMs,
-      // The lists of a child cannot change while it is stopped, so watching them does not keep it.
-      isBusy: ({ seat, link }) =>
-        link.isBusy ||
-        this.#watching(seat).some(({ uri }) => uri !== undefined || !options.dialer.spawns),
-      drop: (entry) => this.#retire(entry),
+      isBusy: ({ seat, link }) => link.isBusy || this.#isKeptByWatchers(seat),
+      drop: (entry) => this.#stop(entry),
     });
   }
 
-  /** Gives a promise only if the server has to be waited for. */
-  for(seat: Seat, signal: AbortSignal): Link | Promise<Link> {
-    if (this.state === "closed") {
-      throw new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
-    }
-    signal.throwIfAborted();
-    const open = this.#links.get(seat.key, seat.caller ?? "");
-    open?.waiters?.add(signal);
-    // A caller's token is renewed while its link lasts.
-    if (open) open.seat.headers = seat.headers;
-    if (open) return open.link;
-    // Dialling costs little, so only a process is held back from a call that wants it.
-    const wait = this.#options.dialer.spawns ? this.#restarts.wait(seat.key, signal) : undefined;
-    return wait?.then(() => this.for(seat, signal)) ?? this.#add(seat, signal);
+  peek(seat: Seat): Link | undefined {
+    return this.#table.peek(seat)?.link;
   }
 
-  async watch(seat: Seat, watcher: Watcher): Promise<void> {
-    const { key } = seat;
-    const { uri, context } = watcher;
-    const watchers = this.#watchers.get(key) ?? new Set();
-    this.#watchers.set(key, watchers.add(watcher));
-    const leave = () => {
-      if (!watchers.delete(watcher)) return;
-      if (watchers.size === 0) {
-        this.#watchers.delete(key);
-        this.#stale.delete(key);
-      }
-      this.#links
-        .peek(key)
-        ?.link.watch()
-        .catch(() => {});
-    };
-    const release = onAbort(context.signal, leave);
-    if (uri === undefined && this.#options.dialer.spawns && !this.#links.peek(key)) return;
+  /** The seat whose link has the lists of `seat`. */
+  sourceOf(seat: Seat): Seat {
+    return seat.spare && !this.peek(seat) ? seat.spare : seat;
+  }
+
+  /** Gives a promise only if the server has to be waited for. */
+  for(seat: Seat, waiter: Waiter, place?: Release): Link | Promise<Link> {
     try {
-      await (await this.for(seat, context.signal)).watch(uri);
-    } catch (error) {
-      // The lists are still watched: they change when the server comes back.
-      if (uri === undefined) return;
-      release();
-      leave();
-      throw error;
+      if (this.state === "closed") {
+        throw new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
+      }
+      waiter.signal.throwIfAborted();
+      const open = this.#table.get(seat) ?? this.#adoptSpare(seat);
+      // A caller's token is renewed while its link lasts.
+      if (open) open.seat.headers = seat.headers;
+      if (open) return open.link;
+      // Dialling costs little, so only a process is held back from a call that wants it.
+      if (!this.#options.dialer.spawns) return this.#open(seat);
+      const delay =
+        this.#restarts.wait(startKey(seat), waiter.signal) ??
+        this.#restarts.wait(seat.key, waiter.signal);
+      if (delay) return delay.then(() => this.for(seat, waiter));
+      const own = place ?? this.#starting.tryTake({ caller: seat.owner });
+      if (!own) return this.#queue(seat, waiter);
+      place = own;
+      const link = this.#open(seat);
+      link.ready.then(own, own);
+      place = undefined;
+      return link;
+    } finally {
+      place?.();
     }
   }
 
@@ -111,83 +105,179 @@ export class Links {
     this.#restarts.recovered(key);
   }
 
+  /** A call on this seat is over. A lane whose questions can no longer be placed is replaced. */
+  left(seat: Seat): void {
+    const entry = this.#table.peek(seat);
+    if (seat.use === "lane" && entry?.link.isInDoubt) {
+      this.#retire(entry);
+      this.#reopen(seat, 0);
+    }
+    this.#table.trim(seat);
+  }
+
   async close(): Promise<void> {
     this.state = "closed";
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#restarts.close();
-    for (const entry of this.#links.clear()) this.#retire(entry);
+    for (const entry of this.#table.clear()) this.#retire(entry);
     await Promise.all(this.#closing);
   }
 
-  #watching({ key }: Seat): Watcher[] {
-    return [...(this.#watchers.get(key) ?? [])];
+  /** A child's lists cannot change while it is stopped, and a spare link can watch those of a URL. */
+  #isKeptByWatchers(seat: Seat): boolean {
+    const isKeptForLists = !this.#options.dialer.spawns && !seat.spare;
+    const watcher = this.watchers.any(seat);
+    return watcher !== undefined && (watcher.uri !== undefined || isKeptForLists);
   }
 
-  #add(seat: Seat, signal: AbortSignal): Link {
-    const { name, dialer, logger } = this.#options;
-    const { key, caller, capabilities, session, roots } = seat;
-    const changed = (change: ToolsetChange) => {
-      for (const watcher of this.#watching(seat)) {
-        if (concerns(watcher, change)) watcher.listener(change);
-      }
-    };
+  async #queue(seat: Seat, waiter: Waiter): Promise<Link> {
+    const dequeue = waiter.queued?.();
+    const place = this.#starting.take({ caller: seat.owner }, 1, waiter.signal);
+    return this.for(seat, waiter, await place.finally(dequeue));
+  }
+
+  /** A legacy server asks for roots once, and a spare one has been told that there are none. */
+  #adoptSpare(seat: Seat): Entry | undefined {
+    const entry = seat.spare && this.#table.peek(seat.spare);
+    if (!entry?.link.isUnused || (seat.capabilities.roots && !this.isModern)) return undefined;
+    this.#table.delete(entry);
+    entry.seat = seat;
+    this.#admit(entry);
+    entry.link.rewatch();
+    this.#watchSpare(seat);
+    return entry;
+  }
+
+  #open(seat: Seat): Link {
+    const { name, dialer, logger, outdated } = this.#options;
+    const openedAt = performance.now();
     let readyAt: number | undefined;
-    const link = new Link({
-      ...{ name, logger, capabilities, session, roots, changed },
-      route: dialer.route(caller, () => seat.headers),
-      watchers: () => this.#watching(seat),
-      broken: (reason) => this.#broken(entry, reason, Date.now() - (readyAt ?? Date.now())),
+    // A spare link changes its seat when it is adopted.
+    const current = { seat, usedAt: openedAt };
+    const link: Link = new Link({
+      name,
+      logger,
+      seat: () => current.seat,
+      route: dialer.route(seat.caller, () => current.seat.headers),
+      isChild: dialer.spawns,
+      // Any session at a URL may be served by the same thread.
+      neighbours: () => (dialer.spawns ? [link] : this.#table.all().map((one) => one.link)),
+      watchers: this.watchers,
+      changed: (change) => {
+        if (change.type === "list") {
+          entry.hasChanged = true;
+          outdated(entry.seat, change);
+        }
+        this.watchers.tell(entry.seat, change);
+      },
+      broken: (reason, hasHung) => {
+        // However long it ran, one that hangs again and again is held back.
+        const livedMs = readyAt === undefined || hasHung ? 0 : performance.now() - readyAt;
+        const delayMs =
+          readyAt === undefined
+            ? this.#failedToStart(entry.seat, reason, openedAt)
+            : this.#restarts.failed(entry.seat.key, reason, livedMs);
+        this.#broken(entry, reason, delayMs, hasHung);
+      },
     });
-    const entry: Entry = { seat, link, waiters: new Set([signal]), release() {} };
-    try {
-      this.#links.add(key, caller ?? "", entry);
-    } catch (error) {
-      this.#retire(entry);
-      throw error;
-    }
-    entry.release = onAbort(session?.closed, () => {
-      // A task that the session began may still be running.
-      link.onIdle = () => this.#retire(entry);
-      if (!link.isBusy) link.onIdle();
-    });
+    const entry: Entry = Object.assign(current, { link });
+    this.#admit(entry);
     if (this.state !== "connected") this.note("connecting");
     link.ready.then(
-      () => {
-        readyAt = Date.now();
+      ({ revision }) => {
+        readyAt = performance.now();
+        this.isModern = revision >= modern;
         this.note("connected");
-        // One who ran out of patience has made a list without this backend.
-        const wasMissed = [...(entry.waiters ?? [])].some(({ reason }) =>
-          hasCode(reason, "timeout"),
-        );
-        entry.waiters = undefined;
-        if (this.#stale.delete(key) || wasMissed) catchUp(this.#watching(seat));
-        if (!link.isBusy) link.onIdle?.();
+        this.#restarts.recovered(startKey(seat));
+        if (!this.#stale.delete(seat.key)) return;
+        for (const one of new Set([seat, entry.seat])) this.watchers.catchUp(one);
       },
       () => {},
     );
     return link;
   }
 
-  #broken(entry: Entry, reason: ProtoError, livedMs: number): void {
-    const { key } = entry.seat;
+  #admit(entry: Entry): void {
+    const { seat, link } = entry;
+    try {
+      this.#table.add(entry);
+    } catch (error) {
+      this.#retire(entry);
+      throw error;
+    }
+    entry.release = onAbort(seat.session?.closed, () => {
+      // A task that the session began may still be running.
+      link.onIdle = () => this.#retire(entry);
+      setImmediate(() => link.hasCalls || this.#retire(entry));
+    });
+  }
+
+  /** Children that were started together fail together, which counts once. */
+  #failedToStart(seat: Seat, reason: ProtoError, openedAt: number): number {
+    const key = startKey(seat);
+    if (this.#lastFailedStart.key === key && this.#lastFailedStart.at > openedAt) {
+      return this.#restarts.failed(seat.key, reason, 0);
+    }
+    this.#lastFailedStart = { key, at: performance.now() };
+    return this.#restarts.failed(key, reason, 0);
+  }
+
+  #broken(entry: Entry, reason: ProtoError, delayMs: number, hasHung: boolean): void {
+    const { name, logger, outdated } = this.#options;
+    const { seat, link } = entry;
+    // So that the next list, which will not wait long, finds it running.
+    const isWanted = hasHung && link.isBusy && !seat.spare;
     this.note("failed");
     this.#retire(entry);
-    this.#options.logger.debug({ backend: this.#options.name }, reason.message);
-    const delayMs = this.#restarts.failed(key, reason, livedMs);
-    if (this.#watchers.has(key)) this.#stale.add(key);
-    const restart = async () => {
+    logger[hasHung ? "warn" : "debug"]({ backend: name }, reason.message);
+    outdated(seat);
+    this.#reopen(seat, delayMs, isWanted);
+  }
+
+  #reopen(seat: Seat, delayMs: number, isWanted = false): void {
+    const { key } = seat;
+    if (this.state === "closed") return;
+    if (this.watchers.any(seat)) this.#stale.add(key);
+    const reopen = async () => {
       this.#timers.delete(key);
-      const [watcher] = this.#watching(entry.seat);
-      if (watcher) await this.for(entry.seat, watcher.context.signal);
+      const signal = this.watchers.any(seat)?.context.signal;
+      if (!signal) this.#stale.delete(key);
+      if (signal || isWanted)
+        await this.for(seat, { signal: signal ?? new AbortController().signal });
     };
+    const again = (error: unknown) =>
+      this.#reopen(seat, ProtoError.from(error).retryAfterMs ?? 1000);
     clearTimeout(this.#timers.get(key));
-    this.#timers.set(key, setTimeout(() => restart().catch(() => {}), delayMs).unref());
+    this.#timers.set(key, setTimeout(() => reopen().catch(again), delayMs).unref());
+  }
+
+  /** Ends a link that is in good order. Its watchers go back to the lists of a new one. */
+  #stop(entry: Entry): void {
+    this.#retire(entry);
+    // Not while the table is making room.
+    setImmediate(() => {
+      const { seat, hasChanged } = entry;
+      if (hasChanged && seat.spare) this.watchers.listsChanged(seat);
+      this.#watchSpare(seat);
+    });
+  }
+
+  /** A server at a URL runs on, so those who watch its lists need a link to it. */
+  #watchSpare({ spare }: Seat): void {
+    const watcher = spare && !this.#options.dialer.spawns && this.watchers.any(spare);
+    if (!watcher) return;
+    (async () => (await this.for(spare, watcher.context)).rewatch())().catch(() => {});
   }
 
   #retire(entry: Entry): void {
-    if (this.#links.peek(entry.seat.key) === entry) this.#links.delete(entry.seat.key);
-    entry.release();
+    this.#table.delete(entry);
+    entry.release?.();
     const closed = entry.link.close().finally(() => this.#closing.delete(closed));
     this.#closing.add(closed);
   }
+}
+
+/** A command that cannot start for one seat cannot for any other with the same spare. */
+function startKey(seat: Seat): string {
+  return `start ${(seat.spare ?? seat).key}`;
 }

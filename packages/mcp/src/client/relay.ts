@@ -2,63 +2,52 @@ import {
   type Json,
   type JsonObject,
   type Logger,
-  onAbort,
-  type PeerSession,
+  type PeerChannel,
+  ProtoError,
+  Shares,
   stringifyJson,
   type ToolsetChange,
 } from "@proto/core";
 import { fromWireChange } from "../changes.js";
 import { withoutRelayEnvelope } from "../native.js";
 import { at, metaKeys, progressParams } from "../wire.js";
-import { answer, checkDeclared, mcpPeer } from "./answer.js";
-import { Floor } from "./floor.js";
-import { isOneParty, OpenCalls } from "./open-calls.js";
+import { answer, checkDeclared, mcpPeer, type ServerRequest } from "./answer.js";
+import { Audience } from "./audience.js";
+import { OpenCalls } from "./open-calls.js";
+import type { Seat } from "./seats.js";
 import type { OpenCall } from "./transport.js";
 
-/** For this long after a server spoke outside any call, what it says during one may be that again. */
-const backgroundMs = 60_000;
+const maxQuestions = 1000;
 
 export interface RelayOptions {
   name: string;
-  /** What we declare to the server. */
-  capabilities: JsonObject;
-  /** The one session that uses the link, if it is that session's own. */
-  session?: PeerSession;
-  /** The answer to `roots/list`, where there is no session to ask. */
-  roots?: Json;
+  /** Whom the link is for now. */
+  seat(): Seat;
   logger: Logger;
   changed(change: ToolsetChange): void;
 }
 
 /** Takes what a server sends unasked to whoever caused it, and to nobody if that is in doubt. */
 export class Relay {
-  readonly calls = new OpenCalls((call) => this.floor.asks(call));
-  /** Replaced by one that expects questions, once the server is known to be a legacy one. */
-  floor = new Floor(false);
+  readonly calls = new OpenCalls();
+  readonly audience = new Audience();
+  /** Whether the server has made a request that did not name its call. */
+  hasAsked = false;
+  /** Whether a call was left before its result, and so may still be running. */
+  hasStray = false;
   readonly #options: RelayOptions;
-  /**
-   * Who has run something here. A caller without a session, or whose session has ended, is
-   * `undefined`, and stays for good: what it set going may still speak.
-   */
-  readonly #users = new Map<PeerSession | undefined, () => void>();
-  #spokeUnpromptedAt = Number.NEGATIVE_INFINITY;
+  #wasLastCancelled = false;
+  readonly #questions = new Shares(maxQuestions);
 
   constructor(options: RelayOptions) {
     this.#options = options;
   }
 
-  enter({ context }: OpenCall): void {
-    const session = mcpPeer(context)?.session;
-    if (this.#users.has(session) || session?.closed.aborted) return;
-    const release = onAbort(session?.closed, () => {
-      this.#users.delete(session);
-      this.#users.set(undefined, () => {});
-    });
-    this.#users.set(session, release);
-  }
-
-  close(): void {
-    for (const release of this.#users.values()) release();
+  ended(call: OpenCall): void {
+    call.isOver = true;
+    if (!call.isInteractive) return;
+    this.#wasLastCancelled = call.context.signal.aborted;
+    this.hasStray ||= this.#wasLastCancelled;
   }
 
   async request(
@@ -68,23 +57,18 @@ export class Relay {
     origin?: OpenCall,
   ): Promise<Json> {
     if (method === "ping") return {};
-    const { capabilities, session, roots } = this.#options;
+    const { capabilities, session, roots } = this.#options.seat();
     checkDeclared(method, capabilities);
     if (method === "roots/list" && !session) return roots ?? { roots: [] };
 
     const known = origin ?? this.#byTask(params);
-    const suspects = known ? [] : this.calls.suspects();
-    const idle = !known && suspects.length === 0 && this.#soleUser();
-    if (idle) return idle.request(method, withoutRelayEnvelope(params), { signal });
-    if (known) known.answering++;
-    const call = known ?? (await this.#claim(suspects));
-    this.floor.leave(call);
+    const release = this.#questions.tryTake({ caller: known?.context.caller.id ?? "" });
+    if (!release) throw new ProtoError("rate_limited", "Too many questions are open.");
     try {
-      return await answer({ method, params }, call, signal);
+      const request = { method, params };
+      return await (known ? put(request, known, signal) : this.#putUnnamed(request, signal));
     } finally {
-      // The answer sets the tool going again.
-      if (!known && call.answering === 1) await this.#resume(call);
-      call.answering--;
+      release();
     }
   }
 
@@ -112,24 +96,19 @@ export class Relay {
     else logger.debug({ backend: name }, `${method} ${stringifyJson(params ?? {})}`);
   }
 
-  #listener() {
-    const calls = this.calls.all();
-    const [call] = calls;
-    if (!call) {
-      this.#spokeUnpromptedAt = Date.now();
-      return this.#soleUser();
-    }
-    for (const one of calls) if (one.subject !== undefined) this.floor.learn(one, { logs: true });
-    const peer = mcpPeer(call.context);
-    const hasCompany = this.#users.size > (this.#users.has(peer?.session) ? 1 : 0);
-    const mayBeOthers = hasCompany && Date.now() - this.#spokeUnpromptedAt < backgroundMs;
-    return isOneParty(calls) && !mayBeOthers ? peer : undefined;
+  #listener(): PeerChannel | undefined {
+    const { only } = this.audience;
+    const calls = this.calls.all().filter(({ isLook }) => !isLook);
+    const call = this.calls.askable(calls).at(-1) ?? calls.at(-1);
+    if (!only || !call) return this.#session();
+    const isCertain = only.kind !== "client" || (calls.length === 1 && !this.hasStray);
+    return isCertain ? mcpPeer(call.context) : undefined;
   }
 
-  #soleUser(): PeerSession | undefined {
-    return (
-      this.#options.session ?? (this.#users.size === 1 ? [...this.#users.keys()][0] : undefined)
-    );
+  /** The MCP session that is the link's only party, from the start if the link is its own. */
+  #session(): PeerChannel | undefined {
+    const { capabilities, session } = this.#options.seat();
+    return this.audience.session ?? (capabilities.roots ? session : undefined);
   }
 
   #byTask(params: JsonObject | undefined): OpenCall | undefined {
@@ -138,21 +117,54 @@ export class Relay {
     return this.calls.all().find(({ tasks }) => tasks?.includes(id));
   }
 
-  async #claim(suspects: OpenCall[]): Promise<OpenCall> {
-    try {
-      const call = await this.calls.claim(suspects);
-      this.floor.learn(call, { asks: true });
-      return call;
-    } catch (error) {
-      // So that they take turns when they are tried again.
-      for (const call of suspects) this.floor.learn(call, { asks: true });
-      throw error;
+  async #putUnnamed(request: ServerRequest, signal: AbortSignal): Promise<Json> {
+    this.hasAsked = true;
+    const suspects = this.calls.askable();
+    if (suspects.length > 0 && !this.#isCertain()) throw this.#refusal(suspects);
+    for (;;) {
+      const call = await this.calls.carrier(suspects);
+      if (!call) break;
+      try {
+        return await put(request, call, signal);
+      } catch (error) {
+        // A question that outlasts the call it was put on was not that call's.
+        if (signal.aborted || this.calls.askable([call]).length > 0) throw error;
+      }
     }
+    // Nobody should be asked to confirm what they have just cancelled.
+    const isWanted =
+      request.method === "roots/list" ||
+      (!this.#wasLastCancelled && suspects.every(({ hasResult }) => hasResult));
+    const session = isWanted ? this.#session() : undefined;
+    if (!session) {
+      throw new ProtoError("conflict", "A question was refused: no call is waiting for it.");
+    }
+    return session.request(request.method, withoutRelayEnvelope(request.params), { signal });
   }
 
-  async #resume(call: OpenCall): Promise<void> {
-    const isOver = () => call.over?.signal.aborted !== false;
-    if (!isOver()) await this.floor.take(call);
-    if (isOver()) this.floor.leave(call);
+  #isCertain(): boolean {
+    const { only, requests } = this.audience;
+    if (only?.kind !== "client") return only !== undefined;
+    return !this.hasStray && (requests === 1 || this.#options.seat().use === "lane");
+  }
+
+  #refusal(suspects: OpenCall[]): ProtoError {
+    const { name, seat } = this.#options;
+    const why =
+      seat().use === "lane"
+        ? "it could be that of a call that was cancelled. Call again."
+        : `"${name}" has served others too, and does not say whom it asks. The default "isolation" avoids that.`;
+    const message = `A question was refused: ${why}`;
+    for (const { context } of suspects) context.warn({ feature: "question", message });
+    return new ProtoError("conflict", message);
+  }
+}
+
+async function put(request: ServerRequest, call: OpenCall, signal: AbortSignal): Promise<Json> {
+  call.answering++;
+  try {
+    return await answer(request, call, signal);
+  } finally {
+    call.answering--;
   }
 }

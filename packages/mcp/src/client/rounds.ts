@@ -60,7 +60,19 @@ export async function runLegacyTask(params: JsonObject, to: Conversation): Promi
   const taskId = at(created, "task", "taskId");
   if (typeof taskId !== "string") return created;
   to.call.tasks = [...(to.call.tasks ?? []), taskId];
-  return whileTaskRuns(taskId, to, () => to.send("tasks/result", { taskId }));
+  const over = new AbortController();
+  checkOn(taskId, to, over.signal).catch(() => {});
+  const result = whileTaskRuns(taskId, to, () => to.send("tasks/result", { taskId }));
+  return result.finally(() => over.abort());
+}
+
+/** A legacy task is silent until its result. That its server still knows of it is a sign of life. */
+async function checkOn(taskId: string, to: Conversation, signal: AbortSignal): Promise<void> {
+  for (let delayMs = poll.defaultMs; ; delayMs = Math.min(delayMs + 100, poll.maxMs)) {
+    await sleep(delayMs, undefined, { signal });
+    await to.send("tasks/get", { taskId });
+    if (!signal.aborted) to.call.context.progress({});
+  }
 }
 
 /** Polls a modern task to its end, and answers each of its requests once. */
@@ -97,7 +109,8 @@ function followTask(created: JsonObject, to: Conversation): Promise<JsonObject> 
       if (status !== "working" && status !== "input_required") {
         throw new ProtoError("backend_failed", `The task of "${to.name}" ended as ${status}.`);
       }
-      if (statusMessage && statusMessage !== said) context.progress({ message: statusMessage });
+      // Even with nothing new to say, an answer is a sign of life.
+      context.progress(statusMessage && statusMessage !== said ? { message: statusMessage } : {});
       said = statusMessage;
       for (const [id, withdrawn] of asked) {
         if (Object.hasOwn(inputRequests, id)) continue;

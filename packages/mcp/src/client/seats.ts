@@ -1,60 +1,137 @@
-import { createHash } from "node:crypto";
-import {
-  type Context,
-  type Json,
-  type JsonObject,
-  type PeerSession,
-  stringifyJson,
-} from "@proto/core";
+import type { Context, Json, JsonObject, PeerSession } from "@proto/core";
 import type { Settings } from "../config.js";
 import { mcpPeer } from "./answer.js";
-import { declaredForAll, declarer } from "./declared.js";
+import { type Declared, declaredForAll, declarer, digestOf } from "./declared.js";
+import { partyOf } from "./party.js";
 
 /** Which of a backend's links a call goes by. Calls with the same `key` share one. */
 export interface Seat {
   key: string;
+  /**
+   * Whom the link is for. A `spare` one has only been asked for lists, so it can become anyone's.
+   * A `lane` is one of a client's, which each take one call at a time.
+   */
+  use: "spare" | "common" | "session" | "conversation" | "lane";
   /** Whose credentials it uses. Without it, the backend's own. */
   caller?: string;
+  /** The caller whose share of the backend's links it takes. */
+  owner: string;
+  /** The same for all seats whose servers are started or addressed alike. */
+  setup: string;
   capabilities: JsonObject;
   /** The session whose own it is. */
   session?: PeerSession;
   roots?: Json;
   /** What the server is told of the caller, whose own the link then is. */
   headers?: Context["headers"];
+  /** Where its lists come from until it has a link. */
+  spare?: Seat;
 }
 
 /**
- * A server keeps state, and offers tools by what its client declares, so by default there is a seat
- * for each caller and set of capabilities. A server that is told roots serves nobody with others.
+ * Decides who shares a link. A server keeps state, and offers tools by what its client declares, so
+ * callers do not share one, nor do sets of capabilities. And a legacy server does not say whom it is
+ * asking, so by default a party that can be asked shares with nobody.
  */
-export function seating({ isolation, roots = false, callers = {}, url }: Settings) {
-  const declaredFor = declarer(roots);
-  return (context: Context, knownRoots?: Json): Seat => {
+export class Seating {
+  readonly #settings: Settings;
+  readonly #spawns: boolean;
+  readonly #isModern: () => boolean;
+  readonly #declaredFor: (context: Context) => Declared;
+  /** Whether a session had asked for log lines by its first call. Moving it later would lose its state. */
+  readonly #wantsLogs = new WeakMap<PeerSession, boolean>();
+
+  constructor(settings: Settings, spawns: boolean, isModern: () => boolean) {
+    this.#settings = settings;
+    this.#spawns = spawns;
+    this.#isModern = isModern;
+    this.#declaredFor = declarer(settings.roots ?? false);
+  }
+
+  /** The seat for a call. `roots` are those of a client that has no session. */
+  take(context: Context, roots?: Json): Seat {
+    const peer = mcpPeer(context);
+    if (peer?.session && !this.#wantsLogs.has(peer.session)) {
+      this.#wantsLogs.set(peer.session, peer.settings?.logLevel !== undefined);
+    }
+    return this.#seat(context, this.#hasAskedForLogs(context), roots);
+  }
+
+  /** The seat that a caller has now. */
+  of(context: Context): Seat {
+    return this.#seat(context, this.#hasAskedForLogs(context));
+  }
+
+  /** The seats that it has, or may yet take. */
+  allOf(context: Context): Seat[] {
+    return [this.#seat(context, false), this.#seat(context, true)];
+  }
+
+  #hasAskedForLogs({ peer }: Context): boolean {
+    return peer?.session !== undefined && this.#wantsLogs.get(peer.session) === true;
+  }
+
+  #seat(context: Context, wantsLogs: boolean, roots?: Json): Seat {
+    const { isolation, callers = {}, url } = this.#settings;
     const { id } = context.caller;
     const headers = url ? context.headers : undefined;
+    const named = Object.hasOwn(callers, id) ? id : undefined;
+    const setup = JSON.stringify([named]);
     if (isolation === "shared") {
-      const caller = Object.hasOwn(callers, id) ? id : undefined;
+      const owner = headers ? id : named;
+      const { capabilities } = declaredForAll;
+      const key = JSON.stringify([owner]);
       return {
-        key: JSON.stringify([headers ? id : caller]),
-        caller,
+        key,
+        use: "common",
+        caller: named,
+        owner: owner ?? "",
+        setup,
+        capabilities,
         headers,
-        capabilities: declaredForAll.capabilities,
       };
     }
-    const { capabilities, key } = declaredFor(context);
-    const isOwn = isolation === "per-session" || capabilities.roots !== undefined;
-    const session = isOwn ? mcpPeer(context)?.session : undefined;
-    const scope =
-      knownRoots === undefined
-        ? (session?.id ?? "")
-        : createHash("sha256").update(stringifyJson(knownRoots)).digest("base64");
+
+    const { capabilities, key: declared } = this.#declaredFor(context);
+    const party = partyOf(context);
+    const use = this.#useFor(party.kind, capabilities, wantsLogs);
+    const whose = use === "common" ? JSON.stringify(id) : party.id;
+    const alike = { caller: id, owner: id, setup, capabilities, headers };
+    // At a URL, any caller may have a login of its own.
+    const credentials = this.#spawns ? setup : JSON.stringify([id]);
+    const hasSpare = this.#spawns || use !== "common";
     return {
-      key: `${scope} ${key} ${id}`,
-      caller: id,
-      capabilities,
-      session,
-      roots: knownRoots,
-      headers,
+      ...alike,
+      key: `${whose} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
+      use,
+      session: use === "session" ? context.peer?.session : undefined,
+      roots,
+      spare: hasSpare
+        ? { ...alike, key: `spare ${credentials} ${declared}`, use: "spare" }
+        : undefined,
     };
-  };
+  }
+
+  #useFor(
+    party: "session" | "conversation" | "client",
+    { elicitation, sampling, roots }: JsonObject,
+    wantsLogs: boolean,
+  ): Seat["use"] {
+    const { isolation = "auto" } = this.#settings;
+    // A server that is told roots serves nobody with others.
+    if (party === "session" && (isolation === "per-session" || roots)) return "session";
+    if (isolation === "per-caller") return "common";
+    const canBeAsked = Boolean(elicitation ?? sampling);
+    if (party === "session")
+      return canBeAsked || (wantsLogs && this.#spawns) ? "session" : "common";
+    if (!canBeAsked) return "common";
+    if (party === "client") return "lane";
+    // A modern server asks in the result of the call that it concerns.
+    return this.#isModern() ? "common" : "conversation";
+  }
+}
+
+/** A client's first lane is the seat itself. */
+export function laneOf(seat: Seat, index: number): Seat {
+  return index === 0 ? seat : { ...seat, key: `${index} ${seat.key}` };
 }

@@ -21,26 +21,16 @@ export interface SubscriptionsOptions {
   request(method: string, params: JsonObject, context: Context): Promise<unknown>;
   /** Sends `subscriptions/listen`, which is answered only when the server ends it. */
   listen(notifications: JsonObject, signal: AbortSignal): Promise<unknown>;
+  /** Those who watch a resource. */
   watchers(): Watcher[];
+  /** Whether anything is to be reported at all. */
+  isWanted(): boolean;
+  /** The server reports again, after a time in which it did not. */
+  resumed(): void;
 }
 
 const patienceMs = 10_000;
 const retry = { firstMs: 250, maxMs: 30_000 };
-
-/** Tells watchers that what they watch may have changed while nobody was reporting on it. */
-export function catchUp(watchers: Watcher[]): void {
-  for (const { uri, listener } of watchers) {
-    if (uri !== undefined) listener({ type: "resource", uri });
-    else for (const list of lists) listener({ type: "list", list });
-  }
-}
-
-export function concerns({ uri }: Watcher, change: ToolsetChange): boolean {
-  if (change.type === "list" || uri === undefined)
-    return change.type === "list" && uri === undefined;
-  // A server may report a part of what was subscribed to.
-  return change.uri === uri || change.uri.startsWith(uri.endsWith("/") ? uri : `${uri}/`);
-}
 
 /** Keeps what a server has been asked to report in step with who is watching. */
 export class Subscriptions {
@@ -109,10 +99,10 @@ export class Subscriptions {
   /** A listen request cannot be changed, so it is replaced, and the two overlap. */
   async #listen(watchers: Watcher[]): Promise<void> {
     if (this.#isClosed) return;
-    const { agreement, listen } = this.#options;
+    const { agreement, listen, isWanted, resumed } = this.#options;
     const uris = [...new Set(watchers.flatMap(({ uri }) => uri ?? []))].sort();
     const offered = lists.filter((list) => at(agreement.capabilities, list, "listChanged"));
-    if (watchers.length === 0 || offered.length + uris.length === 0) return this.#stop();
+    if (!isWanted() || offered.length + uris.length === 0) return this.#stop();
     const notifications = {
       ...Object.fromEntries(offered.map((list) => [`${list}ListChanged`, true])),
       resourceSubscriptions: uris.length > 0 ? uris : undefined,
@@ -132,17 +122,17 @@ export class Subscriptions {
       if (!(error instanceof RpcError)) this.#tryAgain();
       throw error;
     }
-    const since = Date.now();
+    const since = performance.now();
     this.#stop();
     this.#listening = { filter, stop };
     ended.catch(() => {
       if (stop.signal.aborted) return;
       this.#listening = undefined;
-      if (Date.now() - since > patienceMs) this.#retryMs = retry.firstMs;
+      if (performance.now() - since > patienceMs) this.#retryMs = retry.firstMs;
       this.#tryAgain();
     });
     if (this.#isClosed) return this.#stop();
-    if (this.#hasGap) catchUp(watchers);
+    if (this.#hasGap) resumed();
     this.#hasGap = false;
   }
 

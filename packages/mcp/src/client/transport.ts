@@ -4,8 +4,12 @@ import type { HttpClient } from "@proto/wire";
 /** A request of ours that has no reply yet, and whom it was made for. */
 export interface OpenCall {
   context: Context;
-  /** The tool, prompt or method that it runs, if that is one during which a server asks things. */
-  subject: string | undefined;
+  /** Whether it is one during which a server asks things. */
+  isInteractive: boolean;
+  /** Whether it only reads a list, and so sets nothing going. */
+  isLook: boolean;
+  isOver?: boolean;
+  hasResult?: boolean;
   /** How many of the server's requests it is answering. */
   answering: number;
   /** Withdraws those requests when the call ends or the server goes. Made for the first one. */

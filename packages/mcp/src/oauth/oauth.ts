@@ -22,7 +22,8 @@ export function createOAuth(
     Object.entries(config.callers ?? {}),
   );
   const elsewhere = new HttpClient({ name, limits });
-  const logins = new Logins(url, resolve(directory, settings.directory ?? defaultDirectory()));
+  const folder = resolve(directory, settings.directory ?? defaultDirectory());
+  const logins = new Logins(url, folder);
   const resourceFor = (caller?: string): Resource => ({
     name,
     url,
@@ -39,6 +40,8 @@ export function createOAuth(
     );
 
   return {
+    secretPaths: [folder],
+
     http(caller: string | undefined): Http {
       if (hasOwnCredentials(caller)) return httpFor(caller);
       return withBearer(httpFor(caller), machine ?? logins.source(resourceFor(caller), caller));

@@ -3,7 +3,10 @@ import { abortable, type Context, ProtoError } from "@proto/core";
 /** How long one backend may hold up a handshake, or a list of everything. */
 export const patienceMs = 10_000;
 
-/** Gives nothing, and warns of the `consequence`, if a backend's work fails or is slow. */
+/**
+ * Gives nothing, and warns of the `consequence`, if a backend's work fails or is slow. The work has
+ * a deadline, from which a backend knows not to wait for a server that has been silent before.
+ */
 export async function attempt<T>(
   backend: string,
   consequence: string,
@@ -16,7 +19,10 @@ export async function attempt<T>(
   }, patienceMs).unref();
   const signal = AbortSignal.any([controller.signal, context.signal]);
   try {
-    return await abortable(Promise.resolve(work({ ...context, signal })), signal);
+    return await abortable(
+      Promise.resolve(work({ ...context, signal, deadline: controller.signal })),
+      signal,
+    );
   } catch (error) {
     context.signal.throwIfAborted();
     const message = `"${backend}" ${consequence}. ${ProtoError.from(error).message}`;

@@ -71,10 +71,11 @@ export class Call {
   // Most calls ask nothing, so these two are made on first use.
   #inputs?: Inputs;
   #ended?: AbortController;
+  #retained?: (() => void)[];
 
   constructor({ client, exchange, params }: Invocation, options: CallOptions) {
     const { logger, waitMs, canDetach } = options;
-    const { revision, capabilities, session, logLevel } = client;
+    const { revision, capabilities, session, logLevel, name } = client;
     const meta = metaOf(params);
     const warn: Context["warn"] = ({ feature, message }) => {
       logger.warn({ feature }, message);
@@ -101,7 +102,7 @@ export class Call {
       peer: {
         protocol: "mcp",
         capabilities,
-        settings: logLevel === undefined ? undefined : { logLevel },
+        settings: (logLevel ?? name) === undefined ? undefined : { logLevel, client: name },
         session,
         request: (method, params, given) =>
           this.#request(method, params, given?.signal, given?.id).catch((error) => {
@@ -125,7 +126,7 @@ export class Call {
       this.#round = round;
       const { waitMs } = this.#options;
       if (waitMs !== undefined) {
-        const leftMs = Math.max(0, exchange.startedAt + waitMs - Date.now());
+        const leftMs = Math.max(0, exchange.startedAt + waitMs - performance.now());
         const overdue = () => (this.#deadline ? this.#deadline.abort() : this.#detach());
         round.timer = setTimeout(overdue, leftMs);
       }
@@ -142,6 +143,13 @@ export class Call {
     } catch (error) {
       this.#end({ error });
     }
+  }
+
+  /** Keeps a request counted after its response, for as long as the call goes on with what it brought. */
+  retain(exchange: Exchange): void {
+    this.#retained ??= [];
+    this.#retained.push(exchange.retain());
+    if (this.#outcome) this.#letGo();
   }
 
   /** How the work ends, for the one who keeps its task. */
@@ -167,6 +175,11 @@ export class Call {
     this.#ended?.abort(reason ?? callOver());
     this.#onEnd?.(this.#outcome);
     this.#settle();
+    this.#letGo();
+  }
+
+  #letGo(): void {
+    for (const release of this.#retained?.splice(0) ?? []) release();
   }
 
   /** Ends the attached round, if there is something to end it with. */

@@ -1,9 +1,12 @@
 import {
   type AgentBackend,
   type Backends,
+  budget,
   type Caller,
   type Context,
   ProtoError,
+  type Release,
+  Shares,
   type Toolset,
   type ToolsetBackend,
   type ToolsetChange,
@@ -16,10 +19,14 @@ import { keepWatching } from "./keep-watching.js";
 
 export type Served = AgentBackend | ToolsetBackend;
 
+/** What watching a resource costs beside its URI, which is kept several times. */
+const subscriptionBytes = 4096;
+
 /** What an endpoint serves. `only` is the name of its one backend; without that, it serves all. */
 export class Catalog {
   readonly federation: Federation;
   readonly #backends: Backends;
+  readonly #subscriptions = new Shares(Math.floor(budget().heapBytes / 16));
 
   constructor(backends: Backends) {
     this.#backends = backends;
@@ -51,6 +58,14 @@ export class Catalog {
       port.describe?.(patient),
     );
     return described ?? { name: only };
+  }
+
+  /** Takes room for subscriptions to `uris`. Throws `rate_limited` if the caller has had its share. */
+  reserve(uris: string[], { id }: Caller): Release {
+    const bytes = uris.reduce((sum, uri) => sum + subscriptionBytes + 4 * uri.length, 0);
+    const release = bytes === 0 ? () => {} : this.#subscriptions.tryTake({ caller: id }, bytes);
+    if (release) return release;
+    throw new ProtoError("rate_limited", "There is no room for more subscriptions of this caller.");
   }
 
   /** A toolset that cannot be watched is taken never to change. One that is replaced is followed. */

@@ -10,6 +10,8 @@ export interface Client {
   capabilities: JsonObject;
   /** The least severe log line that it wants. */
   logLevel?: string;
+  /** What a client without a session calls itself. */
+  name?: string;
   session?: Session;
 }
 
@@ -25,11 +27,16 @@ export interface Exchange extends Channel {
   readonly caller: Caller;
   /** The one backend that is served here. Without it, all are. */
   readonly backend: string | undefined;
+  /** By `performance.now()`. */
   readonly startedAt: number;
   /** Whether anything but the reply can reach the client. */
   readonly canStream: boolean;
   /** There only over HTTP. */
   header?(name: string): string | undefined;
+  /** Keeps the request counted against its caller's memory, until what this returns is called. */
+  retain(): () => void;
+  /** Says that the response only reports what happens, and so ends with its caller's token. */
+  subscribed?(): void;
   /** Takes one listener, which is called if the request is stopped before its reply. */
   onAbort(listener: (reason: ProtoError) => void): void;
 }

@@ -75,6 +75,14 @@ export class HttpExchange implements Exchange, OpenRequest {
     return this.#http.header(name);
   }
 
+  retain(): () => void {
+    return this.#http.exchange?.retain() ?? (() => {});
+  }
+
+  subscribed(): void {
+    if (this.#http.exchange) this.#http.exchange.isSubscription = true;
+  }
+
   onAbort(listener: (reason: ProtoError) => void): void {
     if (this.#aborted) listener(this.#aborted);
     else this.#listener = listener;
@@ -142,7 +150,7 @@ export class HttpExchange implements Exchange, OpenRequest {
       this.#resumable = this.#session.newStream("r");
       this.#respond(this.#resumable.connect(this.#http));
     } else {
-      this.#plain = new SseStream(this.#limits);
+      this.#plain = new SseStream(this.#limits, this.caller.id);
       this.#respond(this.#plain.response());
     }
   }

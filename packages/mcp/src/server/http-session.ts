@@ -28,6 +28,7 @@ export class HttpSession implements Channel {
   readonly session: Session;
   readonly backend: string | undefined;
   readonly open = new InFlightMap<RpcId, OpenRequest>();
+  readonly #caller: string;
   readonly #limits: Limits;
   // Many sessions do nothing but shake hands, so these are made on first use.
   #asked?: Map<RpcId, { resolve(result: Json): void; reject(error: Error): void }>;
@@ -40,6 +41,7 @@ export class HttpSession implements Channel {
   constructor(options: Omit<SessionOptions, "channel">, limits: Limits) {
     this.session = new Session({ ...options, channel: this });
     this.backend = options.backend;
+    this.#caller = options.caller.id;
     this.#limits = limits;
   }
 
@@ -88,7 +90,7 @@ export class HttpSession implements Channel {
   }
 
   newStream(kind: "r" | "s"): ResumableStream {
-    const stream = new ResumableStream(`${kind}${++this.#count}`, this.#limits);
+    const stream = new ResumableStream(`${kind}${++this.#count}`, this.#caller, this.#limits);
     this.#streams ??= new Map();
     this.#streams.set(stream.id, stream);
     stream.lost.addEventListener("abort", () => this.#streams?.delete(stream.id));

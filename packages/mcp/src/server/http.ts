@@ -5,6 +5,7 @@ import {
   InFlight,
   ProtoError,
   type ServeOptions,
+  Shares,
 } from "@proto/core";
 import { type Serving, withServeDefaults } from "@proto/tasks";
 import {
@@ -20,17 +21,21 @@ import {
   type RpcId,
   type RpcMessage,
   type RpcRequest,
+  retryAfter,
   rpcCodes,
   shiftPath,
 } from "@proto/wire";
 import { checkMirrorHeaders, sessionHeader, versionHeader } from "../headers.js";
-import { IdleTable } from "../idle-table.js";
 import { isModern, legacyRevisions } from "../wire.js";
 import type { Client } from "./exchange.js";
 import { acceptsStream, HttpExchange, type Post } from "./http-exchange.js";
 import { HttpSession } from "./http-session.js";
 import { type McpSettings, Methods } from "./methods.js";
 import { legacyClient, modernClient } from "./opening.js";
+import { Sessions } from "./sessions.js";
+
+/** A request in a session goes on without its connection, so connections do not bound them. */
+const maxRequestsInSessions = 10_000;
 
 export interface McpServerOptions extends ServeOptions, HandlerOptions, McpSettings {}
 
@@ -53,27 +58,23 @@ class Endpoint {
   readonly #serving: Serving;
   readonly #methods: Methods;
   readonly #open = new InFlight<HttpExchange>();
-  readonly #sessions: IdleTable<HttpSession>;
+  readonly #sessions: Sessions;
+  readonly #places = new Shares(maxRequestsInSessions);
   #closed?: ProtoError;
 
   constructor(options: ServeOptions & McpSettings) {
     this.#serving = withServeDefaults(options);
     this.#methods = new Methods(this.#serving, options);
-    this.#sessions = new IdleTable({
-      what: "sessions",
-      capacity: 10_000,
-      idleMs: options.sessionTimeoutMs ?? 24 * 60 * 60 * 1000,
-      isBusy: (session) => session.isBusy,
-      drop: (session, reason) => session.close(reason),
-    });
+    this.#sessions = new Sessions(this.#serving.backends, options.sessionTimeoutMs);
   }
 
   async handle(http: HttpRequest): Promise<HttpResponse> {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     const { authenticate, limits } = this.#serving;
     let id: RpcId | null = null;
     try {
       const caller = await authenticate(http);
+      if (http.exchange) http.exchange.caller ??= caller.id;
       if (!isEndpoint(http.path)) throw new ProtoError("not_found", "No MCP endpoint is here.");
       const backend = http.path.length > 1 ? shiftPath(http)[0] : undefined;
       const post = { http, caller, backend, startedAt };
@@ -95,7 +96,7 @@ class Endpoint {
     this.#closed ??= new ProtoError("shutdown", "The server is shutting down.");
     for (const exchange of this.#open.values()) exchange.abort(this.#closed);
     this.#methods.close(this.#closed);
-    for (const session of this.#sessions.clear()) session.close(this.#closed);
+    this.#sessions.close(this.#closed);
     await this.#serving.close();
   }
 
@@ -136,15 +137,20 @@ class Endpoint {
     const { catalog } = this.#methods;
     const opened = new HttpSession({ client, caller, backend, catalog }, this.#serving.limits);
     const { session } = opened;
-    this.#sessions.add(session.id, caller.id, opened);
+    this.#sessions.add(opened, caller);
     const response = await this.#start(request, session.client, post, opened).response;
     return { ...response, headers: { ...response.headers, [sessionHeader]: session.id } };
   }
 
   #start(request: RpcRequest, client: Client, post: Post, session?: HttpSession): HttpExchange {
     const { id } = request;
+    const place = session && this.#places.tryTake({ caller: post.caller.id });
+    if (session && !place) {
+      const message = "This caller has too many requests open. Try again in 1 s.";
+      throw new ProtoError("rate_limited", message, { retryAfterMs: 1000 });
+    }
     const exchange = new HttpExchange(post, this.#serving.limits, session);
-    const release = this.#open.add(exchange);
+    const releases = [place, exchange.retain(), this.#open.add(exchange)];
     session?.open.set(id, exchange);
     void (async () => {
       try {
@@ -152,18 +158,14 @@ class Endpoint {
       } catch (error) {
         exchange.fail(id, error);
       }
-      release();
+      for (const release of releases) release?.();
       session?.open.take(id);
     })();
     return exchange;
   }
 
-  /** Another caller's session is not found, so that its id tells nothing. */
   #session(id: string, { http, caller, backend }: Post): HttpSession {
-    const session = this.#sessions.get(id, caller.id);
-    if (!session || session.backend !== backend) {
-      throw new ProtoError("not_found", 'The session is not known. Open one with "initialize".');
-    }
+    const session = this.#sessions.get(id, caller, backend);
     const revision = http.header(versionHeader);
     if (revision !== undefined && !legacyRevisions.includes(revision)) {
       throw invalid(`Unsupported protocol version "${revision}" for a session.`);
@@ -181,8 +183,8 @@ class Endpoint {
       const error = invalid("Send MCP messages with POST.");
       return refusal(null, error, 405, { allow: id === undefined ? "POST" : "GET, POST, DELETE" });
     }
-    this.#session(id, post).close(new ProtoError("cancelled", "The client ended its session."));
-    this.#sessions.delete(id);
+    this.#session(id, post);
+    this.#sessions.end(id, new ProtoError("cancelled", "The client ended its session."));
     return { status: 200 };
   }
 }
@@ -210,5 +212,5 @@ function refusal(
         ? 404
         : 400;
   const body = encodeRpc({ kind: "error", id, error: error.toJSON() });
-  return jsonResponse(status ?? usual, body, headers);
+  return jsonResponse(status ?? usual, body, { ...retryAfter(thrown), ...headers });
 }

@@ -25,14 +25,16 @@ export async function listen(
   }
   // Each backend and each resource listens for the end.
   setMaxListeners(0, context.signal);
+  onAbort(context.signal, catalog.reserve(uris, context.caller));
+  exchange.subscribed?.();
   const send = (method: string, fields?: JsonObject) =>
     exchange.notify(method, withMeta(fields, { [metaKeys.subscriptionId]: id }));
   const wanted = lists.filter((list) => filter[`${list}ListChanged`]);
   // Nothing may go before the acknowledgement.
-  let early: ToolsetChange[] | undefined = [];
+  let early: Map<string, ToolsetChange> | undefined = new Map();
   const listener = (change: ToolsetChange) => {
     if (context.signal.aborted || (change.type === "list" && !wanted.includes(change.list))) return;
-    if (early) early.push(change);
+    if (early) early.set(change.type === "list" ? change.list : ` ${change.uri}`, change);
     else send(...toWireChange(change));
   };
   const watch = (uri: string | undefined) =>
@@ -52,7 +54,7 @@ export async function listen(
       filter.resourceSubscriptions && uris.filter((_uri, index) => accepted[index]),
   };
   send("notifications/subscriptions/acknowledged", { notifications });
-  for (const change of early) send(...toWireChange(change));
+  for (const change of early.values()) send(...toWireChange(change));
   early = undefined;
   return new Promise((_resolve, reject) =>
     onAbort(context.signal, () => reject(context.signal.reason)),

@@ -1,4 +1,5 @@
 import {
+  abortable,
   type Backends,
   type Context,
   type Part,
@@ -6,6 +7,7 @@ import {
   type Resource,
   type ResourceTemplate,
   type ToolsetBackend,
+  weigh,
 } from "@proto/core";
 import { hasCode } from "../errors.js";
 import type { ReadResult } from "../resources.js";
@@ -13,12 +15,16 @@ import { attempt } from "./attempt.js";
 import { Recent } from "./recent.js";
 
 const scheme = "proto://";
+/** How long a result waits to learn whether another toolset has the URIs of its links. */
+const linkPatienceMs = 1000;
 
 /** The addresses that a backend lists. */
 interface Claims {
   resources: Resource[];
   templates: ResourceTemplate[];
   uris: Set<string>;
+  /** It did not answer in time, so it is not tried for what nobody lists. */
+  isSilent: boolean;
 }
 
 type Claimant = { backend: ToolsetBackend; claims: Claims };
@@ -29,21 +35,23 @@ type Claimant = { backend: ToolsetBackend; claims: Claims };
  */
 export class MergedResources {
   readonly #backends: Backends;
-  readonly #recent = new Recent<Claims>();
+  readonly #recent = new Recent<Claims>(({ resources, templates }) =>
+    weigh([resources, templates]),
+  );
 
   constructor(backends: Backends) {
     this.#backends = backends;
   }
 
   async list(context: Context): Promise<Resource[]> {
-    const all = await this.#claimants(context, true);
+    const all = await Promise.all(this.#claimants(context, true));
     return all.flatMap(({ backend, claims }) =>
       claims.resources.map((one) => ({ ...one, uri: expose(all, backend.name, one.uri) })),
     );
   }
 
   async listTemplates(context: Context): Promise<ResourceTemplate[]> {
-    const all = await this.#claimants(context, true);
+    const all = await Promise.all(this.#claimants(context, true));
     return all.flatMap(({ backend, claims }) =>
       claims.templates.map((one) => ({
         ...one,
@@ -77,10 +85,13 @@ export class MergedResources {
     const named = toolsets.find(({ name }) => uri.startsWith(prefixOf(name)));
     const prefix = named ? prefixOf(named.name) : "";
     const sole = named ?? (toolsets.length === 1 ? toolsets[0] : undefined);
-    const owner = sole ?? ownerOf(await this.#claimants(context, false), uri);
+    const all = sole ? [] : await untilOwned(this.#claimants(context, false), [uri]);
+    const owner = sole ?? ownerOf(all, uri);
+    const others = all.flatMap(({ backend, claims }) => (claims.isSilent ? [] : backend));
     // Servers have many ways to say that they lack a resource, so a failure is only a hint.
-    let hint = "";
-    for (const backend of owner ? [owner] : toolsets) {
+    const silent = all.find(({ claims }) => claims.isSilent)?.backend;
+    let hint = silent ? ` "${silent.name}" is not answering.` : "";
+    for (const backend of owner ? [owner] : others) {
       const result = await work(backend, uri.slice(prefix.length), prefix).catch((error) => {
         if (owner) throw error;
         context.signal.throwIfAborted();
@@ -96,10 +107,15 @@ export class MergedResources {
   async relink(backend: string, parts: Part[], context: Context): Promise<Part[]> {
     const isLink = (part: Part) => part.type === "file" && part.uri && !/^https?:/.test(part.uri);
     if (!parts.some(isLink)) return parts;
-    const all = this.#toolsets(context).length > 1 ? await this.#claimants(context, false) : [];
-    const own = all.find((one) => one.backend.name === backend)?.claims.uris;
+    const uris = parts.flatMap((part) => (part.type === "file" && isLink(part) && part.uri) || []);
+    const claimants = this.#toolsets(context).length > 1 ? this.#claimants(context, false) : [];
+    const patience = AbortSignal.timeout(linkPatienceMs);
+    const all = await abortable(untilOwned(claimants, uris), patience).catch(() => undefined);
+    const own = all?.find((one) => one.backend.name === backend)?.claims.uris;
     return parts.map((part) => {
       if (part.type !== "file" || !part.uri || !isLink(part)) return part;
+      // This form leads back whatever the others turn out to have.
+      if (!all) return { ...part, uri: prefixOf(backend) + part.uri };
       // What a call has just made is in no list that we hold.
       if (!ownerOf(all, part.uri)) own?.add(part.uri);
       return { ...part, uri: expose(all, backend, part.uri) };
@@ -118,16 +134,22 @@ export class MergedResources {
       );
   }
 
-  #claimants(context: Context, mustAsk: boolean): Promise<Claimant[]> {
+  #claimants(context: Context, mustAsk: boolean): Promise<Claimant>[] {
     const claimant = async (backend: ToolsetBackend): Promise<Claimant> => {
       const { name, port } = backend;
       const known = this.#recent.get(name, context.caller);
-      if (known?.isFresh && !mustAsk) return { backend, claims: known.value };
+      if (known?.isFresh && !known.value.isSilent && !mustAsk) {
+        return { backend, claims: known.value };
+      }
+      let isSilent = true;
       const listed = await attempt(name, "was left out of the resources", context, (patient) =>
         Promise.all([
           port.listResources?.(patient) ?? [],
           port.listResourceTemplates?.(patient) ?? [],
-        ]),
+        ]).catch((error) => {
+          isSilent = hasCode(error, "timeout");
+          throw error;
+        }),
       );
       const [resources = [], templates = []] = listed ?? [];
       // One that is down keeps its claims, so that the URIs of the others do not change meanwhile.
@@ -137,11 +159,25 @@ export class MergedResources {
         resources,
         templates: listed ? templates : (known?.value.templates ?? []),
         uris,
+        isSilent: isSilent && !listed,
       };
       return { backend, claims: this.#recent.set(name, context.caller, claims) };
     };
-    return Promise.all(this.#toolsets(context).map(claimant));
+    const claimants = this.#toolsets(context).map(claimant);
+    // Not all of them are waited for.
+    for (const one of claimants) one.catch(() => {});
+    return claimants;
   }
+}
+
+/** The claimants in order, as far as it takes to find the first that has each of `uris`. */
+async function untilOwned(claimants: Promise<Claimant>[], uris: string[]): Promise<Claimant[]> {
+  const all: Claimant[] = [];
+  for (const claimant of claimants) {
+    all.push(await claimant);
+    if (uris.every((uri) => ownerOf(all, uri))) break;
+  }
+  return all;
 }
 
 function expose(all: Claimant[], backend: string, uri: string): string {

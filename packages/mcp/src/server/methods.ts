@@ -78,7 +78,7 @@ export class Methods {
   constructor({ backends, tasks: engine, logger }: Serving, settings: McpSettings) {
     const catalog = new Catalog(backends);
     const tasks = new TaskMethods(engine, catalog);
-    const runner = new Runner(logger);
+    const runner = new Runner(backends, logger);
     this.catalog = catalog;
     this.#settings = settings;
     this.#runner = runner;

@@ -1,11 +1,20 @@
 import { type JsonObject, ProtoError, stringifyJson } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import { mcpCodes } from "../errors.js";
-import { envelope, initializeParams, legacy, legacyRevisions, metaKeys, modern } from "../wire.js";
+import {
+  at,
+  envelope,
+  initializeParams,
+  legacy,
+  legacyRevisions,
+  metaKeys,
+  modern,
+} from "../wire.js";
 import type { Client } from "./exchange.js";
 
 /** A session, and a link to a backend, hold the capabilities for as long as they live. */
 const maxCapabilitiesLength = 64 * 1024;
+const maxNameLength = 256;
 
 /** The client of a new session. One that wants a revision we lack is offered our newest. */
 export function legacyClient(params: JsonObject | undefined): Client {
@@ -30,7 +39,9 @@ export function modernClient(params: JsonObject | undefined): Client {
     });
   }
   const capabilities = bounded(_meta[metaKeys.clientCapabilities]);
-  return { revision: modern, capabilities, logLevel: _meta[metaKeys.logLevel] };
+  const given = at(params._meta, metaKeys.clientInfo, "name");
+  const name = typeof given === "string" && given.length <= maxNameLength ? given : undefined;
+  return { revision: modern, capabilities, logLevel: _meta[metaKeys.logLevel], name };
 }
 
 function bounded(capabilities: JsonObject): JsonObject {

@@ -1,25 +1,39 @@
 import { createHmac, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Json, type ProtoError, stringifyJson } from "@proto/core";
-import { IdleTable } from "../idle-table.js";
+import { type Backends, FairTable, type Json, type ProtoError, stringifyJson } from "@proto/core";
 import type { Call } from "./call.js";
 import type { Invocation } from "./exchange.js";
+import { noteLoss, rightsLost } from "./rights.js";
 
 /** Modern calls between two rounds. The `requestState` that names one is signed, and good once. */
 export class ParkedCalls {
   readonly #key = randomBytes(32);
-  readonly #calls = new IdleTable<{ call: Call; args: Json }>({
+  readonly #calls = new FairTable<{ call: Call; args: Json; hasLost(): boolean }>({
     what: "calls waiting for input",
     capacity: 1000,
     idleMs: 60 * 60 * 1000,
     drop: ({ call }, reason) => call.abort(reason),
   });
+  readonly #backends: Backends;
+  readonly #unwatch?: () => void;
+
+  constructor(backends: Backends) {
+    this.#backends = backends;
+    this.#unwatch = backends.watch?.(() => {
+      for (const [id, { call, hasLost }] of this.#calls.entries()) {
+        if (!hasLost()) continue;
+        this.#calls.delete(id);
+        call.abort(rightsLost());
+      }
+    });
+  }
 
   /** Returns the `requestState` with which the same caller can repeat the same request. */
   park(call: Call, invocation: Invocation): string {
     const id = randomUUID();
     const { exchange, params } = invocation;
-    this.#calls.add(id, exchange.caller.id, { call, args: params.arguments ?? {} });
+    const hasLost = noteLoss(this.#backends, exchange.caller);
+    this.#calls.add(id, exchange.caller.id, { call, args: params.arguments ?? {}, hasLost });
     return this.#sign(id, invocation);
   }
 
@@ -35,6 +49,7 @@ export class ParkedCalls {
   }
 
   close(reason: ProtoError): void {
+    this.#unwatch?.();
     for (const { call } of this.#calls.clear()) call.abort(reason);
   }
 

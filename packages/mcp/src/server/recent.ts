@@ -1,24 +1,29 @@
-import type { Caller } from "@proto/core";
-import { IdleTable } from "../idle-table.js";
+import { budget, type Caller, FairTable } from "@proto/core";
 
 const freshMs = 30_000;
+const entryBytes = 1024;
 
 /** What was last learnt from each backend's lists, for each caller. */
 export class Recent<Value> {
-  readonly #entries = new IdleTable<{ value: Value; at: number }>({
-    what: "lists",
-    capacity: 10_000,
-    idleMs: 10 * 60 * 1000,
-    drop() {},
-  });
+  readonly #entries: FairTable<{ value: Value; at: number }>;
+
+  constructor(sizeOf: (value: Value) => number) {
+    const capacity = Math.floor(budget().heapBytes / 64);
+    this.#entries = new FairTable({
+      what: "lists",
+      capacity,
+      sizeOf: ({ value }) => Math.min(entryBytes + sizeOf(value), capacity / 2),
+      idleMs: 10 * 60 * 1000,
+    });
+  }
 
   get(backend: string, { id }: Caller): { value: Value; isFresh: boolean } | undefined {
     const entry = this.#entries.get(keyOf(backend, id), id);
-    return entry && { value: entry.value, isFresh: Date.now() - entry.at < freshMs };
+    return entry && { value: entry.value, isFresh: performance.now() - entry.at < freshMs };
   }
 
   set(backend: string, { id }: Caller, value: Value): Value {
-    this.#entries.add(keyOf(backend, id), id, { value, at: Date.now() });
+    this.#entries.add(keyOf(backend, id), id, { value, at: performance.now() });
     return value;
   }
 

@@ -1,15 +1,22 @@
 import { type HttpRequest, type HttpResponse, type Limits, ProtoError } from "@proto/core";
 import { encodeRpc, type RpcMessage, SseStream } from "@proto/wire";
+import { keepForReplay, type Replayable, releaseReplay } from "./replay-room.js";
 
 /** How long a client has to come back for a stream. */
 const resumeMs = 60_000;
 /** How much that was already written is kept, in case the connection had died unnoticed. */
 const replayLength = 256 * 1024;
 const retryMs = 500;
+/** What a stream and an event cost beside their text. */
+const overhead = { stream: 2048, event: 32 };
+
+let streamCount = 0;
 
 /** A stream of a session's messages that outlives its connection. An event's id is `STREAM-NUMBER`. */
-export class ResumableStream {
+export class ResumableStream implements Replayable {
   readonly id: string;
+  readonly #key = `${++streamCount}`;
+  readonly #caller: string;
   readonly #limits: Limits;
   readonly #lost = new AbortController();
   /** The last of the events, which are numbered from 1. */
@@ -21,8 +28,9 @@ export class ResumableStream {
   #hasEnded = false;
   #timer?: NodeJS.Timeout;
 
-  constructor(id: string, limits: Limits) {
+  constructor(id: string, caller: string, limits: Limits) {
     this.id = id;
+    this.#caller = caller;
     this.#limits = limits;
     this.#await();
   }
@@ -36,6 +44,10 @@ export class ResumableStream {
     return this.#connection !== undefined;
   }
 
+  get keptBytes(): number {
+    return overhead.stream + overhead.event * this.#events.length + this.#length;
+  }
+
   send(message: RpcMessage): void {
     if (this.lost.aborted || this.#hasEnded) return;
     const data = encodeRpc(message);
@@ -47,6 +59,14 @@ export class ResumableStream {
     while (this.#length > room && this.#events.length > 1) {
       this.#length -= this.#events.shift()?.length ?? 0;
     }
+    keepForReplay(this.#key, this.#caller, this);
+  }
+
+  /** Gives up its events. Without a reader who has had them, it is lost. */
+  forget(): void {
+    if (!this.#connection) this.close();
+    this.#events = [];
+    this.#length = 0;
   }
 
   /** Gives the client an id to resume from, though there is nothing to say yet. */
@@ -66,7 +86,7 @@ export class ResumableStream {
 
   /** Sends the events after number `after`, and those to come. An earlier connection is ended. */
   connect(http: HttpRequest, after = this.#written): HttpResponse {
-    const connection = new SseStream(this.#limits);
+    const connection = new SseStream(this.#limits, this.#caller);
     this.#connection?.end();
     this.#connection = connection;
     clearTimeout(this.#timer);
@@ -81,6 +101,7 @@ export class ResumableStream {
     this.#connection?.end();
     this.#connection = undefined;
     this.#events = [];
+    releaseReplay(this.#key);
     this.#lost.abort(new ProtoError("unavailable", "The client left without answering."));
   }
 

@@ -1,4 +1,4 @@
-import { type JsonObject, type Logger, ProtoError } from "@proto/core";
+import { type Backends, type JsonObject, type Logger, ProtoError } from "@proto/core";
 import { validate } from "@proto/wire";
 import { missingCapability } from "../errors.js";
 import { modern, roundParams, tasksExtension } from "../wire.js";
@@ -18,9 +18,10 @@ export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
 /** Runs the work of a request in a call, and carries that across the rounds of a modern one. */
 export class Runner {
   readonly #logger: Logger;
-  readonly #parked = new ParkedCalls();
+  readonly #parked: ParkedCalls;
 
-  constructor(logger: Logger) {
+  constructor(backends: Backends, logger: Logger) {
+    this.#parked = new ParkedCalls(backends);
     this.#logger = logger;
   }
 
@@ -61,6 +62,7 @@ export class Runner {
     if (fresh && !parked) void call.run(fresh);
     const end = await round;
     if ("result" in end) return end.result;
+    call.retain(invocation.exchange);
     try {
       if ("inputRequests" in end) {
         const state = [this.#parked.park(call, invocation), call.askedFor]

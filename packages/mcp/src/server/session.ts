@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import {
   type Caller,
   type Context,
@@ -8,6 +9,7 @@ import {
   type JsonObject,
   type PeerSession,
   ProtoError,
+  type Release,
   type ToolsetChange,
 } from "@proto/core";
 import { toWireChange } from "../changes.js";
@@ -37,12 +39,15 @@ export class Session implements PeerSession {
   readonly client: Client;
   readonly #options: SessionOptions;
   readonly #closing = new AbortController();
+  #caller: Caller;
   #listeners?: Set<Listener>;
+  #reserved?: Map<string, Release>;
   /** By the resource's URI; the lists are under `undefined`. A paused one has no controller. */
   #watches?: Map<string | undefined, AbortController | undefined>;
 
   constructor(options: SessionOptions) {
     this.#options = options;
+    this.#caller = options.caller;
     this.client = { ...options.client, session: this };
     // Each backend that it uses may listen.
     setMaxListeners(0, this.closed);
@@ -75,6 +80,15 @@ export class Session implements PeerSession {
     return () => this.#listeners?.delete(listener);
   }
 
+  /** A renewed token may have other scopes, and what is watched must be what those allow. */
+  continueAs(caller: Caller): void {
+    if (isDeepStrictEqual(caller, this.#caller)) return;
+    this.#caller = caller;
+    if (![...(this.#watches?.values() ?? [])].some(Boolean)) return;
+    this.pause();
+    this.resume();
+  }
+
   /** Takes a notification from the client. */
   heard(method: string, params: JsonObject | undefined): void {
     for (const listener of this.#listeners ?? []) listener(method, params);
@@ -86,6 +100,11 @@ export class Session implements PeerSession {
       const message = `A session may subscribe to at most ${maxSubscriptions} resources.`;
       throw new ProtoError("rate_limited", message);
     }
+    this.closed.throwIfAborted();
+    this.#reserved ??= new Map();
+    if (!this.#reserved.has(uri)) {
+      this.#reserved.set(uri, this.#options.catalog.reserve([uri], this.#caller));
+    }
     await this.#watch(uri).catch((error) => {
       this.unsubscribe(uri);
       throw error;
@@ -95,6 +114,8 @@ export class Session implements PeerSession {
   unsubscribe(uri: string): void {
     this.#watches?.get(uri)?.abort(notWatching());
     this.#watches?.delete(uri);
+    this.#reserved?.get(uri)?.();
+    this.#reserved?.delete(uri);
   }
 
   /** Watches the lists, and again what was subscribed to before a pause. */
@@ -113,18 +134,19 @@ export class Session implements PeerSession {
 
   close(reason: ProtoError): void {
     this.pause();
+    for (const uri of this.#reserved?.keys() ?? []) this.unsubscribe(uri);
     this.#closing.abort(reason);
   }
 
   async #watch(uri: string | undefined): Promise<void> {
     this.closed.throwIfAborted();
-    const { catalog, backend, caller } = this.#options;
+    const { catalog, backend } = this.#options;
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     this.#watches ??= new Map();
     this.#watches.set(uri, controller);
     const listener = (change: ToolsetChange) => this.notify(...toWireChange(change));
-    await catalog.watch(backend, uri, listener, this.#context(caller, controller.signal));
+    await catalog.watch(backend, uri, listener, this.#context(this.#caller, controller.signal));
   }
 
   #context(caller: Caller, signal: AbortSignal): Context {

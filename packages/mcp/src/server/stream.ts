@@ -1,6 +1,7 @@
 import {
   abortable,
   anonymous,
+  budget,
   type Duplex,
   isFinished,
   type JsonObject,
@@ -10,6 +11,7 @@ import {
   type StreamOptions,
   type StreamService,
   type Tasks,
+  weigh,
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { RpcError, RpcPeer, type RpcRequest } from "@proto/wire";
@@ -18,6 +20,7 @@ import { cancellation, isModern } from "../wire.js";
 import type { Channel } from "./exchange.js";
 import { type McpSettings, Methods } from "./methods.js";
 import { legacyClient, modernClient } from "./opening.js";
+import { noteLoss } from "./rights.js";
 import { Session } from "./session.js";
 
 /** Serves one client, of either revision, on a duplex such as stdio. */
@@ -50,7 +53,8 @@ export function serveMcp(duplex: Duplex, options: StreamOptions & McpSettings): 
     // The end of the input stops a request only once it has had time to finish.
     onAbort(signal, () => hasCode(signal.reason, "unavailable") || stop.abort(signal.reason));
     const reply = methods.handle(request, client, {
-      ...{ ...channel, caller, backend, startedAt: Date.now(), canStream: true },
+      ...{ ...channel, caller, backend, startedAt: performance.now(), canStream: true },
+      retain: () => budget().requests.force({ caller: caller.id }, weigh(params)),
       onAbort: (listener) =>
         void onAbort(stop.signal, () => listener(stopReason(stop.signal.reason))),
     });
@@ -70,6 +74,7 @@ export function serveMcp(duplex: Duplex, options: StreamOptions & McpSettings): 
     closed: (reason) => onClosed(stopReason(reason)),
     toError: toRpcError,
     cancellation,
+    caller: caller.id,
     limits,
     logger,
   });
@@ -81,7 +86,15 @@ export function serveMcp(duplex: Duplex, options: StreamOptions & McpSettings): 
     await abortable(Promise.all(replies), signal).catch(() => {});
   };
 
+  const hasLost = noteLoss(serving.backends, caller);
+  const unwatch = serving.backends.watch?.(() => {
+    if (!hasLost()) return;
+    hurry.abort();
+    void peer.close();
+  });
+
   const done = closed.then(async (reason) => {
+    unwatch?.();
     // Requests that were piped in are answered. A host that leaves waits about two seconds.
     await drain((method) => method === "initialize" || method.endsWith("/list"), 10_000);
     await drain((method) => method !== "subscriptions/listen", 1000);

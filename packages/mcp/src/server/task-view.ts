@@ -13,6 +13,9 @@ export type Standing = { statusMessage?: string } & (
   | { status: "failed"; error: RpcErrorObject }
 );
 
+/** The same, without a result or a question. */
+export type Status = Pick<Standing, "status" | "statusMessage">;
+
 /** How a tool's task ended, if it holds a tool's result or failed to get one. */
 export function toolStanding({ outcome, native, error }: Ending): Standing | undefined {
   const result = native?.mcp?.result;
@@ -23,7 +26,7 @@ export function toolStanding({ outcome, native, error }: Ending): Standing | und
 }
 
 /** The fields that a task has wherever it is named. A stored task does not expire. */
-export function toWireTask(task: Task, standing: Standing, revision: string): JsonObject {
+export function toWireTask(task: Task, standing: Status, revision: string): JsonObject {
   const common = {
     taskId: task.id,
     status: standing.status,
@@ -32,12 +35,5 @@ export function toWireTask(task: Task, standing: Standing, revision: string): Js
     lastUpdatedAt: new Date(task.updatedAt).toISOString(),
   };
   if (revision >= modern) return { ...common, ttlMs: null, pollIntervalMs };
-  // The legacy revision counts a tool's own error as a failure, and the modern one as a result.
-  const hasFailed = standing.status === "completed" && standing.result.isError === true;
-  return {
-    ...common,
-    ...(hasFailed && { status: "failed" }),
-    ttl: null,
-    pollInterval: pollIntervalMs,
-  };
+  return { ...common, ttl: null, pollInterval: pollIntervalMs };
 }

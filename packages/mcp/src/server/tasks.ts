@@ -6,6 +6,7 @@ import {
   type Context,
   createContext,
   createMessage,
+  FairTable,
   isFinished,
   type JsonObject,
   onAbort,
@@ -18,14 +19,13 @@ import {
 import { RpcError, validate } from "@proto/wire";
 import { acceptsForms, toElicitation } from "../elicitation.js";
 import { fromThrown, hasCode, missingCapability } from "../errors.js";
-import { IdleTable } from "../idle-table.js";
 import { withMeta } from "../native.js";
 import { toWireResult } from "../to-wire.js";
 import { at, listParams, metaKeys, modern, taskParams, tasksExtension } from "../wire.js";
 import type { Call } from "./call.js";
 import type { Catalog } from "./catalog.js";
 import type { Client, Invocation } from "./exchange.js";
-import { type Standing, toolStanding, toWireTask } from "./task-view.js";
+import { type Standing, type Status, toolStanding, toWireTask } from "./task-view.js";
 
 const now = AbortSignal.abort();
 
@@ -40,7 +40,7 @@ export function followsTasks({ revision, capabilities }: Client): boolean {
 export class TaskMethods {
   readonly #tasks: Tasks;
   readonly #catalog: Catalog;
-  readonly #running = new IdleTable<Call>({
+  readonly #running = new FairTable<Call>({
     what: "tool calls running as tasks",
     capacity: 1000,
     idleMs: 24 * 60 * 60 * 1000,
@@ -61,6 +61,9 @@ export class TaskMethods {
         onAbort(signal, () => call.abort(ProtoError.from(signal.reason)));
         const outcome = await call.outcome();
         if ("error" in outcome) throw fromThrown(outcome.error);
+        // So that how it went can be read without the result.
+        const status = outcome.result.isError === true ? "failed" : "completed";
+        yield { type: "tool", activity: { id: "1", title: request.name, status } };
         yield { type: "end", outcome: "completed", native: { mcp: outcome } };
       },
     };
@@ -76,7 +79,7 @@ export class TaskMethods {
       attended: true,
       isUnderWay: true,
     });
-    this.#running.add(task.id, task.id, call);
+    this.#running.add(task.id, task.caller, call);
     void call.outcome().then(() => this.#running.delete(task.id));
     return this.#created(task, call.target.revision);
   }
@@ -93,15 +96,15 @@ export class TaskMethods {
 
   async get(invocation: Invocation, call: Call): Promise<JsonObject> {
     const task = await this.#find(invocation);
+    if (call.target.revision < modern) return this.#row(task, call);
     const standing = await this.#standing(task, call);
-    const fields = toWireTask(task, standing, call.target.revision);
-    return call.target.revision < modern ? fields : { ...standing, ...fields };
+    return { ...standing, ...toWireTask(task, standing, call.target.revision) };
   }
 
   async update(invocation: Invocation, { context, target }: Call): Promise<JsonObject> {
-    const { id, question } = await this.#find(invocation);
+    const { id, question, caller } = await this.#find(invocation);
     const { inputResponses = {} } = validate(taskParams, invocation.params, "params");
-    this.#running.get(id, id)?.inputs.answer(inputResponses);
+    this.#running.get(id, caller)?.inputs.answer(inputResponses);
     const reply = question && at(inputResponses, question.id);
     if (question && reply) {
       const answer = toElicitation(question, target).readReply(reply);
@@ -120,19 +123,18 @@ export class TaskMethods {
       throw new ProtoError("invalid_request", `Task ${id} has already ended.`);
     }
     const task = await this.#tasks.cancel(id, call.context.caller);
-    return revision < modern ? toWireTask(task, await this.#standing(task, call), revision) : {};
+    return revision < modern ? this.#row(task, call) : {};
   }
 
   async list({ params, exchange }: Invocation, call: Call): Promise<JsonObject> {
     const { cursor } = validate(listParams, params, "params");
     const { caller, backend } = exchange;
     const { tasks, next } = await this.#tasks.list({ agent: backend, cursor }, caller);
-    const shown = tasks
-      .filter((task) => this.#isServed(task, backend, caller))
-      .map(async (task) =>
-        toWireTask(task, await this.#standing(task, call), call.target.revision),
-      );
-    return { tasks: await Promise.all(shown), nextCursor: next };
+    const rows: JsonObject[] = [];
+    for (const task of tasks) {
+      if (this.#isServed(task, backend, caller)) rows.push(await this.#row(task, call));
+    }
+    return { tasks: rows, nextCursor: next };
   }
 
   /** Waits for a legacy task to end, and meanwhile puts its questions. Giving up is no cancel. */
@@ -144,7 +146,7 @@ export class TaskMethods {
     try {
       let task = await this.#find(invocation);
       const { id } = task;
-      const running = this.#running.get(id, id);
+      const running = this.#running.get(id, task.caller);
       const { peer } = context;
       if (peer)
         running?.inputs.forward(
@@ -196,9 +198,49 @@ export class TaskMethods {
     }
   }
 
-  async #standing(task: Task, { context, target }: Call): Promise<Standing> {
-    const { id, state, question, seq } = task;
-    const { caller, peer } = context;
+  /** A task as the legacy revision shows it, which is without its result. That is not read. */
+  async #row(task: Task, call: Call): Promise<JsonObject> {
+    const status = this.#unsettled(task, call) ?? (await this.#verdict(task, call.context.caller));
+    return toWireTask(task, status, call.target.revision);
+  }
+
+  /** The legacy revision counts a tool's own error as a failure, and the modern one as a result. */
+  async #verdict({ id, agent, state, seq }: Task, caller: Caller): Promise<Status> {
+    const hasFailed = state === "failed" || state === "rejected";
+    if (!isFinished(state) || this.#catalog.backend(agent, caller).kind !== "toolset") {
+      return { status: hasFailed ? "failed" : "completed" };
+    }
+    const [last] = hasFailed ? [] : await this.#tasks.history(id, caller, { latest: [["tool"]] });
+    if (last?.type === "tool") {
+      return { status: last.activity.status === "failed" ? "failed" : "completed" };
+    }
+    const standing = await this.#ending(id, seq, caller);
+    const isError = standing?.status === "completed" && standing.result.isError === true;
+    const status = hasFailed || isError ? "failed" : "completed";
+    return { status, statusMessage: standing?.statusMessage };
+  }
+
+  async #standing(task: Task, call: Call): Promise<Standing> {
+    const { id, agent, question, seq } = task;
+    const { caller } = call.context;
+    const unsettled = this.#unsettled(task, call);
+    if (unsettled) return unsettled;
+    const isTool = !question && this.#catalog.backend(agent, caller).kind === "toolset";
+    const ending = isTool && (await this.#ending(id, seq, caller));
+    if (ending) return ending;
+    // A question that this client cannot be asked is its result, which says how to answer.
+    const result = await this.#asToolCall(task, createContext({ caller, deadline: now }));
+    return { status: "completed", result: toWireResult(result, call.target) };
+  }
+
+  async #ending(id: string, seq: number, caller: Caller): Promise<Standing | undefined> {
+    const [event] = await this.#tasks.history(id, caller, { types: ["end"], upTo: seq });
+    return event?.type === "end" ? toolStanding(event) : undefined;
+  }
+
+  /** Where a task stands, unless it has a result. */
+  #unsettled(task: Task, { context: { peer }, target }: Call): Standing | undefined {
+    const { id, state, question } = task;
     if (state === "cancelled") return { status: "cancelled" };
     if (question?.operatorOnly)
       return { status: "working", statusMessage: operatorNotice(id, question) };
@@ -214,22 +256,14 @@ export class TaskMethods {
       };
     }
     if (!question && !isFinished(state)) {
-      const running = this.#running.get(id, id);
+      const running = this.#running.get(id, task.caller);
       const { statusMessage } = running ?? {};
       const inputRequests = running?.inputs.open();
       return inputRequests
         ? { status: "input_required", statusMessage, inputRequests }
         : { status: "working", statusMessage };
     }
-    if (!question && this.#catalog.backend(task.agent, caller).kind === "toolset") {
-      for await (const event of this.#tasks.follow(id, caller, { after: seq - 1 })) {
-        const standing = event.type === "end" && toolStanding(event);
-        if (standing) return standing;
-      }
-    }
-    // A question that this client cannot be asked is its result, which says how to answer.
-    const result = await this.#asToolCall(task, createContext({ caller, deadline: now }));
-    return { status: "completed", result: toWireResult(result, target) };
+    return undefined;
   }
 
   /** Waits on a task as a call of its agent's tool would. */

@@ -8,6 +8,7 @@ import {
   type ToolCall,
   type ToolResult,
   type ToolsetBackend,
+  weigh,
 } from "@proto/core";
 import { hasCode } from "../errors.js";
 import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../param-headers.js";
@@ -34,7 +35,9 @@ export interface Resolved {
 export class Tools {
   readonly #catalog: Catalog;
   readonly #tasks: Tasks;
-  readonly #notes = new Recent<Notes>();
+  readonly #notes = new Recent<Notes>(({ shortened, headers }) =>
+    weigh([...shortened, ...headers]),
+  );
 
   constructor(catalog: Catalog, tasks: Tasks) {
     this.#catalog = catalog;
