@@ -6,7 +6,7 @@ import { AcpServer } from "@agentclientprotocol/sdk/experimental/server";
 import { createWebSocketStream } from "@agentclientprotocol/sdk/experimental/ws-client";
 import { defineAgent, ProtoError } from "@proto/core";
 import { runTurn, Script, scriptedData, scriptedImage } from "@proto/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { connectAcp, createAcpServer } from "../src/index.js";
 import { officialClient } from "./support.js";
@@ -66,6 +66,32 @@ test.each([
   );
   const [error] = await once(new WebSocket(url + path, { headers }), "error");
   expect(error.message).toContain(`${status}`);
+});
+
+test("a socket whose token has expired stays for its turn, and is then closed", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  onTestFinished(() => vi.useRealTimers());
+  const [begun, held] = [Promise.withResolvers(), Promise.withResolvers()];
+  const slow = defineAgent({ name: "slow" }, async function* () {
+    begun.resolve();
+    yield await held.promise;
+  });
+  let hasExpired = false;
+  const expiring = () => {
+    if (hasExpired) throw new ProtoError("unauthenticated", "The token has expired.");
+    return { id: "ada" };
+  };
+  const security = () => ({ schemes: {} });
+  const url = await listen(createAcpServer({ agents: { slow }, authenticate: expiring, security }));
+  const editor = await officialClient(createWebSocketStream(`${url}/slow`, { WebSocket }));
+  const turn = editor.prompt("go");
+  await begun.promise;
+  hasExpired = true;
+  await vi.advanceTimersByTimeAsync(5000);
+  held.resolve("done");
+  expect([(await turn).stopReason, editor.said()]).toEqual(["end_turn", "done"]);
+  await vi.advanceTimersByTimeAsync(5000);
+  await editor.connection.closed;
 });
 
 test("a plain request is told to upgrade", async () => {

@@ -64,6 +64,20 @@ offline(import.meta.url, claudeCode, () => {
     expect([ask.mock.calls.length, existsSync(join(cwd, "made"))]).toEqual([1, false]);
   });
 
+  test.for([
+    ["default", 0],
+    ["acceptEdits", 1],
+  ])("it asks though it has got into the mode %s", async ([mode, warnings]) => {
+    // The last of two such flags counts.
+    const line = `exec "$0" --bare "$@" --permission-mode=${mode}`;
+    const { cwd, upstream, turn } = await setUp({ command: ["sh", "-c", line, claudeCode.path] });
+    upstream.script.push({ calls: [bash("touch made")] });
+    const [ask, warn] = [choose("reject"), vi.fn()];
+    await turn("Make it.", { ask, warn });
+    expect([ask.mock.calls.length, existsSync(join(cwd, "made"))]).toEqual([1, false]);
+    expect(warn).toHaveBeenCalledTimes(warnings);
+  });
+
   test("a second turn resumes the first, and another conversation has none of it", async () => {
     const { turn, sent } = await setUp();
     const first = await turn("My word is plum.");
