@@ -71,7 +71,7 @@ export class BytePool extends Shares {
 }
 
 /**
- * The bytes that peers can make a process hold: a quarter of its heap, since each is copied a few
+ * The bytes that peers can make a process hold: under a third of its heap, since each is copied a few
  * times on its way through. It has a part for each stage of a call, so that a later stage never waits
  * for room that an earlier one is holding for it.
  */
@@ -80,6 +80,8 @@ export class Budget {
   readonly requests = new BytePool(0);
   /** The messages and conversation states of running tasks. A queued task's are in its store. */
   readonly tasks = new BytePool(0);
+  /** Large events that followers have in hand. One may put a reply together before it lets go. */
+  readonly events = new BytePool(0);
   /** Replies that are being put together, or that their peer has not read. */
   readonly replies = new BytePool(0);
   /** The most that is put together in one piece, as a task's whole result or a model's history is. */
@@ -95,6 +97,7 @@ export class Budget {
     this.heapBytes = heapBytes;
     this.requests.capacity = Math.floor(heapBytes / 8);
     this.tasks.capacity = Math.floor(heapBytes / 16);
+    this.events.capacity = Math.floor(heapBytes / 16);
     this.replies.capacity = Math.floor(heapBytes / 16);
     // JSON is written as one string, and V8 has none over 512 MiB.
     this.largest = Math.min(Math.floor(heapBytes / 10), 256 * mebibyte);

@@ -53,6 +53,13 @@ export class Shares {
     return this.#byParty.get(keyOf(party)) ?? 0;
   }
 
+  /** Whether a party that holds less than this one is waiting. */
+  keepsWaiting(party: Party): boolean {
+    const held = this.heldBy(party);
+    for (const queue of this.#queues.values()) if (this.heldBy(queue.party) < held) return true;
+    return false;
+  }
+
   hasRoom(party: Party, amount = 1): boolean {
     const { caller, backend } = party;
     const free = this.capacity - this.#used;

@@ -118,10 +118,10 @@ export class Followers {
     const page: HeldPage | undefined = await read(pageLimits);
     if (page?.nextBytes === undefined || page.events.length > 0) return page;
     const stopped = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
-    const { replies } = budget();
-    let release = replies.tryTake(party, page.nextBytes);
+    const { events: pool } = budget();
+    let release = pool.tryTake(party, page.nextBytes);
     try {
-      release ??= await replies.take(party, page.nextBytes, stopped);
+      release ??= await pool.take(party, page.nextBytes, stopped);
       const large = await read({ limit: 1, maxBytes: page.nextBytes });
       // A reader that has left may never come back for the next event.
       const stopListening = onAbort(signal, release);

@@ -71,9 +71,13 @@ export class Backlog {
       const excess = this.#bytes / this.#owner.bufferBytes;
       return excess > 1 ? looksIn(60) / excess : Number.POSITIVE_INFINITY;
     }
-    const { used, capacity, hasWaiters } = budget().replies;
+    const { replies, events } = budget();
+    const { used, capacity } = replies;
     if (used > 2 * capacity) return looksIn(1);
+    // Sooner than the caller who is waiting would be refused.
+    if (replies.keepsWaiting(this.#party) || events.keepsWaiting(this.#party)) return looksIn(5);
     if (used > capacity) return looksIn(10);
-    return hasWaiters ? looksIn(30) : Number.POSITIVE_INFINITY;
+    // A follower keeps its event until its peer has read what was made of it.
+    return replies.hasWaiters || events.hasWaiters ? looksIn(30) : Number.POSITIVE_INFINITY;
   }
 }
