@@ -1,4 +1,5 @@
 // One file, as each takes seconds to load LangChain.
 import "./adapter-cases.js";
+import "./bounds-cases.js";
 import "./ours-cases.js";
 import "./theirs-cases.js";

@@ -1,4 +1,4 @@
-import { type Caller, ProtoError, type PushPolicy, stringifyJson, weigh } from "@proto/core";
+import { type Caller, ProtoError, type PushPolicy, stringifyJson } from "@proto/core";
 import { Deliveries, type Serving } from "@proto/tasks";
 import { WebhookClient } from "@proto/wire";
 import type { Call } from "../server/call.js";
@@ -6,8 +6,6 @@ import type { Webhook } from "../wire.js";
 import { deliver, type Subscription } from "./delivery.js";
 
 const maxPerTask = 10;
-/** It is in memory for as long as its task is open. */
-const maxConfigBytes = 32 * 1024;
 
 type Config = Subscription["config"];
 
@@ -24,11 +22,8 @@ export class Push {
   }
 
   /** Throws `invalid_request` for a webhook that the policy plainly rules out. */
-  check(webhook: Webhook): void {
-    this.#client.check(webhook.url);
-    if (weigh(webhook) <= maxConfigBytes) return;
-    const message = `A push notification config has at most ${maxConfigBytes / 1024} KiB.`;
-    throw new ProtoError("invalid_request", message);
+  check({ url }: Webhook): void {
+    this.#client.check(url);
   }
 
   /** Stores a webhook, which is to hear of the events after number `after`. */

@@ -85,18 +85,19 @@ export class RunView extends RunState {
   readonly run: Run;
   readonly #transcript: Transcript;
 
-  /** The run as it was at event `seq`. What came later is for `apply`. */
-  static async read(reader: Reader, run: Run, seq = run.task.seq): Promise<RunView> {
-    const { id } = run.task;
-    const view = new RunView(run, new Transcript(reader, { id, seq }));
+  /** The run as it was when it was read. What came later is for `apply`. */
+  static async read(reader: Reader, run: Run): Promise<RunView> {
+    const { id, seq } = run.task;
+    const view = new RunView(reader, run, seq);
     await view.moveTo(reader, id, seq);
     return view;
   }
 
-  private constructor(run: Run, transcript: Transcript) {
+  /** For one who will `moveTo` event `seq`, and apply those after it. */
+  constructor(reader: Reader, run: Run, seq: number) {
     super();
     this.run = run;
-    this.#transcript = transcript;
+    this.#transcript = new Transcript(reader, { id: run.task.id, seq });
   }
 
   override apply(event: TaskEvent): void {

@@ -94,8 +94,8 @@ async function* eventsOf(
   const signal = AbortSignal.any([call.signal, done.signal]);
   const log = call.tasks.follow(id, call.caller, { after: start, types, signal });
   const events = log[Symbol.asyncIterator]();
+  const view = new RunView(call, run, start);
   const pace = new Pace();
-  let view: RunView;
   const frame = (data: JsonObject, status = view.status): SseEvent => ({
     id: `${view.seq}-${data.type}`,
     event: "agent_event",
@@ -108,7 +108,7 @@ async function* eventsOf(
   };
 
   try {
-    view = await RunView.read(call, run, start);
+    await view.moveTo(call, id, start);
     // The first event names the run, and gives whoever joins it the output so far.
     for (let isNews = true; !view.isCurrent || view.status === "pending"; ) {
       if (hasValues && view.isCurrent && (isNews || pace.waitMs === 0)) yield await values();
@@ -139,7 +139,7 @@ async function* eventsOf(
     // After any other failure, joining the run again may help.
     if (error.code !== "too_large") throw thrown;
     const failure = toError(id, { type: "end", outcome: "failed", error: error.toJSON() });
-    yield { event: "agent_event", data: stringifyJson({ ...failure, status: "error" }) };
+    yield frame(failure, "error");
   } finally {
     done.abort();
     await events.return?.();
