@@ -1,7 +1,7 @@
-import { defineAgent, renderAnswer } from "@proto/core";
+import { budget, defineAgent, renderAnswer } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { Script } from "@proto/testing";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { idle, info, officialClient, selected, serve, state, text } from "./support.js";
 
 const never = () => new Promise(() => {});
@@ -147,6 +147,20 @@ test("a prompt is held while a turn runs, and can be withdrawn until then", asyn
   await until(() => idles()[1]);
   const turns = updates().flatMap((u) => u.stopReason ?? u.content?.[0]?.text ?? []);
   expect(turns).toEqual(["stream", "end_turn", "yes", "end_turn"]);
+});
+
+test("held prompts count against the caller's memory until they leave", async () => {
+  const { heapBytes, requests } = budget();
+  budget().resize(8_000_000);
+  onTestFinished(() => budget().resize(heapBytes));
+  const { prompt, cancel } = await start();
+  await prompt("hang");
+  const used = requests.used;
+  const large = "x".repeat(400_000);
+  const held = prompt(large).catch(({ code }) => code);
+  await expect(prompt(large)).rejects.toMatchObject({ data: { retryAfterMs: 5000 } });
+  await cancel();
+  expect([await held, requests.used]).toEqual([-32800, used]);
 });
 
 test("a retry runs nothing again, on this connection or another", async () => {

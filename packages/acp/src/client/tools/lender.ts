@@ -85,8 +85,10 @@ export class Lender {
     }
 
     const { caller } = context;
+    // By this a server that asks questions is kept apart from those of the caller's other sessions.
+    const conversation = { id: context.conversation?.id ?? crypto.randomUUID() };
     const tools = Object.fromEntries(
-      lent.map(([name, toolset]) => [name, inTurns(toolset, session)]),
+      lent.map(([name, toolset]) => [name, inTurns(toolset, conversation, session)]),
     );
     const served = { tools, caller, authenticate: () => caller, limits, logger };
     const streams = new Set<StreamService>();
@@ -130,7 +132,11 @@ export class Lender {
  * A tool's questions go to the turn's caller. Put to the agent, a model could answer them. A cancel
  * of the turn ends its calls, and until the agent has left that turn it can make no more.
  */
-function inTurns(toolset: Toolset, session: () => Session | undefined): Toolset {
+function inTurns(
+  toolset: Toolset,
+  conversation: Context["conversation"],
+  session: () => Session | undefined,
+): Toolset {
   const turn = () => session()?.turn;
   const inTurn = (context: Context): Context => {
     const cancelled = session()?.cancelled;
@@ -139,6 +145,7 @@ function inTurns(toolset: Toolset, session: () => Session | undefined): Toolset 
       ...context,
       signal: cancelled ? AbortSignal.any([context.signal, cancelled]) : context.signal,
       peer: undefined,
+      conversation,
       trace: context.trace ?? turn()?.context.trace,
       canAsk: true,
       ask: async (question, options) =>
