@@ -1,10 +1,10 @@
 import {
+  availableTools,
   isJsonObject,
   type Json,
   type JsonObject,
   ProtoError,
   stringifyJson,
-  type Tool,
   type ToolResult,
 } from "@proto/core";
 import { known } from "./backends.js";
@@ -17,16 +17,18 @@ type Call = { id: string; name: string; arguments: Json };
 /** Answers AutoGen's workbench from our toolsets. A model sees each tool as `TOOLSET__TOOL`. */
 export function toolCalls({ ports, transcript, context }: Scene) {
   // AutoGen asks for the list before every reply and every call.
-  const lists = new Map<string, Promise<Tool[]>>();
+  const lists = new Map<string, Promise<ToolSchema[]>>();
   const owners = new Map<string, { toolset: string; name: string }>();
 
-  async function list(toolset: string): Promise<ToolSchema[]> {
-    const tools = lists.get(toolset) ?? known(ports.toolsets.get(toolset)).listTools(context);
-    lists.set(toolset, tools);
-    return (await tools).map(({ name, description, inputSchema }) => {
-      owners.set(`${toolset}__${name}`, { toolset, name });
-      return { name: `${toolset}__${name}`, description, parameters: inputSchema };
-    });
+  async function list(names: string[]): Promise<ToolSchema[]> {
+    const toolsets = names.map((name) => [name, known(ports.toolsets.get(name))]);
+    return (await availableTools(Object.fromEntries(toolsets), context)).flatMap(
+      ([toolset, tools]) =>
+        tools.map(({ name, description, inputSchema }) => {
+          owners.set(`${toolset}__${name}`, { toolset, name });
+          return { name: `${toolset}__${name}`, description, parameters: inputSchema };
+        }),
+    );
   }
 
   async function use(call: Call): Promise<ToolResult> {
@@ -43,7 +45,10 @@ export function toolCalls({ ports, transcript, context }: Scene) {
 
   return {
     async listTools({ toolsets }: { toolsets: string[] }): Promise<JsonObject> {
-      return { tools: (await Promise.all(toolsets.map(list))).flat() };
+      const key = stringifyJson(toolsets);
+      const tools = lists.get(key) ?? list(toolsets);
+      lists.set(key, tools);
+      return { tools: await tools };
     },
     async callTool(call: Call): Promise<JsonObject> {
       const { id, name: title, arguments: input } = call;

@@ -27,6 +27,7 @@ export { bracket } from "./bracket.js";
 export { agentAsModel } from "./bridges/agent-as-model.js";
 export { agentAsTool } from "./bridges/agent-as-tool.js";
 export { attend } from "./bridges/attend.js";
+export { availableTools } from "./bridges/available-tools.js";
 export type { ReplyIds } from "./bridges/chat.js";
 export { type ModelAgentOptions, modelAsAgent } from "./bridges/model-as-agent.js";
 export { asAgent, toolsetAsAgent } from "./bridges/toolset-as-agent.js";

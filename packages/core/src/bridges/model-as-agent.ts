@@ -7,6 +7,7 @@ import type { Agent, AgentDescription, AgentEvent } from "../ports/agent.js";
 import type { Model, ModelEnding, ModelRequest, Turn } from "../ports/model.js";
 import type { Tool, Toolset } from "../ports/toolset.js";
 import { isApproval, type Question } from "../question.js";
+import { availableTools } from "./available-tools.js";
 
 export interface ModelAgentOptions extends AgentDescription {
   model: Model;
@@ -107,15 +108,13 @@ type Reply = { parts: Part[]; reason: ModelEnding["reason"] };
 type Offered = { toolset: Toolset; prefix: string; ownName: string; tool: Tool };
 
 async function offer(toolsets: Record<string, Toolset>, context: Context) {
-  const lists = await Promise.all(
-    Object.entries(toolsets).map(async ([prefix, toolset]) =>
-      (await toolset.listTools(context)).map((tool) => ({
-        toolset,
-        prefix,
-        ownName: tool.name,
-        tool: { ...tool, name: `${prefix}__${tool.name}` },
-      })),
-    ),
+  const lists = (await availableTools(toolsets, context)).map(([prefix, tools]) =>
+    tools.map((tool) => ({
+      toolset: toolsets[prefix] as Toolset,
+      prefix,
+      ownName: tool.name,
+      tool: { ...tool, name: `${prefix}__${tool.name}` },
+    })),
   );
   return new Map(lists.flat().map((entry) => [entry.tool.name, entry]));
 }

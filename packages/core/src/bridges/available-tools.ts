@@ -1,0 +1,32 @@
+import type { Context } from "../context.js";
+import { ProtoError } from "../errors.js";
+import type { Tool, Toolset } from "../ports/toolset.js";
+
+/**
+ * The tools of several toolsets, by the toolsets' names. One that is down or silent is left out with
+ * a warning, so that it does not stop the use of the others. Throws if that leaves none.
+ */
+export async function availableTools(
+  toolsets: Record<string, Toolset>,
+  context: Context,
+): Promise<[name: string, tools: Tool[]][]> {
+  const outages = new Map<string, ProtoError>();
+  const list = async ([name, toolset]: [string, Toolset]): Promise<[string, Tool[]]> => {
+    try {
+      return [name, await toolset.listTools(context)];
+    } catch (thrown) {
+      const error = ProtoError.from(thrown);
+      const isOutage = error.code === "unavailable" || error.code === "timeout";
+      if (!isOutage || context.signal.aborted) throw thrown;
+      outages.set(name, error);
+      return [name, []];
+    }
+  };
+  const lists = await Promise.all(Object.entries(toolsets).map(list));
+  for (const [name, error] of outages) {
+    if (outages.size === lists.length) throw error;
+    const message = `The tools of "${name}" were left out. ${error.message}`;
+    context.warn({ feature: "tools", message });
+  }
+  return lists;
+}
