@@ -3,9 +3,9 @@ import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { anonymous, defineToolset, ProtoError } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { Script } from "@proto/testing";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sdk1, sdk2Modern, textOf } from "./hosts.js";
-import { connect, modernMeta, postModern, serve } from "./support.js";
+import { connect, modernMeta, openSession, postModern, serve } from "./support.js";
 
 const elicit = () => ({ action: "accept", content: { answer: "l" } });
 const size = { kind: "choice", text: "Size?", options: [{ id: "l", label: "Large" }] };
@@ -21,6 +21,7 @@ async function start(options) {
       call: async (_args, { detach }) =>
         detach() ?? Promise.reject(new ProtoError("internal", "Broke.")),
     },
+    refusing: { call: () => ({ parts: [{ type: "text", text: "No." }], isError: true }) },
     hang: {
       call(_args, { detach, signal, progress }) {
         detach();
@@ -160,9 +161,38 @@ test("our client follows a server's task, answers it and cancels it", async () =
   ).toBe("chose l");
   await expect(say("jobs__broken", {}, { detach })).rejects.toThrow("Broke.");
   const controller = new AbortController();
-  const progress = () => controller.abort(new ProtoError("cancelled", "Stop."));
+  const progress = ({ message }) =>
+    message && controller.abort(new ProtoError("cancelled", "Stop."));
   await expect(
     say("jobs__hang", {}, { detach, progress, signal: controller.signal }),
   ).rejects.toThrow("Stop.");
   expect((await stopped).code).toBe("cancelled");
+});
+
+test("each poll of a server's task that says nothing new is a sign of life", async () => {
+  const { say } = connect({ url: (await start()).url });
+  const controller = new AbortController();
+  let signs = 0;
+  const progress = () => ++signs === 3 && controller.abort(new ProtoError("cancelled", "Alive."));
+  const context = { detach() {}, progress, signal: controller.signal };
+  await expect(say("jobs__hang", {}, context)).rejects.toThrow("Alive.");
+});
+
+test("a list of tasks tells how each went without reading its result", async () => {
+  const { url, tasks } = await start();
+  const { send } = await openSession(url);
+  for (const [name, args] of [
+    ["helper", { message: "echo large" }],
+    ["jobs__refusing", {}],
+  ]) {
+    const params = { name, arguments: args, task: {} };
+    const { taskId } = (await send({ id: 1, method: "tools/call", params })).result.task;
+    await send({ id: 2, method: "tasks/result", params: { taskId } });
+  }
+  const [history, follow] = [vi.spyOn(tasks, "history"), vi.spyOn(tasks, "follow")];
+  const { result } = await send({ id: 3, method: "tasks/list" });
+  expect(result.tasks.map(({ status }) => status).sort()).toEqual(["completed", "failed"]);
+  const read = await Promise.all(history.mock.results.map(({ value }) => value));
+  expect(read.flat().map(({ type }) => type)).toEqual(["tool"]);
+  expect(follow).not.toHaveBeenCalled();
 });

@@ -23,7 +23,7 @@ interface Claims {
   resources: Resource[];
   templates: ResourceTemplate[];
   uris: Set<string>;
-  /** It did not answer in time, so it is not tried for what nobody lists. */
+  /** It is down or slow, so it is not tried for what nobody lists. */
   isSilent: boolean;
 }
 
@@ -147,7 +147,7 @@ export class MergedResources {
           port.listResources?.(patient) ?? [],
           port.listResourceTemplates?.(patient) ?? [],
         ]).catch((error) => {
-          isSilent = hasCode(error, "timeout");
+          isSilent = hasCode(error, "timeout") || hasCode(error, "unavailable");
           throw error;
         }),
       );

@@ -1,0 +1,100 @@
+// A server that says nothing costs one wait, and is replaced. One that is only busy is left alone.
+import { createContext, createMessage, defineToolset, modelAsAgent } from "@proto/core";
+import { describe, expect, test } from "vitest";
+import { sdk1 } from "./hosts.js";
+import { mock } from "./mocked.js";
+import { isRunning } from "./processes.js";
+import { connect, overHttp, serve } from "./support.js";
+
+/** Far less than the ten seconds that a list waits for a backend. */
+const promptly = { timeout: 4000 };
+const eventually = { timeout: 60_000, interval: 250 };
+
+const healthy = {
+  ...defineToolset({ link: { call: () => ({ parts: [{ type: "file", uri: "doc://a" }] }) } }),
+  listResources: async () => [{ uri: "doc://a", name: "a" }],
+  readResource: async ({ uri }) =>
+    uri === "doc://a" ? { contents: [{ uri, text: "read" }] } : undefined,
+  listPrompts: async () => [{ name: "hello" }],
+};
+
+async function beside(hung) {
+  const authenticate = (http) => ({ id: http.header("x-user") });
+  const { url } = await serve.http({ tools: { hung, healthy }, authenticate });
+  return (user, handlers) => sdk1({ url, headers: { "x-user": user } }, handlers);
+}
+
+const namesOf = async ({ client }, options) =>
+  (await client.listTools({}, options)).tools.map(({ name }) => name);
+
+describe.each([
+  ["a child that never starts", async () => mock({ env: { START_MS: "100000" } })],
+  ["a URL that never answers", async () => connect((await overHttp(() => {})).config)],
+])("%s", (_name, start) => {
+  test("holds up one list, and after that nobody's lists, links or agents", async () => {
+    const { port } = await start();
+    const join = await beside(port);
+    const ann = await join("ann");
+    const [first] = (await ann.call("healthy__link", {}, promptly)).content;
+    expect((await ann.client.readResource(first, promptly)).contents[0].text).toBe("read");
+    expect(await namesOf(ann)).toEqual(["healthy__link"]);
+
+    for (const host of [ann, await join("bob", { elicit() {} })]) {
+      const { client, call } = host;
+      expect(await namesOf(host, promptly)).toEqual(["healthy__link"]);
+      expect((await client.listPrompts({}, promptly)).prompts).toHaveLength(1);
+      expect((await client.listResources({}, promptly)).resources).toHaveLength(1);
+      expect((await call("healthy__link", {}, promptly)).content).toMatchObject([
+        { uri: "doc://a" },
+      ]);
+      await expect(client.readResource({ uri: "doc://none" }, promptly)).rejects.toThrow(
+        '"hung" is not answering',
+      );
+    }
+
+    const model = {
+      async *generate({ tools }) {
+        yield { type: "text", text: tools.map(({ name }) => name).join() };
+        yield { type: "end", reason: "stop" };
+      },
+    };
+    const agent = modelAsAgent({ name: "agent", model, tools: { hung: port, healthy } });
+    const context = createContext({ signal: AbortSignal.timeout(promptly.timeout) });
+    expect(await Array.fromAsync(agent.run(createMessage("hi"), context))).toContainEqual({
+      type: "text",
+      text: "healthy__link",
+    });
+  });
+});
+
+test("a child that hangs after a cancelled call is replaced, and its return is announced", async () => {
+  const { port, started } = mock();
+  const host = await (await beside(port))("ann");
+  await expect(host.call("hung__block", { forMs: 100_000 }, { timeout: 1000 })).rejects.toThrow();
+  expect(await namesOf(host)).toEqual(["healthy__link"]);
+  expect(await namesOf(host, promptly)).toEqual(["healthy__link"]);
+  await expect.poll(() => host.heard("tools/list_changed"), eventually).not.toEqual([]);
+  await expect.poll(() => namesOf(host, promptly), eventually).toContain("hung__echo");
+  await expect.poll(() => isRunning(started()[0]), eventually).toBe(false);
+  expect(await host.say("hung__echo", { text: "back" })).toBe("back");
+});
+
+test("an idle child that stops answering is found by a ping", async () => {
+  const { say, running } = mock();
+  const pid = Number(await say("pid"));
+  process.kill(pid, "SIGSTOP");
+  await expect.poll(running, eventually).toEqual([]);
+  expect(Number(await say("pid"))).not.toBe(pid);
+});
+
+test("a child that answers nothing during a long call is kept, and holds up nobody else", async () => {
+  const { port, started } = mock();
+  const join = await beside(port);
+  const [ann, bob] = [await join("ann"), await join("bob")];
+  const busy = ann.say("hung__block", { forMs: 20_000 });
+  await expect.poll(started).toHaveLength(1);
+  await expect.poll(() => namesOf(ann), eventually).toEqual(["healthy__link"]);
+  expect(await namesOf(bob, promptly)).toContain("hung__echo");
+  expect(await ann.say("hung__pid")).toBe(await busy);
+  expect(await namesOf(ann)).toContain("hung__echo");
+});
