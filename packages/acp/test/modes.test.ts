@@ -265,10 +265,9 @@ test("an agent that a prompt switches to such a mode is switched back", async ()
   const editor = await officialClient(serve({ agents: { port } }));
   await editor.prompt("/yolo");
   expect(editor.said()).toBe("default small;");
-  expect(editor.updates.flatMap(({ currentModeId }) => currentModeId ?? [])).toEqual([
-    "yolo",
-    "default",
-  ]);
+  // The word of the switch may follow the end of the turn.
+  const announced = () => editor.updates.flatMap(({ currentModeId }) => currentModeId ?? []);
+  await expect.poll(announced).toEqual(["yolo", "default"]);
 });
 
 test("stored choices outlast the connection, unless the config has since ruled them out", async () => {
