@@ -25,7 +25,8 @@ const maxReruns = 10;
 export function planFor(task: StoredTask, agent: Backend | undefined): Plan {
   if (agent?.kind !== "agent") return "fail";
   if (!task.dispatched) return "run";
-  if (task.handle != null && agent.port.resume) return "resume";
+  if (task.handle === null) return "fail";
+  if (task.handle !== undefined && agent.port.resume) return "resume";
   return agent.idempotent && (task.reruns ?? 0) < maxReruns ? "rerun" : "fail";
 }
 

@@ -68,7 +68,7 @@ export type AgentEvent =
    * What `resume` needs to continue this run in another process. It is stored in one write with the
    * event before it, if the agent waits for nothing between the two. The run waits for that write,
    * unless it `isMark`: it differs from the last one only in how far the output has got. A handle
-   * of `null` takes the last one back: from there on, the run cannot be continued.
+   * of `null` takes the last one back: from there on, the run is neither continued nor repeated.
    */
   | { type: "handle"; handle: Json; isMark?: boolean }
   /** What the next turn of this conversation gets as `context.conversation.state`. */

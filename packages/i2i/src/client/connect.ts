@@ -7,6 +7,7 @@ import {
   type ConnectionState,
   type ConnectOptions,
   type Context,
+  Gate,
   type Message,
   Meter,
   ProtoError,
@@ -58,6 +59,8 @@ export function connectI2i(
   // Other processes may use the same `from`, so only the replies to our own bottles are ours.
   const isFor = (one: State, recipient: string, { replyTo }: Pick<Bottle, "replyTo">) =>
     one.from === `agent:${recipient}` && replyTo !== undefined && one.chain.includes(replyTo);
+  // A directory has no connection to pause, and is read no further while a bottle is being received.
+  const gate = new Gate();
   const join = () =>
     transport.join({
       names: [],
@@ -65,9 +68,10 @@ export function connectI2i(
         [...[...running].map((one) => one.state), ...over].some((one) =>
           isFor(one, recipient, bottle),
         ),
-      receive(bottle, { recipient, pause }) {
+      receive(bottle, { recipient, pause = gate.pause }) {
         if (state !== "closed") state = "connected";
         for (const one of running) if (isFor(one.state, recipient, bottle)) one.hear(bottle, pause);
+        return gate.opened;
       },
       lost(reason, id) {
         for (const one of running) one.lose(reason, id);
