@@ -35,7 +35,7 @@ export default {
   // So an exception that is no longer needed fails too.
   treatConfigHintsAsErrors: true,
   // The system's, for interop tests.
-  ignoreBinaries: ["cc", "unshare"],
+  ignoreBinaries: ["cc", "prlimit", "unshare"],
   // The examples' configs name a file in it, and so do their tests.
   ignoreDependencies: ["@modelcontextprotocol/server-filesystem"],
   // The manifests' `imports` name a script and a schema, which are resolved and never imported.
