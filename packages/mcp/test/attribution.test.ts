@@ -100,13 +100,14 @@ test("a shared child's only session is asked, until another has used the child",
   expect(await a.say("ask", { text: "?" })).toContain("has served others too");
 });
 
-test("a question outlasts another call of its session that ends first", async () => {
-  const { join } = await served();
-  const { say } = await join({ elicit: () => sleep(500, saying("yes")) });
-  await say("pid");
-  const asking = say("ask", { text: "?", delayMs: 100 });
-  await sleep(30);
-  expect(await Promise.all([asking, say("echo", { text: "", delayMs: 500 })])).toEqual(["yes", ""]);
+test("the questions of one session's parallel calls are each put once, whichever call ends first", async () => {
+  const asked = [];
+  const elicit = ({ message }) => asked.push(message) && sleep(Number(message), saying(message));
+  const { say } = await (await served()).join({ elicit });
+  const texts = ["0", "200", "100"];
+  const answers = texts.map((text) => say("ask", { text, delayMs: 100 }));
+  expect(await Promise.all(answers)).toEqual(texts);
+  expect(asked.sort()).toEqual(texts.toSorted());
 });
 
 describe("calls without a session", () => {

@@ -5,7 +5,7 @@ import { InMemoryTaskStore } from "@modelcontextprotocol/sdk/experimental/tasks/
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hosts, sdk1, textOf } from "./hosts.js";
 import { startGateway } from "./processes.js";
-import { modern } from "./support.js";
+import { connect, modern } from "./support.js";
 
 const main = createRequire(import.meta.url).resolve(
   "@modelcontextprotocol/server-everything/dist/index.js",
@@ -155,6 +155,13 @@ test("a tool that needs a task runs for every client, with its question", async 
   };
   for (const result of await Promise.all([...plainly, asTask()]))
     expect(textOf(result)).toContain("python (snake)");
+});
+
+test("a legacy task that its server still knows of gives signs of life", async () => {
+  const updates = [];
+  const progress = (update) => updates.push(update);
+  await connect({ command }).say("simulate-research-query", { topic: "python" }, { progress });
+  expect(updates).toContainEqual({});
 });
 
 test("the server's requests run as tasks of the client, and new roots reach it", async () => {

@@ -27,18 +27,21 @@ export function mcpPeer({ peer }: Context): Peer | undefined {
 
 /**
  * Answers a server's request on behalf of the call that caused it. A form is a question that any
- * caller can be asked; the rest only an MCP client can answer.
+ * caller can be asked; the rest only an MCP client can answer. It is withdrawn when the call ends,
+ * unless it `mayBeAnothers`.
  */
 export async function answer(
   request: ServerRequest,
   call: OpenCall,
   withdrawn?: AbortSignal,
+  mayBeAnothers = false,
 ): Promise<Json> {
   const { method, id } = request;
   const params = withoutRelayEnvelope(request.params);
   const { context } = call;
   call.over ??= new AbortController();
-  const signal = AbortSignal.any([call.over.signal, context.signal, withdrawn ?? context.signal]);
+  const ends = [context.signal, withdrawn, mayBeAnothers ? undefined : call.over.signal];
+  const signal = AbortSignal.any(ends.filter((end) => end !== undefined));
   signal.throwIfAborted();
 
   if (method === "elicitation/create" && params?.mode !== "url" && params?.task === undefined) {

@@ -35,8 +35,8 @@ export class OpenCalls {
   }
 
   /**
-   * Which of one party's calls a question is put on. Any of them reaches that party, but it is
-   * withdrawn when its call ends, so the one that is waiting for it is the best.
+   * Which of one party's calls a question is put on. Any of them reaches that party, but a call
+   * is timed and may be cancelled, so the one that is waiting for the answer is the best.
    */
   async carrier(suspects: OpenCall[]): Promise<OpenCall | undefined> {
     for (let step = 0; step < hold.steps && this.askable(suspects).length > 1; step++) {

@@ -125,7 +125,7 @@ export class Relay {
       const call = await this.calls.carrier(suspects);
       if (!call) break;
       try {
-        return await put(request, call, signal);
+        return await put(request, call, signal, this.calls.askable(suspects).length > 1);
       } catch (error) {
         // A question that outlasts the call it was put on was not that call's.
         if (signal.aborted || this.calls.askable([call]).length > 0) throw error;
@@ -160,10 +160,15 @@ export class Relay {
   }
 }
 
-async function put(request: ServerRequest, call: OpenCall, signal: AbortSignal): Promise<Json> {
+async function put(
+  request: ServerRequest,
+  call: OpenCall,
+  signal: AbortSignal,
+  mayBeAnothers = false,
+): Promise<Json> {
   call.answering++;
   try {
-    return await answer(request, call, signal);
+    return await answer(request, call, signal, mayBeAnothers);
   } finally {
     call.answering--;
   }

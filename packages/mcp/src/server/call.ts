@@ -249,7 +249,9 @@ export class Call {
       // Only this revision names an elicitation by URL.
       let sent = params?.mode === "url" ? { elicitationId: randomUUID(), ...params } : params;
       if (taskId) sent = withMeta(sent, { [metaKeys.relatedTask]: { taskId } });
-      if (this.#round) return this.#round.exchange.request(method, sent, signal);
+      // A session can answer after the result, so an asker who can withdraw decides when to.
+      const until = withdrawn ? AbortSignal.any([this.context.signal, withdrawn]) : signal;
+      if (this.#round) return this.#round.exchange.request(method, sent, until);
       return this.inputs.add(method, sent, signal);
     }
     if (!interactive)
