@@ -9,6 +9,8 @@ import { closedPort } from "../processes.js";
 import { headersOf, megabytes, startGateway, userMessage } from "./adapters-support.js";
 
 const completed = "TASK_STATE_COMPLETED";
+/** One character outside Latin-1 makes it twice as large in memory. */
+const large = `size € ${megabytes(30)}`;
 
 test("600 tool results of 1 MB are got, listed and read, also after a restart", async () => {
   let gateway = await startGateway();
@@ -83,12 +85,12 @@ test.for([
 );
 
 test.for([
-  ["at once", { returnImmediately: true }],
+  ["at once, with their history", { returnImmediately: true, hasHistory: true }],
   ["at once, with a webhook that is down", { returnImmediately: true, hasWebhook: true }],
   ["when they have run", {}],
 ])("15 messages of 30 MB queue behind a busy turn, and are answered %s", async ([, options]) => {
   const gateway = await startGateway(512);
-  const { returnImmediately, hasWebhook } = options;
+  const { returnImmediately, hasWebhook, hasHistory } = options;
   const taskPushNotificationConfig = hasWebhook ? { url: await closedPort() } : undefined;
   const send = (text, configuration, caller) =>
     gateway.rpcUntilTaken(
@@ -97,10 +99,12 @@ test.for([
       caller,
     );
   const { task: busy } = await send("hang", { returnImmediately: true });
-  const configuration = { returnImmediately, historyLength: 0, taskPushNotificationConfig };
-  const sending = Promise.all(
-    Array.from({ length: 15 }, () => send(`size ${megabytes(30)}`, configuration)),
-  );
+  const configuration = {
+    returnImmediately,
+    historyLength: hasHistory ? 1 : 0,
+    taskPushNotificationConfig,
+  };
+  const sending = Promise.all(Array.from({ length: 15 }, () => send(large, configuration)));
   await (returnImmediately ? sending : sleep(5000));
   expect((await send("size", {}, "bob")).task.status.state).toBe(completed);
 
@@ -110,21 +114,25 @@ test.for([
     await expect
       .poll(async () => (await read()).status.state, { timeout: 60_000, interval: 200 })
       .toBe(completed);
-    expect((await read()).artifacts[0].parts).toEqual([{ text: "30000005" }]);
+    expect((await read()).artifacts[0].parts).toEqual([{ text: `${large.length}` }]);
   }
   await gateway.expectAlive();
 });
 
-test("20 gRPC messages of 30 MB at once stay with their sender until there is room", async () => {
+test("15 gRPC messages of 30 MB behind a busy turn stay with their sender until there is room", async () => {
   const gateway = await startGateway(512);
   const client = await sdkCaller(`${gateway.url}/a2a/bulk/`, {
     binding: "grpc",
     headers: { authorization: headersOf("ann").authorization },
   });
-  const text = `size ${megabytes(30)}`;
-  const results = await Promise.allSettled(
-    Array.from({ length: 20 }, () => client.send(text, {}, { historyLength: 0 })),
+  const turn = { contextId: "talk" };
+  const busy = await client.send("hang", turn, { returnImmediately: true });
+  const sending = Promise.allSettled(
+    Array.from({ length: 15 }, () => client.send(large, turn, { historyLength: 0 })),
   );
+  await sleep(15_000);
+  await client.cancel(busy.id);
+  const results = await sending;
   const outcomes = results.map(({ value, reason }) => value?.status.state ?? reason.message);
   expect(outcomes).toContain(completed);
   for (const outcome of outcomes) expect(outcome).toMatch(/COMPLETED|Try again in 5 s/);
