@@ -48,6 +48,7 @@ export { type Conversion, convert } from "./convert.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
+export { FairQueue, type Wanted } from "./fair-queue.js";
 export { FairTable, type FairTableOptions } from "./fair-table.js";
 export { Gate } from "./gate.js";
 export { InFlight, InFlightMap } from "./in-flight.js";

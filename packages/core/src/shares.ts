@@ -1,4 +1,4 @@
-import { onAbort } from "./abort.js";
+import { FairQueue } from "./fair-queue.js";
 
 /** Who takes from a pool. In a pool that several backends share, it is a caller at one of them. */
 export interface Party {
@@ -13,11 +13,6 @@ export type Release = () => void;
 // pool, and a caller over all backends, or a backend over all callers, gets nine tenths.
 const partsOfParty = 3;
 const partsOfGroup = 9;
-
-interface Waiter {
-  amount: number;
-  admit(release: Release): void;
-}
 
 /** Whether a party that holds `held` may take `amount` more of the `free` that is left. */
 export function leavesRoom(free: number, held: number, amount = 1, parts = partsOfParty): boolean {
@@ -34,8 +29,7 @@ export class Shares {
   readonly #byParty = new Map<string, number>();
   readonly #byCaller = new Map<string, number>();
   readonly #byBackend = new Map<string, number>();
-  /** Each party's waiters in order, and the parties in the order in which they are served next. */
-  readonly #queues = new Map<string, { party: Party; waiters: Set<Waiter> }>();
+  readonly #queue = new FairQueue();
 
   constructor(capacity: number) {
     this.capacity = capacity;
@@ -46,7 +40,7 @@ export class Shares {
   }
 
   get hasWaiters(): boolean {
-    return this.#queues.size > 0;
+    return this.#queue.hasWaiters;
   }
 
   heldBy(party: Party): number {
@@ -77,7 +71,7 @@ export class Shares {
       if (!isHeld) return;
       isHeld = false;
       this.#count(party, -amount);
-      this.#admit();
+      this.#queue.admit();
     };
   }
 
@@ -90,45 +84,12 @@ export class Shares {
     signal?.throwIfAborted();
     const taken = this.tryTake(party, amount);
     if (taken) return taken;
-    const key = keyOf(party);
-    const queue = this.#queues.get(key) ?? { party, waiters: new Set() };
-    this.#queues.set(key, queue);
-    return new Promise((resolve, reject) => {
-      const leave = () => {
-        queue.waiters.delete(waiter);
-        if (queue.waiters.size === 0) this.#queues.delete(key);
-      };
-      const waiter: Waiter = {
-        amount,
-        admit(release) {
-          stopListening();
-          leave();
-          resolve(release);
-        },
-      };
-      queue.waiters.add(waiter);
-      const stopListening = onAbort(signal, () => {
-        leave();
-        reject(signal?.reason);
-      });
-    });
-  }
-
-  #admit(): void {
-    // A party that is served goes to the end of the map, where this loop comes to it again.
-    for (const [key, queue] of this.#queues) {
-      const waiter = this.#firstThatFits(queue.party, queue.waiters);
-      if (!waiter) continue;
-      this.#queues.delete(key);
-      this.#queues.set(key, queue);
-      waiter.admit(this.force(queue.party, waiter.amount));
-    }
-  }
-
-  #firstThatFits(party: Party, waiters: Set<Waiter>): Waiter | undefined {
-    if (!this.hasRoom(party)) return undefined;
-    for (const waiter of waiters) if (this.hasRoom(party, waiter.amount)) return waiter;
-    return undefined;
+    const wanted = {
+      fits: () => this.hasRoom(party, amount),
+      mayFit: () => this.hasRoom(party),
+      take: () => this.force(party, amount),
+    };
+    return this.#queue.wait(keyOf(party), wanted, signal);
   }
 
   #count(party: Party, amount: number): void {

@@ -1,9 +1,4 @@
-import { leavesRoom, onAbort, type Release } from "@proto/core";
-
-interface Waiter {
-  key: string;
-  admit(release: Release): void;
-}
+import { FairQueue, leavesRoom, type Release } from "@proto/core";
 
 /**
  * Who may use which of `max` processes, each known by a key. As in core's `Shares`, no party can keep
@@ -15,8 +10,7 @@ export class Seats {
   readonly #byKey = new Map<string, Map<string, number>>();
   /** How many keys each party is using. */
   readonly #held = new Map<string, number>();
-  /** Each party's waiters in order, and the parties in the order in which they are served next. */
-  readonly #queues = new Map<string, Set<Waiter>>();
+  readonly #queue = new FairQueue();
 
   constructor(max: number) {
     this.#max = max;
@@ -37,26 +31,8 @@ export class Seats {
   /** Waits for room. Rejects with the reason if `signal` aborts first. */
   async take(key: string, party: string, signal: AbortSignal): Promise<Release> {
     signal.throwIfAborted();
-    if (this.hasRoom(key, party)) return this.#sit(key, party);
-    const queue = this.#queues.get(party) ?? new Set();
-    this.#queues.set(party, queue);
-    return new Promise((resolve, reject) => {
-      const leave = () => {
-        queue.delete(waiter);
-        if (queue.size === 0) this.#queues.delete(party);
-      };
-      const admit = (release: Release) => {
-        stopListening();
-        leave();
-        resolve(release);
-      };
-      const waiter = { key, admit };
-      queue.add(waiter);
-      const stopListening = onAbort(signal, () => {
-        leave();
-        reject(signal.reason);
-      });
-    });
+    const wanted = { fits: () => this.hasRoom(key, party), take: () => this.#sit(key, party) };
+    return wanted.fits() ? wanted.take() : this.#queue.wait(party, wanted, signal);
   }
 
   #sit(key: string, party: string): Release {
@@ -70,19 +46,8 @@ export class Seats {
       if (add(users, party, -1) > 0) return;
       add(this.#held, party, -1);
       if (users.size === 0) this.#byKey.delete(key);
-      this.#admit();
+      this.#queue.admit();
     };
-  }
-
-  #admit(): void {
-    // A party that is served goes to the end of the map, where this loop comes to it again.
-    for (const [party, queue] of this.#queues) {
-      const waiter = [...queue].find(({ key }) => this.hasRoom(key, party));
-      if (!waiter) continue;
-      this.#queues.delete(party);
-      this.#queues.set(party, queue);
-      waiter.admit(this.#sit(waiter.key, party));
-    }
   }
 }
 
