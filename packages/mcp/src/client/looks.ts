@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import {
   abortable,
@@ -127,6 +128,7 @@ export class Looks {
       warn: (warning) => warnings.push(warning),
     });
     const late = new AbortController();
+    setMaxListeners(0, late.signal);
     const giveUp = () => late.abort(new ProtoError("timeout", `"${name}" is not answering.`));
     const overdue = () => {
       this.#silences.overdue(source, method);
