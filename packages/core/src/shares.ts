@@ -50,7 +50,7 @@ export class Shares {
   /** Whether a party that holds less than this one is waiting. */
   keepsWaiting(party: Party): boolean {
     const held = this.heldBy(party);
-    for (const queue of this.#queues.values()) if (this.heldBy(queue.party) < held) return true;
+    for (const key of this.#queue.parties) if ((this.#byParty.get(key) ?? 0) < held) return true;
     return false;
   }
 
