@@ -1,6 +1,6 @@
 import { budget, weigh } from "@proto/core";
-import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
+import { createMemoryStore, TaskEngine } from "../../tasks/src/index.js";
 import { encodeFrame } from "../src/index.js";
 import { authenticate, closing, rawPeer, rpc, serve } from "./support.js";
 

@@ -5,7 +5,7 @@ import { toBound, toKey } from "./column.js";
 type Query = [sql: string, ...values: (string | number)[]];
 
 export const unfinishedStates: TaskState[] = ["submitted", "working", "input-required"];
-export const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "rejected"];
+const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "rejected"];
 
 const newestFirst = "ORDER BY updated_at DESC, id DESC LIMIT $1";
 

@@ -4,7 +4,7 @@ import type { StoreQuery } from "@proto/tasks";
 type Query = [sql: string, ...values: (string | number)[]];
 
 export const unfinishedStates: TaskState[] = ["submitted", "working", "input-required"];
-export const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "rejected"];
+const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "rejected"];
 
 export function listing(query: StoreQuery): Query {
   const [sql, ...values] = eachState("position, updated_at, id", query);

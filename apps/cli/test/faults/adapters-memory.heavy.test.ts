@@ -1,8 +1,8 @@
 // The same logs as in a2a-memory, by the other protocols that report on a task.
 import { setTimeout as sleep } from "node:timers/promises";
-import { dialIpc } from "@proto/ipc";
 import { expect, onTestFinished, test } from "vitest";
 import { typed } from "../../../../packages/i2i/test/support.js";
+import { dialIpc } from "../../../../packages/ipc/src/index.js";
 import { rawPeer } from "../../../../packages/ipc/test/support.js";
 import { headersOf, keyOf, megabytes, startGateway } from "./adapters-support.js";
 

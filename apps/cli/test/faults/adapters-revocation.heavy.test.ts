@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { encodeFrame } from "@proto/ipc";
-import { encodeFrameB } from "@proto/openjiuwen";
 import { dialWebSocket } from "@proto/wire";
 import { expect, onTestFinished, test } from "vitest";
 import { sdkCaller } from "../../../../packages/a2a/test/sdk-caller.js";
 import { typed } from "../../../../packages/i2i/test/support.js";
+import { encodeFrame } from "../../../../packages/ipc/src/index.js";
+import { encodeFrameB } from "../../../../packages/openjiuwen/src/index.js";
 import { headersOf, keyOf, startGateway, userMessage } from "./adapters-support.js";
 
 /** Opens a stream of each kind on a task that never ends. Gives the names of those that are still open. */
