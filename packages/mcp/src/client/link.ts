@@ -1,31 +1,18 @@
-import {
-  abortable,
-  type Context,
-  isJsonObject,
-  type JsonObject,
-  ProtoError,
-  type Tool,
-} from "@proto/core";
-import { RpcError } from "@proto/wire";
-import { fromThrown, hasCode, mcpCodes } from "../errors.js";
-import { withMeta, withoutResultEnvelope } from "../native.js";
-import { writeParamHeaders } from "../param-headers.js";
-import { at, interactiveMethods, metaKeys, metaOf, modern, tasksExtension } from "../wire.js";
-import { mcpPeer } from "./answer.js";
-import { withTasks } from "./declared.js";
+import { abortable, type Context, type JsonObject, ProtoError, type Tool } from "@proto/core";
+import { fromThrown, hasCode } from "../errors.js";
+import { withoutResultEnvelope } from "../native.js";
+import { interactiveMethods, metaOf, modern } from "../wire.js";
 import type { Route } from "./dial.js";
 import { type Agreement, modernMeta } from "./handshake.js";
-import { wasTurnedAway } from "./http.js";
 import { type List, type Manner, readList, toolList } from "./lists.js";
 import { Opening } from "./opening.js";
 import { Relay, type RelayOptions } from "./relay.js";
-import { type Conversation, runLegacyTask, runRounds } from "./rounds.js";
+import { Sender } from "./sender.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { OpenCall } from "./transport.js";
 import { Watchdog } from "./watchdog.js";
 import type { Watchers } from "./watchers.js";
 
-const asideMs = 5000;
 /** Nobody can cancel the reading of a list, so each page has a limit. */
 const pageMs = 60_000;
 
@@ -52,9 +39,8 @@ export class Link {
   readonly #stopForwarding?: () => void;
   #agreement?: Agreement;
   #subscriptions?: Subscriptions;
-  /** Of the tools as they were last listed, if they have been since they last changed. */
-  #manners?: Map<string, Manner>;
-  #logging?: Promise<unknown>;
+  /** There as soon as `ready` has resolved. */
+  #sender!: Sender;
   #watchdog?: Watchdog;
   #hang?: ProtoError;
   #rewatching?: NodeJS.Immediate;
@@ -72,7 +58,8 @@ export class Link {
     this.#relay = new Relay({
       ...options,
       changed: (change) => {
-        if (change.type === "list" && change.list === "tools") this.#manners = undefined;
+        if (change.type === "list" && change.list === "tools" && this.isReady)
+          this.#sender.manners = undefined;
         options.changed(change);
       },
     });
@@ -143,7 +130,7 @@ export class Link {
       const manners = new Map<string, Manner>();
       const hasHeaders = revision >= modern && this.#opening.transport.hasHeaders;
       const tools = await this.list(toolList(manners, hasHeaders), context);
-      this.#manners = manners;
+      this.#sender.manners = manners;
       return tools;
     });
   }
@@ -211,11 +198,9 @@ export class Link {
     });
     // Before any call, which could cause a change.
     await this.#subscriptions.update();
-    this.#agreement = agreement;
-    if (this.#isOver) return agreement;
     const [ping, params] =
       agreement.revision < modern ? ["ping", {}] : ["server/discover", { _meta }];
-    this.#watchdog = new Watchdog({
+    const watchdog = new Watchdog({
       name,
       pingsIdle: isChild,
       isWaiting: () => this.isBusy,
@@ -224,6 +209,14 @@ export class Link {
         transport.request(what === "ping" ? ping : "tools/list", params, { signal }),
       hung: (reason) => this.#giveUp(reason),
     });
+    if (this.#isOver) watchdog.close();
+    this.#watchdog = watchdog;
+    this.#sender = new Sender({
+      ...{ name, transport, agreement, watchdog },
+      capabilities: this.#capabilities,
+      listTools: (context) => this.listTools(context),
+    });
+    this.#agreement = agreement;
     return agreement;
   }
 
@@ -248,8 +241,9 @@ export class Link {
   async #request(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
     const { signal } = call.context;
     try {
-      const agreement = this.#agreement ?? (await abortable(this.ready, signal));
-      return withoutResultEnvelope(await this.#call(agreement, method, params, call));
+      if (!this.isReady) await abortable(this.ready, signal);
+      await this.#sender.prepare(method, call);
+      return withoutResultEnvelope(await this.#call(method, params, call));
     } catch (error) {
       if (signal.aborted) throw signal.reason;
       throw this.#hang && hasCode(error, "shutdown")
@@ -258,21 +252,12 @@ export class Link {
     }
   }
 
-  async #call(agreement: Agreement, method: string, params: JsonObject, call: OpenCall) {
-    const { context } = call;
+  async #call(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
     const { calls } = this.#relay;
-    const isLegacy = agreement.revision < modern;
-    if (method === "tools/call" && !this.#manners && this.#hasManners(agreement)) {
-      await this.#learnManners(context);
-    }
-    if (isLegacy && !call.isLook && mcpPeer(context)?.settings?.logLevel)
-      await this.#askForLogs(agreement, context);
     const progressToken = calls.add(call);
     try {
-      const _meta = { ...metaOf(params), ...context.trace, progressToken };
-      const result = await (isLegacy
-        ? this.#legacy(method, { ...params, _meta }, call)
-        : this.#modern(method, { ...params, _meta }, call));
+      const _meta = { ...metaOf(params), ...call.context.trace, progressToken };
+      const result = await this.#sender.send(method, { ...params, _meta }, call);
       call.hasResult = true;
       return result;
     } finally {
@@ -280,89 +265,6 @@ export class Link {
       calls.delete(progressToken);
       call.over?.abort(new ProtoError("cancelled", "The question was withdrawn."));
     }
-  }
-
-  async #legacy(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
-    const to = this.#conversation(call, this.#capabilities, undefined);
-    const needsTask = method === "tools/call" && this.#manners?.get(`${params.name}`)?.needsTask;
-    const result = await (needsTask ? runLegacyTask(params, to) : to.send(method, params));
-    // In these revisions it is an object, so `null` is how some SDKs write that there is none.
-    if (result.structuredContent === null) delete result.structuredContent;
-    return result;
-  }
-
-  async #modern(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
-    const { context } = call;
-    const peer = mcpPeer(context);
-    // A legacy session that has set no level leaves the choice to the server.
-    const logLevel = peer?.settings?.logLevel ?? (peer?.session && "info");
-    const run = (capabilities: JsonObject) => {
-      const meta = { ...modernMeta(capabilities), [metaKeys.logLevel]: logLevel };
-      return runRounds(method, params, this.#conversation(call, capabilities, meta));
-    };
-    const capabilities = this.#capabilities;
-    try {
-      return await run(context.detach ? withTasks(capabilities) : capabilities);
-    } catch (error) {
-      // Both of these refusals come before any work, so the request is safe to repeat.
-      if (!(error instanceof RpcError) || method !== "tools/call") throw error;
-      const needsTask = at(error.data, "requiredCapabilities", "extensions", tasksExtension);
-      if (error.code === mcpCodes.headerMismatch) await this.#learnManners(context);
-      else if (!needsTask) throw error;
-      return run(needsTask || context.detach ? withTasks(capabilities) : capabilities);
-    }
-  }
-
-  #conversation(
-    call: OpenCall,
-    capabilities: JsonObject,
-    meta: JsonObject | undefined,
-  ): Conversation {
-    const { name } = this.#options;
-    const { transport } = this.#opening;
-    const stamp = (params: JsonObject) => (meta ? withMeta(params, meta) : params);
-    return {
-      name,
-      call,
-      capabilities,
-      send: async (method, params) => {
-        const manner = method === "tools/call" ? this.#manners?.get(`${params.name}`) : undefined;
-        const headers = manner && writeParamHeaders(manner.headers, params.arguments);
-        const options = { signal: call.context.signal, origin: call, headers };
-        this.#watchdog?.sent();
-        const result = await transport.request(method, stamp(params), options).finally(() => {
-          if (!options.signal.aborted) this.#watchdog?.heard();
-        });
-        if (isJsonObject(result)) return result;
-        throw new ProtoError("backend_failed", `The result of "${name}" is no object.`);
-      },
-      tell(method, params) {
-        const signal = AbortSignal.timeout(asideMs);
-        transport.request(method, stamp(params), { signal }).catch(() => {});
-      },
-    };
-  }
-
-  /** Whether a tool's definition can bear on how it is called. */
-  #hasManners({ revision, capabilities }: Agreement): boolean {
-    if (revision >= modern) return this.#opening.transport.hasHeaders;
-    return at(capabilities, "tasks", "requests", "tools", "call") !== undefined;
-  }
-
-  /** A server that cannot list its tools may still run one. */
-  async #learnManners(context: Context): Promise<void> {
-    await this.listTools({ ...context, warn() {} }).catch((error) => {
-      if (wasTurnedAway(error) || context.signal.aborted) throw error;
-    });
-  }
-
-  /** A legacy server has one level for all who share it, so it sends everything, to be filtered. */
-  #askForLogs({ capabilities }: Agreement, { signal }: Context): Promise<unknown> | undefined {
-    if (!capabilities.logging) return undefined;
-    this.#logging ??= this.#opening.transport
-      .request("logging/setLevel", { level: "debug" }, { signal: AbortSignal.timeout(asideMs) })
-      .catch(() => {});
-    return abortable(this.#logging, signal);
   }
 }
 
