@@ -6,7 +6,7 @@ import { commandFields } from "@proto/wire";
 const home = /^(~|\$\{(userHome|HOME)\})(?=$|[\\/])/;
 
 /** Where a path leads once its links are followed. Its end need not exist. */
-export function realPath(path: string): string {
+function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
