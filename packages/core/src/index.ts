@@ -45,6 +45,7 @@ export {
   type Warning,
 } from "./context.js";
 export { type Conversion, convert } from "./convert.js";
+export { countUsers } from "./count-users.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
 export { type ErrorCode, type Failure, ProtoError } from "./errors.js";

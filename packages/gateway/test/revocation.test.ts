@@ -24,7 +24,9 @@ async function setUp() {
     const caller = { id };
     const start = (text) =>
       gateway.tasks.start({
-        ...{ caller, conversationId: "c", message: createMessage(`${id} ${text}`) },
+        caller,
+        conversationId: "c",
+        message: createMessage(`${id} ${text}`),
         agent: gateway.backends("").get("a", caller),
       });
     const [running, queued] = [await start("first"), await start("second")];

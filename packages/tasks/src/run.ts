@@ -5,6 +5,7 @@ import {
   type Answer,
   abortable,
   type Context,
+  countUsers,
   createMessage,
   type Ending,
   isFinished,
@@ -19,14 +20,13 @@ import {
   type TaskEventBody,
   weigh,
 } from "@proto/core";
-import { Conversation } from "./conversation.js";
 import { readHistory } from "./history.js";
+import { loadTurn, type TurnOptions } from "./load-turn.js";
 import { LogWriter } from "./log-writer.js";
 import { persist } from "./persist.js";
-import type { Place } from "./places.js";
 import type { Silence } from "./silence.js";
 import { storableEvent, storableQuestion, storableWarning } from "./storable.js";
-import type { StoredTask, TaskStore } from "./store.js";
+import type { StoredTask } from "./store.js";
 import { append, needsOperator } from "./transitions.js";
 
 /** How long a backend that was told to stop may hold up the next turn, or a shutdown. */
@@ -35,27 +35,13 @@ const stopGraceMs = 3000;
 const flushMs = 500;
 const maxTimerMs = 2 ** 31 - 1;
 
-export interface RunOptions {
-  node: string;
-  store: TaskStore;
+export interface RunOptions extends TurnOptions {
   logger: Logger;
   questionTimeoutMs: number;
   peer?: Peer;
-  /** Its conversation was made for it, and so has nothing stored. */
-  isFirstTurn?: boolean;
   silence?: Silence;
   /** Ends the wait for a store that is down. */
   givingUp: AbortSignal;
-  place: Place;
-  /** Without it, the work needs no message. */
-  opening?: Opening;
-  expiry(): number;
-}
-
-/** A task's message. A large one is in memory only while its task runs, and until then in the store. */
-export interface Opening {
-  bytes: number;
-  message?: Message;
 }
 
 export type Work = (context: Context, run: Run) => AsyncIterable<AgentEvent>;
@@ -73,8 +59,8 @@ export class Run {
   /** The backend has been called, and so hears of an abort. */
   #isAttached = false;
   #isLeft = false;
-  /** How many of the backend's own queues it waits in. */
-  #queues = 0;
+  /** It waits in one of the backend's own queues. */
+  #isInQueue = false;
   /** What it holds beside its message: the conversation's state, and its latest question and answer. */
   readonly #bytes = { state: 0, question: 0, answer: 0 };
   #refreshing?: Promise<void>;
@@ -108,7 +94,7 @@ export class Run {
 
   /** Its agent has not begun on it. */
   get isQueued(): boolean {
-    return !this.#task.dispatched || this.#queues > 0;
+    return !this.#task.dispatched || this.#isInQueue;
   }
 
   /** Acts on what any node has stored: an answer, an ending, or a claim by another node. */
@@ -156,7 +142,7 @@ export class Run {
     if (!this.#isAttached || this.#hasEnded || this.#controller.signal.aborted) return undefined;
     const action = this.silence?.tick(
       elapsedMs,
-      this.#awaited !== undefined || this.#log.isStalled || this.#queues > 0,
+      this.#awaited !== undefined || this.#log.isStalled || this.#isInQueue,
     );
     if (action?.type === "nudge")
       this.#record({ type: "warning", warning: { feature: "silence", message: action.text } });
@@ -258,7 +244,7 @@ export class Run {
     const { signal } = this.#controller;
     await inTurn(signal);
     signal.throwIfAborted();
-    const conversation = await this.#load();
+    const conversation = await loadTurn(this.#task, this.#options, signal);
     this.#bytes.state = conversation.bytes;
     place.run();
     const save = async (state: Json) => {
@@ -288,33 +274,6 @@ export class Run {
       }
     }
     throw new ProtoError("backend_failed", "The agent stopped without finishing its turn.");
-  }
-
-  /** Brings the conversation and the message into memory. Neither is kept while it waits for room. */
-  async #load(): Promise<Conversation> {
-    const { store, place, opening, isFirstTurn } = this.#options;
-    const { signal } = this.#controller;
-    const { id, caller, agent, conversationId, dispatched } = this.#task;
-    const key = { caller, agent, id: conversationId };
-    const read = async () =>
-      isFirstTurn
-        ? new Conversation(key, this.#options)
-        : persist(() => Conversation.read(key, this.#options), signal);
-    let conversation: Conversation | undefined = await read();
-    const bytes = (opening?.bytes ?? 0) + conversation.bytes;
-    if (!place.tryHold(bytes)) {
-      // A run that is reattached has work under way, which must not go unattended.
-      if (dispatched && !opening) return conversation;
-      conversation = undefined;
-      if (opening) opening.message = undefined;
-      await place.hold(bytes, signal);
-      conversation = await read();
-    }
-    if (opening && !opening.message) {
-      const [first] = await persist(() => store.events(id, 0, 1), signal);
-      if (first?.type === "message") opening.message = first.message;
-    }
-    return conversation;
   }
 
   /** An answer that the agent has had must not go with a later handle, whose question may be another. */
@@ -348,14 +307,10 @@ export class Run {
         this.#options.logger.warn({ task: this.#task.id, backend: agent }, warning.message);
         if (!(this.#log.isFull && this.#log.isStalled)) this.#record({ type: "warning", warning });
       },
-      queued: () => {
-        let isWaiting = true;
-        this.#queues++;
-        return () => {
-          if (isWaiting) this.#queues--;
-          isWaiting = false;
-        };
-      },
+      queued: countUsers({
+        first: () => (this.#isInQueue = true),
+        last: () => (this.#isInQueue = false),
+      }),
     };
   }
 

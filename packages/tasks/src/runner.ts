@@ -15,6 +15,7 @@ import {
 import { aggregateNudges, type DeliveryState } from "@proto/delivery";
 import { admit, type Host, messageKey, newId } from "./admission.js";
 import type { Followers } from "./follow.js";
+import type { Opening } from "./load-turn.js";
 import { persist } from "./persist.js";
 import { Place, Places } from "./places.js";
 import {
@@ -31,7 +32,7 @@ import {
   unclaimedMs,
 } from "./recovery.js";
 import type { Retention } from "./retention.js";
-import { type Opening, Run, type Work } from "./run.js";
+import { Run, type Work } from "./run.js";
 import { Silence } from "./silence.js";
 import type { StoredTask, TaskStore } from "./store.js";
 

@@ -38,6 +38,6 @@ export { Restarts } from "./restarts.js";
 export { readSse, type SseEvent, SseStream, sseHeaders, sseResponse } from "./sse.js";
 export { stableId } from "./stable-id.js";
 export { listenPrivately } from "./unix-socket.js";
-export { CallerWatch, watchCaller } from "./watch-caller.js";
+export { CallerWatch, type Lapsed, type WatchedServing, watchCaller } from "./watch-caller.js";
 export { WebhookClient } from "./webhook.js";
 export { dialWebSocket } from "./websocket.js";

@@ -1,12 +1,6 @@
-/** Makes a `Duplex.pause` of a source that can be paused: it flows again once all who paused it resume. */
-export function countPauses(source: { pause(): unknown; resume(): unknown }): () => () => void {
-  let pauses = 0;
-  return () => {
-    if (pauses++ === 0) source.pause();
-    let isPaused = true;
-    return () => {
-      if (isPaused && --pauses === 0) source.resume();
-      isPaused = false;
-    };
-  };
+import { countUsers, type Release } from "@proto/core";
+
+/** A `Duplex`'s `pause`, for a source that several readers may each want stopped. */
+export function countPauses(source: { pause(): unknown; resume(): unknown }): () => Release {
+  return countUsers({ first: () => source.pause(), last: () => source.resume() });
 }

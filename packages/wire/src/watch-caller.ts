@@ -10,12 +10,12 @@ import {
 
 const recheckMs = 5000;
 
-type Serving = Pick<ServeOptions, "authenticate" | "security"> & {
+export type WatchedServing = Pick<ServeOptions, "authenticate" | "security"> & {
   backends?: Pick<Backends, "watch" | "noteRights">;
 };
 
 /** `isRevoked` if a new config is the cause, and otherwise time is, as for a token. */
-type Lapsed = (reason: ProtoError, isRevoked: boolean) => void;
+export type Lapsed = (reason: ProtoError, isRevoked: boolean) => void;
 
 interface Watched {
   request: HttpRequest;
@@ -30,12 +30,12 @@ interface Watched {
  * server that declares no `security` is not asked twice, since its credentials may work only once.
  */
 export class CallerWatch {
-  readonly #serving: Serving;
+  readonly #serving: WatchedServing;
   readonly #watched = new InFlight<Watched>();
   readonly #timer: NodeJS.Timeout;
   readonly #unwatch?: () => void;
 
-  constructor(serving: Serving) {
+  constructor(serving: WatchedServing) {
     this.#serving = serving;
     this.#timer = setInterval(() => this.check(false), recheckMs).unref();
     this.#unwatch = serving.backends?.watch?.(() => this.check(true));
@@ -80,7 +80,7 @@ export class CallerWatch {
 
 /** A `CallerWatch` of one connection, which outlasts the request that opened it. Returns a way to stop. */
 export function watchCaller(
-  serving: Serving,
+  serving: WatchedServing,
   request: HttpRequest,
   caller: Caller,
   lapsed: Lapsed,

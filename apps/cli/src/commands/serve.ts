@@ -58,7 +58,10 @@ export async function serve(
     ? `\nThe console, as an operator. The token is also a key, until this process ends:\n  ${base}/console#token=${operatorToken}\n`
     : `\nThe console, which takes an admin key:\n  ${base}/console\n`;
   const ready = {
-    ...{ url, publicUrl, listeners: sockets, operatorToken },
+    url,
+    publicUrl,
+    listeners: sockets,
+    operatorToken,
     backends: all.map(({ name, kind }) => ({ name, kind })),
   };
   process.stdout.write(

@@ -53,7 +53,10 @@ export async function startGateway(heapMiB = 1024) {
       return result;
     };
     return {
-      ...{ ...gateway, grpcPort, ipcPort, jiuwenPort },
+      ...gateway,
+      grpcPort,
+      ipcPort,
+      jiuwenPort,
       rpc: async (...request) => resultOf(await post(...request)),
       /** Sends it again whenever it is refused with a time to do that. */
       async rpcUntilTaken(...request) {

@@ -3,6 +3,7 @@ import type grpc from "@grpc/grpc-js";
 import {
   anonymous,
   budget,
+  countUsers,
   type HttpExchange,
   onAbort,
   outOfMemory,
@@ -31,7 +32,6 @@ export class GrpcExchange implements HttpExchange {
   readonly #outbox: Outbox;
   readonly #statusOf: (error: unknown) => Partial<grpc.StatusObject>;
   readonly #over = new AbortController();
-  #users = 0;
   #release?: Release;
 
   constructor(stream: Stream, statusOf: (error: unknown) => Partial<grpc.StatusObject>) {
@@ -45,14 +45,7 @@ export class GrpcExchange implements HttpExchange {
     );
   }
 
-  retain(): () => void {
-    let isHeld = true;
-    this.#users++;
-    return () => {
-      if (isHeld && --this.#users === 0) this.#release?.();
-      isHeld = false;
-    };
-  }
+  readonly retain = countUsers({ last: () => this.#release?.() });
 
   onEnd(listener: () => void): void {
     onAbort(this.#over.signal, listener);

@@ -1,7 +1,7 @@
 import type { AgentBackend } from "../backends.js";
 import type { Context } from "../context.js";
 import { createMessage, type Message } from "../message.js";
-import type { Turn } from "../ports/model.js";
+import type { ModelRequest, Turn } from "../ports/model.js";
 import { readAnswer } from "../question.js";
 import type { Task, Tasks } from "../tasks.js";
 import { type Bookmark, Bookmarks } from "./bookmarks.js";
@@ -23,7 +23,7 @@ export interface ReplyIds {
   previous?: {
     id: string;
     /** The request with all that came before it. It is read only if the agent has to be told. */
-    whole(): Promise<History>;
+    whole(): Promise<Pick<ModelRequest, "instructions" | "turns">>;
   };
 }
 
@@ -142,8 +142,13 @@ export class Chat {
   }
 
   #inFirstFormat(by: string | History): Promise<Bookmark | undefined> {
-    const [tasks, bookmarks, { caller }] = [this.#tasks, this.#bookmarks, this.#context];
-    return readFirstFormat({ tasks, bookmarks, caller, agent: this.#agent.name }, by);
+    const search = {
+      tasks: this.#tasks,
+      bookmarks: this.#bookmarks,
+      caller: this.#context.caller,
+      agent: this.#agent.name,
+    };
+    return readFirstFormat(search, by);
   }
 
   async #open(bookmark: Bookmark | undefined): Promise<Place | undefined> {

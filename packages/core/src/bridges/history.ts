@@ -22,7 +22,8 @@ export async function digest(...values: unknown[]): Promise<string> {
 
 /** The hash of a history that goes on with `turns`, which end with the assistant's. */
 export async function extendHash(hash: string, turns: readonly Turn[]): Promise<string> {
-  let [extended, from] = [hash, 0];
+  let extended = hash;
+  let from = 0;
   for (const [at, { role }] of turns.entries()) {
     if (role !== "assistant") continue;
     extended = await digest(extended, turns.slice(from, at + 1).map(identify));

@@ -54,7 +54,8 @@ export function toMessages(
       const tool_calls = parts
         .filter((part) => part.type === "tool-call")
         .map(({ id, name, arguments: args, unparsed }) => ({
-          ...{ id, name },
+          id,
+          name,
           // Providers leave `invalid_tool_calls` out of a request, and then refuse the call's result.
           args: unparsed === undefined ? toPlain(args, warn) : { INVALID_JSON: unparsed },
         }));

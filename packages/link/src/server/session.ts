@@ -44,7 +44,11 @@ export class Session {
     const { framing, limits, logger } = site;
     this.#client = { requests: site.requests, caller: isLocal ? anonymous.id : undefined };
     this.link = new Link(socket, {
-      ...{ framing, limits, logger, name: framing.serverName, client: this.#client },
+      framing,
+      limits,
+      logger,
+      name: framing.serverName,
+      client: this.#client,
       intercept: (packet) => this.#intercept(packet),
       request: (request, incoming) => this.#request(request, incoming),
       text: framing.textBytes

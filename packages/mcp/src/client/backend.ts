@@ -68,7 +68,9 @@ export class McpBackend {
   constructor(settings: Settings, dialer: Dialer, name: string, logger: Logger) {
     const { spawns } = dialer;
     const links = new Links({
-      ...{ name, dialer, logger },
+      name,
+      dialer,
+      logger,
       idleMs: durationMs(settings.idleTimeout ?? "30m"),
       outdated: (seat, change) => this.#looks.outdated(seat, change),
     });
@@ -76,7 +78,9 @@ export class McpBackend {
     this.#spawns = spawns;
     this.#seating = new Seating(settings, spawns, () => links.isModern === true);
     this.#looks = new Looks({
-      ...{ name, links, spawns },
+      name,
+      links,
+      spawns,
       all: Object.values(looks),
       use: (seat, context, work) => this.#use(seat, context, work),
     });

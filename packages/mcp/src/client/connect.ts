@@ -104,6 +104,7 @@ function hasNo(what: string): (error: unknown) => never {
 }
 
 function toolFilter({ include, exclude }: Settings): (name: string) => boolean {
-  const [included, excluded] = [include, exclude].map((globs) => globs && matcher(globs));
+  const included = include && matcher(include);
+  const excluded = exclude && matcher(exclude);
   return (name) => (included?.(name) ?? true) && !excluded?.(name);
 }

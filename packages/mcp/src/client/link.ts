@@ -212,7 +212,10 @@ export class Link {
     if (this.#isOver) watchdog.close();
     this.#watchdog = watchdog;
     this.#sender = new Sender({
-      ...{ name, transport, agreement, watchdog },
+      name,
+      transport,
+      agreement,
+      watchdog,
       capabilities: this.#capabilities,
       listTools: (context) => this.listTools(context),
     });

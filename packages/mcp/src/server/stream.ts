@@ -53,7 +53,11 @@ export function serveMcp(duplex: Duplex, options: StreamOptions & McpSettings): 
     // The end of the input stops a request only once it has had time to finish.
     onAbort(signal, () => hasCode(signal.reason, "unavailable") || stop.abort(signal.reason));
     const reply = methods.handle(request, client, {
-      ...{ ...channel, caller, backend, startedAt: performance.now(), canStream: true },
+      ...channel,
+      caller,
+      backend,
+      startedAt: performance.now(),
+      canStream: true,
       retain: () => budget().requests.force({ caller: caller.id }, weigh(params)),
       onAbort: (listener) =>
         void onAbort(stop.signal, () => listener(stopReason(stop.signal.reason))),

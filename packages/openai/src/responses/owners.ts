@@ -32,7 +32,8 @@ export class Owners {
 
   /** Where callers are not told apart, what is nobody's is everybody's. */
   async isOwn(exchange: Exchange, id: string): Promise<boolean> {
-    const [key, caller] = [stableId(id), exchange.caller.id];
+    const key = stableId(id);
+    const caller = exchange.caller.id;
     if (this.#recent.get(key, caller)) return true;
     if (((await recordsOf(exchange).get(key)) ?? anonymous.id) !== caller) return false;
     this.#recent.add(key, caller, caller);

@@ -120,7 +120,8 @@ function readItem(
   toolbox: Toolbox,
   losses: Losses,
 ): Turn | undefined {
-  const [type, { role }] = [typeOf(item), item];
+  const type = typeOf(item);
+  const { role } = item;
   const result = (parts: Part[]): Turn => ({
     role: "user",
     parts: [{ type: "tool-result", id: needText(item, "call_id", at), parts }],

@@ -59,7 +59,10 @@ export class ResponsesWriter implements ReplyWriter {
     this.#declared = declared;
     this.#model = model;
     this.#response = {
-      ...{ id, object: "response", created_at: Math.floor(Date.now() / 1000), model },
+      id,
+      object: "response",
+      created_at: Math.floor(Date.now() / 1000),
+      model,
       ...{ status: "in_progress", error: null, incomplete_details: null, output: [], usage: null },
       ...Object.fromEntries(repeated),
     };

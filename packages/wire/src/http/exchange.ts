@@ -1,4 +1,11 @@
-import { anonymous, budget, type HttpExchange, type ProtoError, type Release } from "@proto/core";
+import {
+  anonymous,
+  budget,
+  countUsers,
+  type HttpExchange,
+  type ProtoError,
+  type Release,
+} from "@proto/core";
 import { holdRequest } from "../hold-request.js";
 import { tooLarge } from "../lines.js";
 import { callerLeft } from "./body.js";
@@ -13,20 +20,12 @@ export type BodySource = (take: (chunk: Uint8Array) => Promise<void> | undefined
 export abstract class Exchange implements HttpExchange {
   caller?: string;
   isSubscription?: boolean;
-  #users = 0;
   #release?: Release;
 
   abstract onEnd(listener: () => void): void;
   abstract abort(reason: ProtoError): void;
 
-  retain(): () => void {
-    let isHeld = true;
-    this.#users++;
-    return () => {
-      if (isHeld && --this.#users === 0) this.#release?.();
-      isHeld = false;
-    };
-  }
+  readonly retain = countUsers({ last: () => this.#release?.() });
 
   /** A body that has no room is left with its sender, so waiting costs this process nothing. */
   async readBody(declared: number, maxBytes: number, source: BodySource): Promise<string> {
