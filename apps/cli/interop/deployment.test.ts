@@ -17,6 +17,9 @@ import { bin, directory, freshPath, listening, peer, proto, start } from "../tes
 import { pathWith } from "../test/stand-ins.js";
 import { startNginx } from "./nginx.js";
 
+const team = "the-key-of-the-team";
+const oncall = "the-key-of-who-is-on-call";
+
 const file = (name) =>
   readFileSync(new URL(`../../../examples/deployment/${name}`, import.meta.url), "utf8");
 
@@ -30,7 +33,7 @@ test("systemd finds no fault in the unit, which outwaits the config's grace peri
 });
 
 describe("two nodes behind nginx", () => {
-  const headers = { Authorization: "Bearer team" };
+  const headers = { Authorization: `Bearer ${team}` };
   const options = { serviceParameters: headers };
   const nodes = [];
   let [postgres, nginx, site, url, startNode] = [];
@@ -61,7 +64,7 @@ describe("two nodes behind nginx", () => {
     };
     const cwd = directory({
       "proto.yaml": config,
-      "proto.env": "TEAM_KEY=team\nONCALL_KEY=oncall\nGEMINI_API_KEY=k\n",
+      "proto.env": `TEAM_KEY=${team}\nONCALL_KEY=${oncall}\nGEMINI_API_KEY=k\n`,
     });
     const env = { PATH: pathWith({ gemini: peer("acp-agent") }) };
     startNode = (index) =>
@@ -118,7 +121,7 @@ describe("two nodes behind nginx", () => {
     await expect.poll(() => existsSync(stopped)).toBe(true);
 
     for (const node of nodes) {
-      const metrics = await fetch(`${node.url}/metrics`, { headers: { "x-api-key": "oncall" } });
+      const metrics = await fetch(`${node.url}/metrics`, { headers: { "x-api-key": oncall } });
       expect(await metrics.text()).toMatch(/proto_http_requests_total\{status="200"\} [3-9]/);
     }
   });
@@ -162,7 +165,7 @@ describe("two nodes behind nginx", () => {
     connection.close();
 
     const gate = freshPath();
-    const stream = new OpenAI({ baseURL: `${url}/v1`, apiKey: "team" }).chat.completions
+    const stream = new OpenAI({ baseURL: `${url}/v1`, apiKey: team }).chat.completions
       .stream({ model: "coder", messages: [{ role: "user", content: `stream ${gate}` }] })
       .on("content", () => writeFileSync(gate, ""));
     expect(await stream.finalContent()).toBe("one two");

@@ -65,7 +65,13 @@ describe("an agent as a model", () => {
       coder: { protocol: "acp", command: peer("acp-agent") },
       doomed: { protocol: "acp", command: peer("acp-agent") },
     };
-    const keys = { ann: { key: "ann" }, bob: { key: "bob" }, op: { key: "op", admin: true } };
+    // Chats that are the same word for word are told apart by their keys.
+    const names = ["ann", "bob"].flatMap((id) => [
+      id,
+      ...Object.keys(chats).map((api) => id + api),
+    ]);
+    const keys = Object.fromEntries(names.map((key) => [key, { key }]));
+    keys.op = { key: "op", admin: true };
     cwd = directory({ "proto.json": { agents, auth: { keys } } });
     gateway = await serve(cwd);
   });
@@ -82,7 +88,7 @@ describe("an agent as a model", () => {
     });
 
   describe.each(Object.keys(chats))("over %s", (api) => {
-    const chat = (model, key = "ann") => chats[api](gateway.url, key, model);
+    const chat = (model, key = "ann") => chats[api](gateway.url, key + api, model);
 
     test("it keeps a conversation, and never gives it to another caller", async () => {
       const [ann, bob] = [chat("coder"), chat("coder", "bob")];
@@ -121,7 +127,9 @@ describe("an agent as a model", () => {
 
     test("a failure after dispatch is not tried again by the SDK", async () => {
       const list = () =>
-        fetch(`${gateway.url}/console/api/tasks?agent=doomed`, { headers: { "x-api-key": "ann" } });
+        fetch(`${gateway.url}/console/api/tasks?agent=doomed`, {
+          headers: { "x-api-key": `ann${api}` },
+        });
       const count = async () => (await (await list()).json()).tasks.length;
       const before = await count();
       await expect(chat("doomed")(`die ${cwd}`)).rejects.toMatchObject({ status: 502 });

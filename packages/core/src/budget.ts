@@ -71,6 +71,17 @@ export class BytePool extends Shares {
 }
 
 /**
+ * A part whose holders may keep their bytes for long, as a task at a question or a slow reader does.
+ * Nobody should wait for that, so a party that holds none may go past the capacity by half.
+ */
+class LendingPool extends BytePool {
+  override hasRoom(party: Party, bytes = 1): boolean {
+    const mayBorrow = this.heldBy(party) === 0 && this.used + bytes <= 1.5 * this.capacity;
+    return mayBorrow || super.hasRoom(party, bytes);
+  }
+}
+
+/**
  * The bytes that peers can make a process hold: under a third of its heap, since each is copied a few
  * times on its way through. It has a part for each stage of a call, so that a later stage never waits
  * for room that an earlier one is holding for it.
@@ -79,11 +90,11 @@ export class Budget {
   /** The bodies and frames of requests that are being served. */
   readonly requests = new BytePool(0);
   /** The messages and conversation states of running tasks. A queued task's are in its store. */
-  readonly tasks = new BytePool(0);
+  readonly tasks: BytePool = new LendingPool(0);
   /** Large events that followers have in hand. One may put a reply together before it lets go. */
-  readonly events = new BytePool(0);
+  readonly events: BytePool = new LendingPool(0);
   /** Replies that are being put together, or that their peer has not read. */
-  readonly replies = new BytePool(0);
+  readonly replies: BytePool = new LendingPool(0);
   /** The most that is put together in one piece, as a task's whole result or a model's history is. */
   largest = 0;
   /** The limit that the others are derived from. */

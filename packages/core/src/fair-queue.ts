@@ -21,10 +21,6 @@ export class FairQueue {
     return this.#queues.size > 0;
   }
 
-  get parties(): Iterable<string> {
-    return this.#queues.keys();
-  }
-
   /** Rejects with the reason if `signal` aborts first. */
   wait<Value>(party: string, wanted: Wanted<Value>, signal?: AbortSignal): Promise<Value> {
     const queue = this.#queues.get(party) ?? new Set();

@@ -21,6 +21,13 @@ test.each([
 test.each([
   ["repos/*", "repos/a/b", true],
   ["repos/*", "repo/a", false],
+  ["**/delete", "delete", true],
+  ["**/delete", "a/b/delete", true],
+  ["**/delete", "undelete", false],
+  ["repos/**", "repos", true],
+  ["repos/**", "repository", false],
+  ["{a/**,b}", "a/c", true],
+  ["file:///**/*.md", "file:///a.md", true],
   ["a?b", "a/b", true],
   ["{read,list}_*", "list_files/deep", true],
   ["{read,list}_*", "write_file", false],

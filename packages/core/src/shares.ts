@@ -47,13 +47,6 @@ export class Shares {
     return this.#byParty.get(keyOf(party)) ?? 0;
   }
 
-  /** Whether a party that holds less than this one is waiting. */
-  keepsWaiting(party: Party): boolean {
-    const held = this.heldBy(party);
-    for (const key of this.#queue.parties) if ((this.#byParty.get(key) ?? 0) < held) return true;
-    return false;
-  }
-
   hasRoom(party: Party, amount = 1): boolean {
     const { caller, backend } = party;
     const free = this.capacity - this.#used;

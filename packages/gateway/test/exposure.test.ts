@@ -67,6 +67,27 @@ describe("with auth, a toolset's command", () => {
     },
   );
 
+  const running = (...command) => given("", { tools: { files: { protocol: "mcp", command } } });
+
+  test.each(["server .", "server .; true", 'server "$PWD"'])(
+    "nor by a shell's %s",
+    async (line) => {
+      await expect(open(running("bash", "-lc", line))).rejects.toThrow("the env file");
+    },
+  );
+
+  test("nor the store itself", async () => {
+    const file = given("tasks.db", { store: "sqlite:tasks.db" });
+    await expect(open(file)).rejects.toThrow(/the store \S+tasks\.db/);
+  });
+
+  test.each([
+    ["python", "-c", "print(4 / 2)"],
+    ["node", "--env-file=private/proto.env", "server.js"],
+  ])("may be %s %s %s", async (...command) => {
+    expect((await open(running(...command))).configs.files.command).toEqual(command);
+  });
+
   test("nor a link to it", async () => {
     const file = given("link");
     symlinkSync("private", join(dirname(file), "link"));

@@ -31,8 +31,8 @@ export class Retention {
   }
 
   /**
-   * Deletes what has expired, until `signal` aborts. A task that was stored without an expiry has this
-   * engine's retention, if it `serves` that task's agent. Never rejects.
+   * Deletes what has expired, until `signal` aborts. A task that was stored without an expiry goes only
+   * if this engine `serves` its agent, and by the longest retention of any engine. Never rejects.
    */
   async keepPruning(
     serves: (agent: string) => boolean,
@@ -45,9 +45,10 @@ export class Retention {
       try {
         await this.#clock.advance();
         const now = Math.min(Date.now(), this.#clock.now);
+        const before = now - (await this.#longest());
         for (let hasMore = true; hasMore && !signal.aborted; ) {
           const startedAt = performance.now();
-          hasMore = await this.#store.prune(now, { before: now - this.#ms, serves });
+          hasMore = await this.#store.prune(now, { before, serves });
           // However much there is to delete, writers have the store four fifths of the time.
           if (hasMore) await rest(4 * (performance.now() - startedAt));
         }
@@ -56,5 +57,13 @@ export class Retention {
       }
       await rest(intervalMs);
     }
+  }
+
+  /** Of all engines that have pruned this store, as this one is about to. */
+  async #longest(): Promise<number> {
+    const records = this.#store.records("tasks/retentions", { expiry: () => forever });
+    const known = (await records.list()).map(([ms]) => Number(ms));
+    if (!known.includes(this.#ms)) await records.put(`${this.#ms}`, true);
+    return Math.max(this.#ms, ...known);
   }
 }

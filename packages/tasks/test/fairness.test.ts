@@ -1,5 +1,5 @@
-import { abortable, createMessage } from "@proto/core";
-import { expect, test } from "vitest";
+import { abortable, budget, createMessage } from "@proto/core";
+import { expect, onTestFinished, test } from "vitest";
 import { backend, engine, start } from "./harness.js";
 
 test("turns on a hung agent leave room for other callers, and for other agents", async () => {
@@ -15,4 +15,21 @@ test("turns on a hung agent leave room for other callers, and for other agents",
     const { id } = await start(tasks, healthy, { caller, message: createMessage("hi") });
     await expect.poll(async () => (await tasks.get(id, caller)).state).toBe("completed");
   }
+});
+
+test("large tasks at a question do not hold up another caller's large message", async () => {
+  const { heapBytes } = budget();
+  budget().resize(16e6);
+  onTestFinished(() => budget().resize(heapBytes));
+  const tasks = engine();
+  const asking = backend(
+    async (_message, { ask }) => void (await ask({ kind: "text", text: "?" })),
+  );
+  const large = (bytes) => createMessage("x".repeat(bytes));
+  for (const bytes of [370e3, 370e3]) {
+    const { id } = await start(tasks, asking, { message: large(bytes) });
+    await expect.poll(async () => (await tasks.get(id, { id: "ann" })).question).toBeDefined();
+  }
+  const fields = { caller: { id: "bob" }, message: large(350e3) };
+  expect((await start(tasks, asking, fields)).state).toBe("working");
 });

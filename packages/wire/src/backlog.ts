@@ -14,8 +14,8 @@ let timer: NodeJS.Timeout | undefined;
 
 /**
  * What a connection holds for its peer: output that it has not read, or a frame that it has half
- * sent. A caller's counts against its share of the process's budget. A peer that keeps moving is
- * never dropped. One that has stalled is, when the room is needed.
+ * sent. A caller's counts against its share of the process's budget. A peer that has stalled is
+ * dropped when the room is needed.
  */
 export class Backlog {
   readonly #owner: BacklogOwner;
@@ -74,10 +74,9 @@ export class Backlog {
     const { replies, events } = budget();
     const { used, capacity } = replies;
     if (used > 2 * capacity) return looksIn(1);
-    // Sooner than the caller who is waiting would be refused.
-    if (replies.keepsWaiting(this.#party) || events.keepsWaiting(this.#party)) return looksIn(5);
-    if (used > capacity) return looksIn(10);
-    // A follower keeps its event until its peer has read what was made of it.
-    return replies.hasWaiters || events.hasWaiters ? looksIn(30) : Number.POSITIVE_INFINITY;
+    // The system's buffers hide a slow reader's progress for many seconds at a time. A follower
+    // keeps its event until its peer has read what was made of it.
+    const isNeeded = used > capacity || replies.hasWaiters || events.hasWaiters;
+    return isNeeded ? looksIn(30) : Number.POSITIVE_INFINITY;
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { createMessage, defineAgent, textOf } from "@proto/core";
 import { describe, expect, test, vi } from "vitest";
 import { cluster } from "./nodes.js";
@@ -71,6 +72,33 @@ describe("a history", () => {
     expect(deployed).toEqual(["deploy: 1", "deploy: 2", "deploy: 3"]);
   });
 
+  test("that a named chat has too answers no question", async () => {
+    const { ann, deployed } = await setUp();
+    await chat(ann, "", ["deploy"]);
+    await chat(ann, "", ["deploy"], { "x-conversation-id": "c" });
+    await chat(ann, "", ["deploy", question, "yes"]);
+    expect(deployed).toEqual([]);
+  });
+
+  test("that a stopped stream has too is not continued", async () => {
+    const conversations = [];
+    const ops = defineAgent({ name: "ops" }, async function* (_message, context) {
+      const isSecond = conversations.push(context.conversation.id) === 2;
+      yield "ok";
+      if (isSecond) await once(context.signal, "abort");
+    });
+    const { ann, gateway } = await cluster({ agents: { ops } })();
+    await chat(ann, "", ["hi"]);
+    const messages = [{ role: "user", content: "hi" }];
+    const stream = await ann.chat.completions.create({ model: "ops", messages, stream: true });
+    for await (const { choices } of stream) if (choices[0].delta.content) break;
+    await expect
+      .poll(() => gateway.tasks.records("bookmarks").list())
+      .toMatchObject([[expect.any(String), "ambiguous"]]);
+    await chat(ann, "", ["hi", "ok", "go on"]);
+    expect(new Set(conversations).size).toBe(3);
+  });
+
   test("is continued by one of many forks at once, on any node", async () => {
     const { ann, told, start } = await setUp();
     const clients = [ann, (await start()).ann];
@@ -119,6 +147,16 @@ describe("previous_response_id", () => {
     for (const input of ["yes", "no"]) await respond(ann, input, { previous_response_id: id });
     expect(deployed).toEqual(["deploy: yes"]);
     expect(told[1].text).toBe(`user: deploy\n\nassistant: ${question}\nno`);
+  });
+
+  test("forks once its conversation has gone on by name", async () => {
+    const { ann, told } = await setUp();
+    const headers = { "x-conversation-id": "c" };
+    const { id } = await ann.responses.create({ model: "ops", input: "one" }, { headers });
+    await chat(ann, "", ["two"], headers);
+    await respond(ann, "three", { previous_response_id: id });
+    const [first, second, third] = told.map(({ conversation }) => conversation);
+    expect([second === first, third === first]).toEqual([true, false]);
   });
 
   test("may give way to the whole history", async () => {

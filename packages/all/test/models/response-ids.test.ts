@@ -24,6 +24,8 @@ test.each([
   const input = [{ type: "item_reference", id: output[0].id }];
   await expect(ask(bob, { previous_response_id: id })).rejects.toMatchObject(notFound);
   await expect(ask(bob, { input })).rejects.toMatchObject(notFound);
+  const reasoning = [{ type: "reasoning", id: output[0].id, summary: [] }];
+  await expect(ask(bob, { input: reasoning })).rejects.toMatchObject(notFound);
   expect(upstream.requests).toHaveLength(1);
   await ask(ann, { previous_response_id: id });
   expect(upstream.last.previous_response_id).toBe(id);

@@ -32,6 +32,7 @@ class Exchange {
   readonly #context: Context;
   #reply = "";
   #isDispatched = false;
+  #isMarked = false;
 
   constructor(chat: Chat, tasks: Tasks, request: ModelRequest, context: Context) {
     this.#chat = chat;
@@ -47,6 +48,9 @@ class Exchange {
       throw this.#isDispatched && !this.#context.signal.aborted
         ? ProtoError.from(error).afterDispatch()
         : error;
+    } finally {
+      // The caller hears of the failure itself, which a store that is down must not hide.
+      if (this.#reply && !this.#isMarked) await this.#chat.markBroken(this.#reply).catch(() => {});
     }
   }
 
@@ -79,6 +83,7 @@ class Exchange {
     const isLeft = !isFinished(state) && !asked;
     // Before the question is shown, since an answer may come at once.
     await this.#chat.mark(this.#reply, { task: id, seen: seq, isLeft, question: asked?.id });
+    this.#isMarked = true;
     yield* last;
     yield { type: "end", reason: question || isFinished(state) ? "stop" : "length" };
   }

@@ -15,6 +15,8 @@ export type Bookmark = {
   question?: string;
   /** Only the request that takes this goes on from here. A named conversation has none. */
   ticket?: string;
+  /** For a named conversation: the ticket of its latest reply's id, which a turn by name uses up. */
+  replyTicket?: string;
   /** The hash of the history up to here. */
   hash?: string;
 };
@@ -22,7 +24,8 @@ export type Bookmark = {
 /** What a bookmark is found by: a reply's id, a conversation's name, or the hash of a history. */
 export type Label = ["reply" | "name" | "history", string];
 
-const ambiguous = "ambiguous";
+/** Why a history continues nothing: two conversations have had it, or one that cannot go on by it. */
+type DeadEnd = "ambiguous" | "closed";
 
 /** One caller's bookmarks in its conversations with one agent. */
 export class Bookmarks {
@@ -42,7 +45,7 @@ export class Bookmarks {
     return digest(this.#caller.id, this.#agent, label);
   }
 
-  async get(label: Label): Promise<Bookmark | typeof ambiguous | undefined> {
+  async get(label: Label): Promise<Bookmark | DeadEnd | undefined> {
     return (await this.#records.get(await this.keyOf(label))) as Bookmark | undefined;
   }
 
@@ -51,19 +54,20 @@ export class Bookmarks {
   }
 
   /** Once two conversations have had a history, it stands for neither: either could send it again. */
-  async putByHistory(hash: string, bookmark: Bookmark): Promise<void> {
+  async putByHistory(hash: string, bookmark: Bookmark | "closed"): Promise<void> {
     const label: Label = ["history", hash];
     const key = await this.keyOf(label);
     if (await this.#records.add(key, bookmark)) return;
     const other = await this.get(label);
-    if (other === ambiguous || other?.ticket !== bookmark.ticket)
-      await this.#records.put(key, ambiguous);
+    const isSame =
+      typeof other === "object" && bookmark !== "closed" && other.ticket === bookmark.ticket;
+    if (!isSame) await this.#records.put(key, "ambiguous");
   }
 
   /** Whether another conversation had this history, and is no longer waiting there for an answer. */
   async isSpent(hash: string, ticket: string): Promise<boolean> {
     const other = await this.get(["history", hash]);
-    if (other === ambiguous) return true;
+    if (typeof other === "string") return true;
     if (!other || other.ticket === ticket) return false;
     const question = (await this.taskOf(other))?.question;
     return !question || question.id !== other.question;
@@ -84,11 +88,11 @@ export class Bookmarks {
   }
 
   /** Of all requests that try, on any node, one succeeds. */
-  async take({ ticket }: Bookmark): Promise<boolean> {
+  async take(ticket: string | undefined): Promise<boolean> {
     return ticket === undefined || this.#records.add(`taken ${ticket}`, true);
   }
 
-  async giveBack({ ticket }: Bookmark): Promise<void> {
+  async giveBack(ticket: string | undefined): Promise<void> {
     if (ticket !== undefined) await this.#records.delete(`taken ${ticket}`);
   }
 }

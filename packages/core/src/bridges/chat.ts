@@ -77,7 +77,7 @@ export class Chat {
 
   /** The caller is only told more, so whoever goes on from this reply or the one before is one. */
   stay({ bookmark }: Place): void {
-    this.#ticket = bookmark.ticket ?? this.#ticket;
+    this.#ticket = bookmark.ticket ?? bookmark.replyTicket ?? this.#ticket;
   }
 
   /** Gives the new turns to the agent: as the answer to its question, or as a task. */
@@ -101,12 +101,18 @@ export class Chat {
     const { own } = this.#ids;
     const hash = await this.#hashWith(reply);
     const bookmark = { ...at, ticket: this.#ticket, hash };
+    const named = { ...at, replyTicket: own && this.#ticket };
     await Promise.all([
-      name === undefined
-        ? this.#bookmarks.putByHistory(hash, bookmark)
-        : this.#bookmarks.put(["name", name], at),
+      // A named chat's history sent without its name must not be taken for another chat's.
+      this.#bookmarks.putByHistory(hash, name === undefined ? bookmark : "closed"),
+      name !== undefined && this.#bookmarks.put(["name", name], named),
       own && this.#bookmarks.put(["reply", own], bookmark),
     ]);
+  }
+
+  /** For a reply that broke off. Its caller may send that much back, and another chat's may be the same. */
+  async markBroken(reply: string): Promise<void> {
+    await this.#bookmarks.putByHistory(await this.#hashWith(reply), "closed");
   }
 
   /** It is "other" if this agent did not give that reply, or the store has no mark of it. */
@@ -132,6 +138,7 @@ export class Chat {
     const earlier = await this.#earlier();
     if (earlier.turns.length === 0) return undefined;
     const found = await this.#bookmarks.get(["history", await this.#earlierHash()]);
+    if (found === "closed") return undefined;
     if (found !== "ambiguous") return this.#open(found ?? (await this.#inFirstFormat(earlier)));
     this.#context.warn({
       feature: "conversation",
@@ -162,12 +169,14 @@ export class Chat {
     const { question } = task;
     const message = createMessage(this.#newTurns.flatMap(({ parts }) => parts));
     const reply = question && { questionId: question.id, answer: readAnswer(question, message) };
-    if (!(await this.#bookmarks.take(bookmark))) return undefined;
+    const ticket = bookmark.ticket ?? bookmark.replyTicket;
+    const isFirst = await this.#bookmarks.take(ticket);
+    if (!isFirst && bookmark.ticket) return undefined;
     try {
       if (!reply) return await this.#start(message, task.conversationId);
       return await this.#tasks.answer(task.id, this.#context.caller, { ...reply, attended: false });
     } catch (error) {
-      await this.#bookmarks.giveBack(bookmark);
+      if (isFirst) await this.#bookmarks.giveBack(ticket);
       throw error;
     }
   }

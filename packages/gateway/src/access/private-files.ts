@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { stringifyJson } from "@proto/core";
-import { foldersGiven, isWithin } from "../config/folders.js";
+import { isWithin, pathsGiven } from "../config/folders.js";
 import type { LoadedConfig } from "../config/load.js";
 import { mistake } from "../config/source.js";
 import { sqlitePath } from "../store.js";
@@ -39,11 +39,13 @@ export function checkFoldersGiven(loaded: LoadedConfig, ofBackends: string[]): v
   const kept = keptBy(loaded, ofBackends);
   for (const { kind, path, settings } of declarations) {
     if (kind !== "toolset") continue;
-    for (const { argument, folder } of foldersGiven(settings, source.directory)) {
-      const inside = kept.filter((one) => isWithin(folder, one.path));
+    for (const { argument, path: given } of pathsGiven(settings, source.directory)) {
+      // A command that is given an env file or a key by its name takes its own secrets from it.
+      const isTaken = (one: Kept) => one.path === given && given !== sqlitePath(loaded);
+      const inside = kept.filter((one) => isWithin(given, one.path) && !isTaken(one));
       if (inside.length === 0) continue;
       const moves = inside.map(({ advice }) => advice).join(", and ");
-      const problem = `the command is given the folder "${argument}", so its callers could read what the gateway keeps there. Give it another folder, or move out of this one ${moves}`;
+      const problem = `the command is given "${argument}", so its callers could read what the gateway keeps there. Give it another path, or move out of this one ${moves}`;
       throw mistake(source, [...path, "command"], problem);
     }
   }

@@ -1,9 +1,10 @@
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { commandFields } from "@proto/wire";
 
-const home = /^(~|\$\{(userHome|HOME)\})(?=$|[\\/])/;
+const shell = /^((ba|da|z|k|fi)?sh|cmd|pwsh|powershell)(\.exe)?$/i;
+const home = /^(~|\$HOME|\$\{(userHome|HOME)\})(?=$|[\\/])/;
 
 /** Where a path leads once its links are followed. Its end need not exist. */
 function realPath(path: string): string {
@@ -24,23 +25,28 @@ export function isWithin(folder: string, path: string): boolean {
   });
 }
 
-/** The folders that a backend's command is given, each with the argument that names it. */
-export function foldersGiven(
+/** The folders and files that a backend's command is given, each with the argument that names it. */
+export function pathsGiven(
   { command, cwd }: Record<string, unknown>,
   directory: string,
-): { argument: string; folder: string }[] {
-  const [, ...args] = commandFields.command.safeParse(command).data ?? [];
+): { argument: string; path: string }[] {
+  const [program = "", ...args] = commandFields.command.safeParse(command).data ?? [];
   const base = resolve(directory, typeof cwd === "string" ? cwd : ".");
+  const hasShell = [program, ...args].some((word) => shell.test(basename(word)));
   return args.flatMap((argument, index) => {
     // As in `sh -c "server ."`, `--root=.`, `--dirs a,b` and `-v .:/data`.
-    const words = args[index - 1] === "-c" ? argument.split(/[\s"']+/) : [argument];
+    const isScript = hasShell && /^(-\w*c|\/c|-command)$/i.test(args[index - 1] ?? "");
+    const words = isScript ? wordsOf(argument) : [argument];
     const pieces = words.flatMap((word) => [word, ...word.split(/[=,]/)]);
-    const paths = pieces.flatMap((piece) => [piece.replace(/^file:\/\//, ""), piece.split(":")[0]]);
-    return [...new Set(paths)]
-      .flatMap((path) => (path ? resolve(base, path.replace(home, homedir())) : []))
-      .filter(isFolder)
-      .map((folder) => ({ argument, folder }));
+    const paths = pieces.flatMap((piece) => [piece.replace(/^\w+:\/\//, ""), piece.split(":")[0]]);
+    return [...new Set(paths)].flatMap((path) =>
+      path ? { argument, path: resolve(base, path.replace(home, homedir())) } : [],
+    );
   });
+}
+
+function wordsOf(script: string): string[] {
+  return script.replace(/\$(PWD\b|\{PWD\}|\(pwd\))/g, ".").split(/[\s"';&|()]+/);
 }
 
 /** The first of these toolsets, of a config in `directory`, that is given a folder with `path` in it. */
@@ -49,14 +55,6 @@ export function toolsetGiven(
   directory: string,
   path: string,
 ): string | undefined {
-  const holds = ({ folder }: { folder: string }) => isWithin(folder, path);
-  return Object.entries(tools).find(([, one]) => foldersGiven(one, directory).some(holds))?.[0];
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  const holds = (given: { path: string }) => isWithin(given.path, path);
+  return Object.entries(tools).find(([, one]) => pathsGiven(one, directory).some(holds))?.[0];
 }

@@ -32,12 +32,20 @@ export class Owners {
 
   /** Where callers are not told apart, what is nobody's is everybody's. */
   async isOwn(exchange: Exchange, id: string): Promise<boolean> {
+    return ((await this.#ownerOf(exchange, id)) ?? anonymous.id) === exchange.caller.id;
+  }
+
+  async isAnothers(exchange: Exchange, id: string): Promise<boolean> {
+    return ((await this.#ownerOf(exchange, id)) ?? exchange.caller.id) !== exchange.caller.id;
+  }
+
+  async #ownerOf(exchange: Exchange, id: string): Promise<string | undefined> {
     const key = stableId(id);
     const caller = exchange.caller.id;
-    if (this.#recent.get(key, caller)) return true;
-    if (((await recordsOf(exchange).get(key)) ?? anonymous.id) !== caller) return false;
-    this.#recent.add(key, caller, caller);
-    return true;
+    if (this.#recent.get(key, caller)) return caller;
+    const owner = stringOf(await recordsOf(exchange).get(key));
+    if (owner === caller) this.#recent.add(key, caller, caller);
+    return owner;
   }
 }
 

@@ -72,10 +72,18 @@ export async function serveResponses(
 
 async function checkReferences(exchange: Exchange, body: JsonObject, owners: Owners) {
   for (const [index, item] of itemsOf(body).entries()) {
-    if (typeOf(item) !== "item_reference" || (await owners.isOwn(exchange, `${item.id}`))) continue;
+    if (await mayUse(exchange, item, owners)) continue;
     const message = "That item is not known here, or no longer. Send the item itself.";
     throw new ModelError("not_found", message, { param: `input.${index}.id` });
   }
+}
+
+async function mayUse(exchange: Exchange, item: JsonObject, owners: Owners): Promise<boolean> {
+  const type = typeOf(item);
+  if (type === "item_reference") return owners.isOwn(exchange, `${item.id}`);
+  // A backend fills in reasoning from its own store. Clients keep such items for longer than we do.
+  const isFilledIn = type === "reasoning" && item.id && !item.encrypted_content;
+  return !isFilledIn || !(await owners.isAnothers(exchange, `${item.id}`));
 }
 
 function unknownResponse(): ModelError {
