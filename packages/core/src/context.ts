@@ -48,6 +48,10 @@ export interface Peer extends PeerChannel {
 export interface PeerSession extends PeerChannel {
   id: string;
   closed: AbortSignal;
+  /** While the caller has no connection, and so may have left: since when, by `performance.now()`. */
+  readonly awaySince?: number;
+  /** Tells when the caller seems to have left without closing. Returns a function that stops that. */
+  onGone?(listener: () => void): () => void;
   /** Hears the caller's own notifications. Returns a function that stops that. */
   listen(listener: (method: string, params?: JsonObject) => void): () => void;
 }

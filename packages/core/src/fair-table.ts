@@ -11,6 +11,8 @@ export interface FairTableOptions<Value> {
   idleMs?: number;
   /** A busy value is neither expired nor evicted. */
   isBusy?(value: Value): boolean;
+  /** Such a value is evicted before its owner's others. */
+  goesFirst?(value: Value): boolean;
   /** Releases a value that expired or was evicted. */
   drop?(value: Value, reason: ProtoError): void;
 }
@@ -131,9 +133,15 @@ export class FairTable<Value> {
   }
 
   #evictFrom(owner: Owner<Value>): boolean {
-    let entry = owner.oldest;
-    while (entry && this.#options.isBusy?.(entry.value)) entry = entry.newer;
-    if (entry) this.#drop(entry, `There are too many ${this.#options.what}.`);
+    const { what, isBusy, goesFirst } = this.#options;
+    const oldest = (isFit?: (value: Value) => boolean) => {
+      let entry = owner.oldest;
+      while (entry && (isBusy?.(entry.value) || isFit?.(entry.value) === false))
+        entry = entry.newer;
+      return entry;
+    };
+    const entry = (goesFirst && oldest(goesFirst)) ?? oldest();
+    if (entry) this.#drop(entry, `There are too many ${what}.`);
     return entry !== undefined;
   }
 

@@ -3,7 +3,10 @@ import type { Link } from "./link.js";
 import type { Seat } from "./seats.js";
 
 const capacity = 256;
-/** Nothing says that a conversation or a burst of calls is over, so a caller keeps only so many idle links for those. */
+/**
+ * Nothing says that a conversation or a burst of calls is over, and a client may leave its session
+ * without a word. So a caller keeps only so many idle links for the former, and as many for the latter.
+ */
 const maxLeftOver = 32;
 
 export interface Entry {
@@ -29,7 +32,12 @@ export class LinkTable {
 
   constructor(options: LinkTableOptions) {
     this.#options = options;
-    this.#entries = new FairTable({ what: "connections to one backend", capacity, ...options });
+    this.#entries = new FairTable({
+      what: "connections to one backend",
+      capacity,
+      goesFirst: ({ seat }) => seat.session?.awaySince !== undefined,
+      ...options,
+    });
   }
 
   /** Counts as a use. */
@@ -60,16 +68,29 @@ export class LinkTable {
 
   /** Drops what the owner of `seat` has left over beyond its allowance. */
   trim(seat: Seat): void {
-    if (!hasNoEnd(seat)) return;
-    const { isBusy, drop } = this.#options;
-    const idle = this.all().filter(
-      (entry) => entry.seat.owner === seat.owner && hasNoEnd(entry.seat) && !isBusy(entry),
-    );
-    for (const entry of idle.sort((a, b) => b.usedAt - a.usedAt).slice(maxLeftOver)) drop(entry);
+    const { isBusy } = this.#options;
+    if (hasNoEnd(seat)) {
+      this.#keepLatest(seat.owner, (entry) =>
+        hasNoEnd(entry.seat) && !isBusy(entry) ? entry.usedAt : undefined,
+      );
+    } else if (seat.session) {
+      this.#keepLatest(seat.owner, (entry) =>
+        entry.link.isBusy ? undefined : entry.seat.session?.awaySince,
+      );
+    }
   }
 
   clear(): Entry[] {
     return this.#entries.clear();
+  }
+
+  #keepLatest(owner: string, leftOverSince: (entry: Entry) => number | undefined): void {
+    const leftOver = this.all().flatMap((entry) => {
+      const since = entry.seat.owner === owner ? leftOverSince(entry) : undefined;
+      return since === undefined ? [] : [{ entry, since }];
+    });
+    leftOver.sort((a, b) => b.since - a.since);
+    for (const { entry } of leftOver.slice(maxLeftOver)) this.#options.drop(entry);
   }
 }
 

@@ -199,17 +199,22 @@ export class Links {
 
   #admit(entry: Entry): void {
     const { seat, link } = entry;
+    if (seat.session) this.#table.trim(seat);
     try {
       this.#table.add(entry);
     } catch (error) {
       this.#retire(entry);
       throw error;
     }
-    entry.release = onAbort(seat.session?.closed, () => {
+    const end = () => {
       // A task that the session began may still be running.
       link.onIdle = () => this.#retire(entry);
       setImmediate(() => link.hasCalls || this.#retire(entry));
-    });
+    };
+    const releases = [onAbort(seat.session?.closed, end), seat.session?.onGone?.(end)];
+    entry.release = () => {
+      for (const release of releases) release?.();
+    };
   }
 
   /** Children that were started together fail together, which counts once. */

@@ -37,9 +37,10 @@ export class HttpSession implements Channel {
   /** The stream for what belongs to no request. */
   #standalone?: ResumableStream;
   #count = 0;
+  #usedAt = performance.now();
 
   constructor(options: Omit<SessionOptions, "channel">, limits: Limits) {
-    this.session = new Session({ ...options, channel: this });
+    this.session = new Session({ ...options, channel: this, awaySince: () => this.#awaySince() });
     this.backend = options.backend;
     this.#caller = options.caller.id;
     this.#limits = limits;
@@ -48,6 +49,11 @@ export class HttpSession implements Channel {
   get isBusy(): boolean {
     const isWaiting = this.open.values().some(({ isAbandoned }) => !isAbandoned);
     return isWaiting || this.#standalone?.isConnected === true;
+  }
+
+  /** A request of the client's has come. */
+  used(): void {
+    this.#usedAt = performance.now();
   }
 
   notify(method: string, params?: JsonObject): void {
@@ -111,8 +117,11 @@ export class HttpSession implements Channel {
     if (!this.#standalone) {
       this.#standalone = this.newStream("s");
       this.#standalone.lost.addEventListener("abort", () => {
+        const droppedAt = this.#standalone?.droppedAt;
         this.#standalone = undefined;
         this.session.pause();
+        // One that has made a request since then is going on without the stream.
+        if (droppedAt !== undefined && droppedAt > this.#usedAt) this.session.gone();
       });
     }
     return this.#standalone;
@@ -138,5 +147,9 @@ export class HttpSession implements Channel {
     setImmediate(() => {
       for (const stream of this.#streams?.values() ?? []) stream.close();
     });
+  }
+
+  #awaySince(): number | undefined {
+    return this.isBusy ? undefined : Math.max(this.#usedAt, this.#standalone?.droppedAt ?? 0);
   }
 }

@@ -152,6 +152,7 @@ class Endpoint {
     const exchange = new HttpExchange(post, this.#serving.limits, session);
     const releases = [place, exchange.retain(), this.#open.add(exchange)];
     session?.open.set(id, exchange);
+    session?.used();
     void (async () => {
       try {
         exchange.succeed(id, await this.#methods.handle(request, client, exchange));

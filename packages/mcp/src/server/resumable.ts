@@ -15,6 +15,8 @@ let streamCount = 0;
 /** A stream of a session's messages that outlives its connection. An event's id is `STREAM-NUMBER`. */
 export class ResumableStream implements Replayable {
   readonly id: string;
+  /** When it last lost a connection, by `performance.now()`. */
+  droppedAt?: number;
   readonly #key = `${++streamCount}`;
   readonly #caller: string;
   readonly #limits: Limits;
@@ -117,6 +119,7 @@ export class ResumableStream implements Replayable {
   }
 
   #await(): void {
+    if (this.#connection) this.droppedAt = performance.now();
     this.#connection?.end();
     this.#connection = undefined;
     this.#timer = setTimeout(() => this.close(), resumeMs).unref();

@@ -28,6 +28,8 @@ export interface SessionOptions {
   catalog: Catalog;
   /** Reaches the client outside any request. */
   channel: Channel;
+  /** For a transport on which a session outlasts its connections. */
+  awaySince?(): number | undefined;
 }
 
 /**
@@ -41,6 +43,7 @@ export class Session implements PeerSession {
   readonly #closing = new AbortController();
   #caller: Caller;
   #listeners?: Set<Listener>;
+  #onGone?: Set<() => void>;
   #reserved?: Map<string, Release>;
   /** By the resource's URI; the lists are under `undefined`. A paused one has no controller. */
   #watches?: Map<string | undefined, AbortController | undefined>;
@@ -55,6 +58,21 @@ export class Session implements PeerSession {
 
   get closed(): AbortSignal {
     return this.#closing.signal;
+  }
+
+  get awaySince(): number | undefined {
+    return this.#options.awaySince?.();
+  }
+
+  onGone(listener: () => void): () => void {
+    this.#onGone ??= new Set();
+    this.#onGone.add(listener);
+    return () => this.#onGone?.delete(listener);
+  }
+
+  /** The client seems to have left. It may yet come back, so the session stays. */
+  gone(): void {
+    for (const listener of this.#onGone ?? []) listener();
   }
 
   notify(method: string, params?: JsonObject): void {
