@@ -1,9 +1,12 @@
 // A server that says nothing costs one wait, and is replaced. One that is only busy is left alone.
+import { writeFileSync } from "node:fs";
+import { join as joinPath } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, createMessage, defineToolset, modelAsAgent } from "@proto/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sdk1 } from "./hosts.js";
 import { mock } from "./mocked.js";
-import { isRunning } from "./processes.js";
+import { isRunning, scratch } from "./processes.js";
 import { connect, overHttp, serve } from "./support.js";
 
 /** Far less than the ten seconds that a list waits for a backend. */
@@ -68,15 +71,35 @@ describe.each([
 });
 
 test("a child that hangs after a cancelled call is replaced, and its return is announced", async () => {
+  const realNow = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now");
+  onTestFinished(() => clock.mockRestore());
   const { port, started } = mock();
   const host = await (await beside(port))("ann");
+  await host.client.listTools();
   await expect(host.call("hung__block", { forMs: 100_000 }, { timeout: 1000 })).rejects.toThrow();
   expect(await namesOf(host)).toEqual(["healthy__link"]);
   expect(await namesOf(host, promptly)).toEqual(["healthy__link"]);
+  clock.mockImplementation(() => realNow() + 2 * 60 * 1000);
   await expect.poll(() => host.heard("tools/list_changed"), eventually).not.toEqual([]);
   await expect.poll(() => namesOf(host, promptly), eventually).toContain("hung__echo");
   await expect.poll(() => isRunning(started()[0]), eventually).toBe(false);
   expect(await host.say("hung__echo", { text: "back" })).toBe("back");
+});
+
+test("a child with one thread is left to finish a call that was cancelled", async () => {
+  const { say } = mock();
+  const pid = await say("pid");
+  const signal = AbortSignal.timeout(1000);
+  await expect(say("block", { forMs: 22_000 }, { signal })).rejects.toThrow();
+  await sleep(8000);
+  expect(await say("pid")).toBe(pid);
+});
+
+test("a child with one thread is left to build its first list", async () => {
+  const { port, started } = mock({ env: { LIST_MS: "20000" } });
+  expect(await port.listTools(createContext())).toHaveLength(10);
+  expect(started()).toHaveLength(1);
 });
 
 test("an idle child that stops answering is found by a ping", async () => {
@@ -91,10 +114,13 @@ test("a child that answers nothing during a long call is kept, and holds up nobo
   const { port, started } = mock();
   const join = await beside(port);
   const [ann, bob] = [await join("ann"), await join("bob")];
-  const busy = ann.say("hung__block", { forMs: 20_000 });
-  await expect.poll(started).toHaveLength(1);
+  const untilFile = joinPath(scratch(), "done");
+  const busy = ann.say("hung__block", { forMs: 20_000, untilFile }, { timeout: 100_000 });
+  await expect.poll(started, eventually).toHaveLength(1);
   await expect.poll(() => namesOf(ann), eventually).toEqual(["healthy__link"]);
-  expect(await namesOf(bob, promptly)).toContain("hung__echo");
+  expect(await namesOf(bob)).toContain("hung__echo");
+  writeFileSync(untilFile, "");
   expect(await ann.say("hung__pid")).toBe(await busy);
-  expect(await namesOf(ann)).toContain("hung__echo");
+  // It is left out until the last page of the list that it owes has come.
+  await expect.poll(() => namesOf(ann), eventually).toContain("hung__echo");
 });

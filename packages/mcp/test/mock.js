@@ -1,12 +1,12 @@
 // A legacy stdio server with no SDK, for seeing exactly what the gateway does with a child.
 // It adds its pid to the file that STARTS names, and exits at once while the file BROKEN exists.
 // It reads nothing for the first START_MS. It has a tool more for each line of the file EXTRA, and
-// says so when that changes.
+// says so when that changes. Its first list blocks it for LIST_MS.
 import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, EXTRA } = process.env;
+const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, LIST_MS, EXTRA } = process.env;
 appendFileSync(STARTS, `${process.pid}\n`);
 if (BROKEN && existsSync(BROKEN)) process.exit(3);
 if (STUBBORN) {
@@ -20,6 +20,9 @@ const waiting = new Map();
 const cancelled = [];
 let nextId = 0;
 let declared;
+let hasListed = false;
+
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 const request = (method, params) =>
   new Promise((resolve) => {
@@ -77,8 +80,9 @@ const unlisted = {
     notify("tools/list_changed");
     return "grown";
   },
-  block({ forMs }) {
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, forMs);
+  block({ forMs, untilFile }) {
+    block(forMs);
+    while (untilFile && !existsSync(untilFile)) block(50);
     return `${process.pid}`;
   },
 };
@@ -91,6 +95,8 @@ const methods = {
   },
   "logging/setLevel": () => ({}),
   "tools/list"({ cursor = "0" } = {}) {
+    if (LIST_MS && !hasListed) block(Number(LIST_MS));
+    hasListed = true;
     const names = [...Object.keys(tools), ...grown, ...extra()];
     const end = Number(cursor) + 4;
     const page = names

@@ -10,7 +10,7 @@ import { Relay, type RelayOptions } from "./relay.js";
 import { Sender } from "./sender.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { OpenCall } from "./transport.js";
-import { Watchdog } from "./watchdog.js";
+import { type Excuse, Watchdog } from "./watchdog.js";
 import type { Watchers } from "./watchers.js";
 
 /** Nobody can cancel the reading of a list, so each page has a limit. */
@@ -46,6 +46,8 @@ export class Link {
   #rewatching?: NodeJS.Immediate;
   /** Stop the pages that are being read. */
   readonly #pages = new Set<AbortController>();
+  /** The methods of the lists that its server has answered. */
+  readonly #listed = new Set<string>();
   readonly #active = { calls: 0, looks: 0 };
   #isOver = false;
   #closing?: Promise<void>;
@@ -175,6 +177,12 @@ export class Link {
     this.#options.broken(ProtoError.from(reason, "unavailable"), this.#hang !== undefined);
   }
 
+  /** A server may build a list when it is first asked for it, which takes as long as a call. */
+  #excuses(): Excuse[] {
+    const { calls, strays } = this.#relay;
+    return [...calls.all().filter((call) => !call.isLook || call.isFirstLook), ...strays.all()];
+  }
+
   #giveUp(reason: ProtoError): void {
     this.#hang = reason;
     for (const page of this.#pages) page.abort(reason);
@@ -204,7 +212,7 @@ export class Link {
       name,
       pingsIdle: isChild,
       isWaiting: () => this.isBusy,
-      calls: () => neighbours().flatMap((link) => link.#relay.calls.all().filter(isWork)),
+      excuses: () => neighbours().flatMap((link) => link.#excuses()),
       probe: (what, signal) =>
         transport.request(what === "ping" ? ping : "tools/list", params, { signal }),
       hung: (reason) => this.#giveUp(reason),
@@ -233,11 +241,13 @@ export class Link {
       if (this.#relay.audience.requests === 0) this.#giveUp(reason);
     }, pageMs).unref();
     const context = { ...given, signal: AbortSignal.any([given.signal, limit.signal]) };
-    const call = { context, isInteractive: false, isLook: true, answering: 0 };
+    const isFirstLook = !this.#listed.has(method);
+    const call = { context, isInteractive: false, isLook: true, isFirstLook, answering: 0 };
     this.#pages.add(limit);
     return this.#request(method, params, call).finally(() => {
       clearTimeout(timer);
       this.#pages.delete(limit);
+      if (!context.signal.aborted) this.#listed.add(method);
     });
   }
 
@@ -258,6 +268,7 @@ export class Link {
   async #call(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
     const { calls } = this.#relay;
     const progressToken = calls.add(call);
+    call.token = progressToken;
     try {
       const _meta = { ...metaOf(params), ...call.context.trace, progressToken };
       const result = await this.#sender.send(method, { ...params, _meta }, call);
@@ -269,8 +280,4 @@ export class Link {
       call.over?.abort(new ProtoError("cancelled", "The question was withdrawn."));
     }
   }
-}
-
-function isWork({ isLook }: OpenCall): boolean {
-  return !isLook;
 }

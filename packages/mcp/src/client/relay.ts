@@ -15,6 +15,7 @@ import { answer, checkDeclared, mcpPeer, type ServerRequest } from "./answer.js"
 import { Audience } from "./audience.js";
 import { OpenCalls } from "./open-calls.js";
 import type { Seat } from "./seats.js";
+import { Strays } from "./strays.js";
 import type { OpenCall } from "./transport.js";
 
 const maxQuestions = 1000;
@@ -30,6 +31,7 @@ export interface RelayOptions {
 /** Takes what a server sends unasked to whoever caused it, and to nobody if that is in doubt. */
 export class Relay {
   readonly calls = new OpenCalls();
+  readonly strays = new Strays();
   readonly audience = new Audience();
   /** Whether the server has made a request that did not name its call. */
   hasAsked = false;
@@ -48,6 +50,9 @@ export class Relay {
     if (!call.isInteractive) return;
     this.#wasLastCancelled = call.context.signal.aborted;
     this.hasStray ||= this.#wasLastCancelled;
+    if (!this.#wasLastCancelled || call.token === undefined) return;
+    call.leftAt = performance.now();
+    this.strays.add(call.token, { isOver: true, leftAt: call.leftAt });
   }
 
   async request(

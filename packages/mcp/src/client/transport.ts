@@ -8,7 +8,13 @@ export interface OpenCall {
   isInteractive: boolean;
   /** Whether it only reads a list, and so sets nothing going. */
   isLook: boolean;
+  /** Whether it reads a list that its server has not given before. */
+  isFirstLook?: boolean;
+  /** Its progress token, once it is being sent. */
+  token?: number;
   isOver?: boolean;
+  /** When it was cancelled, by `performance.now()`. */
+  leftAt?: number;
   hasResult?: boolean;
   /** How many of the server's requests it is answering. */
   answering: number;

@@ -1,4 +1,5 @@
 import { ProtoError } from "@proto/core";
+import { mayStillRun } from "./strays.js";
 import type { OpenCall } from "./transport.js";
 
 /** Time is counted in ticks, so that a stall of our own process is not blamed on a server. */
@@ -8,13 +9,15 @@ const quiet = { waiting: 5, idle: 15 };
 /** The ticks from a ping until a list is asked for too, since some servers ignore pings, and until the end. */
 const patience = { ping: 5, all: 10 };
 
+export type Excuse = Pick<OpenCall, "isOver" | "leftAt">;
+
 export interface WatchdogOptions {
   name: string;
   /** Whether a server that has nothing to do is pinged too. */
   pingsIdle: boolean;
   isWaiting(): boolean;
-  /** The calls that the server may be working on. */
-  calls(): OpenCall[];
+  /** What the server may be working on. */
+  excuses(): Excuse[];
   /** Settles when the server has answered, in whatever way. */
   probe(what: "ping" | "list", signal: AbortSignal): Promise<unknown>;
   hung(reason: ProtoError): void;
@@ -22,13 +25,13 @@ export interface WatchdogOptions {
 
 /**
  * Finds out that a server has hung. One with a single thread says nothing during a long call, so it
- * is not given up while a call that it had before the ping is still wanted.
+ * is not given up while a call that it had before the ping is open, or was cancelled only lately.
  */
 export class Watchdog {
   readonly #options: WatchdogOptions;
   readonly #timer = setInterval(() => this.#tick(), tickMs).unref();
   #silent = 0;
-  #ping?: { ticks: number; excuses?: OpenCall[]; stop: AbortController };
+  #ping?: { ticks: number; excuses?: Excuse[]; stop: AbortController };
   /** A request went out, and the server has said nothing since. It may have been given up. */
   #isOwed = false;
 
@@ -54,7 +57,7 @@ export class Watchdog {
   }
 
   #tick(): void {
-    const { name, pingsIdle, isWaiting, calls, hung } = this.#options;
+    const { name, pingsIdle, isWaiting, excuses, hung } = this.#options;
     const ping = this.#ping;
     if (!ping) {
       const isOwed = this.#isOwed || isWaiting();
@@ -64,8 +67,8 @@ export class Watchdog {
       return;
     }
     // A tick late, because a call that followed the ping closely may have got ahead of it.
-    ping.excuses ??= calls();
-    if (ping.excuses.some(({ isOver }) => !isOver)) return;
+    ping.excuses ??= excuses();
+    if (ping.excuses.some((excuse) => !excuse.isOver || mayStillRun(excuse))) return;
     if (++ping.ticks === patience.ping) this.#send("list", ping.stop.signal);
     if (ping.ticks < patience.all) return;
     this.close();
