@@ -100,6 +100,13 @@ test("a shared child's only session is asked, until another has used the child",
   expect(await a.say("ask", { text: "?" })).toContain("has served others too");
 });
 
+test("a shared child's second call without a session is not asked, and is told why", async () => {
+  const { join } = await served({ isolation: "per-caller" });
+  const { say } = await person(join, "a", { host: sdk2Modern });
+  expect(await say("ask", { text: "?" })).toBe("a");
+  expect(await say("ask", { text: "?" })).toContain("other calls that came without a session");
+});
+
 test("the questions of one session's parallel calls are each put once, whichever call ends first", async () => {
   const asked = [];
   const elicit = ({ message }) => asked.push(message) && sleep(Number(message), saying(message));

@@ -75,6 +75,7 @@ const unlisted = {
     return "started";
   },
   answeredLater: () => answeredLater,
+  askIf: ({ text }) => (text ? tools.ask({ text }) : "nothing to ask"),
   grow({ text }) {
     grown.push(text);
     notify("tools/list_changed");

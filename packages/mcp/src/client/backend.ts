@@ -19,12 +19,14 @@ import { fromWireResource, fromWireTemplate } from "../resources.js";
 import { at, interactiveMethods } from "../wire.js";
 import { mcpPeer } from "./answer.js";
 import type { Dialer } from "./dial.js";
+import { Habits } from "./habits.js";
 import { wasTurnedAway } from "./http.js";
 import { Lanes } from "./lanes.js";
 import type { Link } from "./link.js";
 import { Links } from "./links.js";
 import type { List } from "./lists.js";
 import { type Look, Looks } from "./looks.js";
+import type { Ride } from "./ride.js";
 import { type Seat, Seating } from "./seats.js";
 
 function listing<Item>(list: Look<Item[]>["list"], which: List<Item>): Look<Item[]> {
@@ -62,7 +64,8 @@ export class McpBackend {
   readonly meter = new Meter();
   readonly #spawns: boolean;
   readonly #seating: Seating;
-  readonly #lanes = new Lanes((seat) => this.links.peek(seat)?.isReady === true);
+  readonly #lanes = new Lanes((seat) => this.links.peek(seat));
+  readonly #habits = new Habits();
   readonly #looks: Looks;
 
   constructor(settings: Settings, dialer: Dialer, name: string, logger: Logger) {
@@ -104,16 +107,20 @@ export class McpBackend {
   }
 
   request(method: string, params: JsonObject, context: Context): Promise<JsonObject> {
-    const send = (seat: Seat) =>
-      this.#use(seat, context, (link) => link.request(method, params, context));
+    const send = (seat: Seat, ride?: Ride) =>
+      this.#use(seat, context, (link) => link.request(method, params, context, ride));
     return this.meter.call(async () => {
       if (!interactiveMethods.has(method)) return send(this.#seating.take(context));
       const own = await this.#seatForCall(context);
       const isLeased = own.use === "lane" && !this.links.isModern;
-      const lease = isLeased ? await this.#lanes.take(own, context) : undefined;
+      const lease = isLeased
+        ? await this.#lanes.take(own, this.#habits.of(own, method, params), context)
+        : undefined;
       const seat = lease?.seat ?? own;
       try {
-        const result = await send(seat);
+        const result = await send(seat, lease?.ride);
+        // A call that failed may not have come as far as its question.
+        if (!result.isError) lease?.ride.subject.seen("quiet");
         this.links.recovered(seat);
         return result;
       } finally {

@@ -1,75 +1,112 @@
 import { type Context, onAbort } from "@proto/core";
+import type { Subject } from "./habits.js";
+import type { Link } from "./link.js";
+import { isDormant, isQuiet, type Ride } from "./ride.js";
 import { laneOf, type Seat } from "./seats.js";
 
 const maxLanes = 64;
-/** A call waits at least this long for a lane that is open, before another is opened for it. */
+/** How long a call waits for the first lane while it is not known whether it could share that. */
+const patienceMs = 2000;
+/** Lanes are opened no faster than this, so that a burst of quick calls needs few. */
 const tickMs = 50;
 
 export interface Lease {
   seat: Seat;
+  ride: Ride;
   release(): void;
+}
+
+interface Waiter {
+  ride: Ride;
+  since: number;
+  admit(index: number): void;
 }
 
 interface Road {
   seat: Seat;
-  taken: Set<number>;
-  waiting: Set<(index: number) => void>;
+  /** The calls on each lane that has any. */
+  lanes: Map<number, Set<Ride>>;
+  waiting: Set<Waiter>;
+  /** When the first lane was last seen starting. Its call had not begun to take any time by then. */
+  startingAt: number;
+  openedAt: number;
   timer?: NodeJS.Timeout;
 }
 
 /**
- * Gives each call of a client without a session a link on which it is the only one, so that a
- * question there is its own. Calls that follow each other all get the first, and so find the state
- * that the one before left.
+ * Places the calls of a client without a session. They go to its first link, where they find the
+ * state that others left, unless a question there could then be that of either of two calls.
  */
 export class Lanes {
   readonly #roads = new Map<string, Road>();
-  readonly #isReady: (seat: Seat) => boolean;
+  readonly #linkOf: (seat: Seat) => Link | undefined;
 
-  constructor(isReady: (seat: Seat) => boolean) {
-    this.#isReady = isReady;
+  constructor(linkOf: (seat: Seat) => Link | undefined) {
+    this.#linkOf = linkOf;
   }
 
-  async take(seat: Seat, context: Context): Promise<Lease> {
+  async take(seat: Seat, subject: Subject, context: Context): Promise<Lease> {
     context.signal.throwIfAborted();
-    const road: Road = this.#roads.get(seat.key) ?? { seat, taken: new Set(), waiting: new Set() };
+    const road = this.#roads.get(seat.key) ?? newRoad(seat);
     this.#roads.set(seat.key, road);
-    const open = this.#free(road, (index) => index === 0 || this.#isReady(laneOf(seat, index)));
-    if (open !== undefined) road.taken.add(open);
-    const index = open ?? (await this.#wait(road, context));
-    return { seat: laneOf(seat, index), release: () => this.#release(road, index) };
+    const ride = { subject };
+    const index =
+      this.#board(road, ride, performance.now()) ?? (await this.#wait(road, ride, context));
+    return { seat: laneOf(seat, index), ride, release: () => this.#release(road, index, ride) };
   }
 
-  #free({ taken }: Road, isFit: (index: number) => boolean = () => true): number | undefined {
-    for (let index = 0; index < maxLanes; index++) {
-      if (!taken.has(index) && isFit(index)) return index;
+  /** Puts a call on a lane, unless it has to wait. */
+  #board(road: Road, ride: Ride, since: number): number | undefined {
+    const index = this.#choose(road, ride, since);
+    if (index !== undefined) road.lanes.set(index, (road.lanes.get(index) ?? new Set()).add(ride));
+    return index;
+  }
+
+  #choose(road: Road, ride: Ride, since: number): number | undefined {
+    const first = road.lanes.get(0);
+    if (canJoin(first, ride)) return this.#isSettled(road.seat, ride) ? 0 : undefined;
+    const now = performance.now();
+    if (!this.#linkOf(road.seat)?.isReady) road.startingAt = now;
+    const asks = (one: Ride) => !isDormant(one) && one.subject.habit() === "asks";
+    const isOverdue = now - Math.max(since, road.startingAt) >= patienceMs;
+    return isOverdue || [ride, ...(first ?? [])].some(asks) ? this.#another(road, ride) : undefined;
+  }
+
+  #another(road: Road, ride: Ride): number | undefined {
+    let unopened: number | undefined;
+    for (let index = 1; index < maxLanes; index++) {
+      const seat = laneOf(road.seat, index);
+      if (!canJoin(road.lanes.get(index), ride) || !this.#isSettled(seat, ride)) continue;
+      if (this.#linkOf(seat) || road.lanes.has(index)) return index;
+      unopened ??= index;
     }
-    return undefined;
+    const now = performance.now();
+    if (now - Math.max(road.openedAt, road.startingAt) < tickMs) return undefined;
+    road.openedAt = now;
+    return unopened;
   }
 
-  #wait(road: Road, { signal, queued }: Context): Promise<number> {
+  /** A call that may ask keeps clear of the last words of one that was just cancelled. */
+  #isSettled(seat: Seat, ride: Ride): boolean {
+    return isQuiet(ride) || !this.#linkOf(seat)?.hasFreshStray;
+  }
+
+  #wait(road: Road, ride: Ride, { signal, queued }: Context): Promise<number> {
     const dequeue = queued?.();
-    let hasWaited = false;
-    // While the first lane is starting, its call has not begun to take any time.
-    road.timer ??= setInterval(() => {
-      const index = hasWaited ? this.#free(road) : undefined;
-      hasWaited = this.#isReady(road.seat);
-      if (index !== undefined) this.#admit(road, index);
-    }, tickMs);
+    road.timer ??= setInterval(() => this.#admit(road), tickMs);
     return new Promise((resolve, reject) => {
       const leave = () => {
         dequeue?.();
-        road.waiting.delete(admit);
-        if (road.waiting.size > 0) return;
-        clearInterval(road.timer);
-        road.timer = undefined;
+        road.waiting.delete(waiter);
+        this.#tidy(road);
       };
       const admit = (index: number) => {
         stopListening();
         leave();
         resolve(index);
       };
-      road.waiting.add(admit);
+      const waiter = { ride, since: performance.now(), admit };
+      road.waiting.add(waiter);
       const stopListening = onAbort(signal, () => {
         leave();
         reject(signal.reason);
@@ -77,16 +114,38 @@ export class Lanes {
     });
   }
 
-  #admit({ taken, waiting }: Road, index: number): void {
-    const [first] = waiting;
-    if (!first) return;
-    taken.add(index);
-    first(index);
+  #admit(road: Road): void {
+    // If a call has to wait, so have the later ones of the same tool.
+    const held = new Set<string>();
+    for (const { ride, since, admit } of road.waiting) {
+      const index = held.has(ride.subject.key) ? undefined : this.#board(road, ride, since);
+      if (index === undefined) held.add(ride.subject.key);
+      else admit(index);
+    }
   }
 
-  #release(road: Road, index: number): void {
-    road.taken.delete(index);
-    this.#admit(road, index);
-    if (road.taken.size === 0) this.#roads.delete(road.seat.key);
+  #release(road: Road, index: number, ride: Ride): void {
+    const lane = road.lanes.get(index);
+    if (lane?.delete(ride) && lane.size === 0) road.lanes.delete(index);
+    this.#admit(road);
+    this.#tidy(road);
   }
+
+  #tidy(road: Road): void {
+    if (road.waiting.size > 0) return;
+    clearInterval(road.timer);
+    road.timer = undefined;
+    if (road.lanes.size === 0) this.#roads.delete(road.seat.key);
+  }
+}
+
+function newRoad(seat: Seat): Road {
+  return { seat, lanes: new Map(), waiting: new Set(), startingAt: 0, openedAt: 0 };
+}
+
+function canJoin(lane: Set<Ride> | undefined, ride: Ride): boolean {
+  for (const other of lane ?? []) {
+    if (!isDormant(other) && !(isQuiet(other) && isQuiet(ride))) return false;
+  }
+  return true;
 }

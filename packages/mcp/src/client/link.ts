@@ -7,6 +7,7 @@ import { type Agreement, modernMeta } from "./handshake.js";
 import { type List, type Manner, readList, toolList } from "./lists.js";
 import { Opening } from "./opening.js";
 import { Relay, type RelayOptions } from "./relay.js";
+import type { Ride } from "./ride.js";
 import { Sender } from "./sender.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { OpenCall } from "./transport.js";
@@ -76,6 +77,10 @@ export class Link {
           this.#relay.notification(method, ...rest);
         } else this.#subscriptions?.acknowledged();
       },
+      lateReply: (token) => {
+        this.#watchdog?.heard();
+        this.#relay.strays.delete(token);
+      },
       closed: (reason) => {
         for (const call of this.#relay.calls.all()) call.over?.abort(reason);
         this.#break(reason);
@@ -109,15 +114,15 @@ export class Link {
     return audience.requests === 0 && !hasAsked && this.#active.looks === 0;
   }
 
-  /** Whether its server asks questions, and may still be running a call that was cancelled. */
-  get isInDoubt(): boolean {
-    return this.#relay.hasAsked && this.#relay.hasStray;
+  /** Whether a call that may ask was cancelled just now, and may still be running. */
+  get hasFreshStray(): boolean {
+    return this.#relay.strays.hasFresh;
   }
 
   /** One request, through however many rounds it takes. The result is without its envelope. */
-  request(method: string, params: JsonObject, context: Context): Promise<JsonObject> {
+  request(method: string, params: JsonObject, context: Context, ride?: Ride): Promise<JsonObject> {
     this.#relay.audience.enter(context);
-    const call = { context, isInteractive: interactiveMethods.has(method), isLook: false };
+    const call = { context, ride, isInteractive: interactiveMethods.has(method), isLook: false };
     return this.#while("calls", () => this.#request(method, params, { ...call, answering: 0 }));
   }
 

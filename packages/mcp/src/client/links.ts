@@ -105,13 +105,8 @@ export class Links {
     this.#restarts.recovered(key);
   }
 
-  /** A call on this seat is over. A lane whose questions can no longer be placed is replaced. */
+  /** A call on this seat is over. */
   left(seat: Seat): void {
-    const entry = this.#table.peek(seat);
-    if (seat.use === "lane" && entry?.link.isInDoubt) {
-      this.#retire(entry);
-      this.#reopen(seat, 0);
-    }
     this.#table.trim(seat);
   }
 

@@ -14,6 +14,7 @@ import { at, metaKeys, progressParams } from "../wire.js";
 import { answer, checkDeclared, mcpPeer, type ServerRequest } from "./answer.js";
 import { Audience } from "./audience.js";
 import { OpenCalls } from "./open-calls.js";
+import { isDormant, isQuiet } from "./ride.js";
 import type { Seat } from "./seats.js";
 import { Strays } from "./strays.js";
 import type { OpenCall } from "./transport.js";
@@ -35,8 +36,6 @@ export class Relay {
   readonly audience = new Audience();
   /** Whether the server has made a request that did not name its call. */
   hasAsked = false;
-  /** Whether a call was left before its result, and so may still be running. */
-  hasStray = false;
   readonly #options: RelayOptions;
   #wasLastCancelled = false;
   readonly #questions = new Shares(maxQuestions);
@@ -49,10 +48,9 @@ export class Relay {
     call.isOver = true;
     if (!call.isInteractive) return;
     this.#wasLastCancelled = call.context.signal.aborted;
-    this.hasStray ||= this.#wasLastCancelled;
     if (!this.#wasLastCancelled || call.token === undefined) return;
     call.leftAt = performance.now();
-    this.strays.add(call.token, { isOver: true, leftAt: call.leftAt });
+    this.strays.add(call.token, { isOver: true, leftAt: call.leftAt, mayAsk: !isQuiet(call.ride) });
   }
 
   async request(
@@ -106,7 +104,12 @@ export class Relay {
     const calls = this.calls.all().filter(({ isLook }) => !isLook);
     const call = this.calls.askable(calls).at(-1) ?? calls.at(-1);
     if (!only || !call) return this.#session();
-    const isCertain = only.kind !== "client" || (calls.length === 1 && !this.hasStray);
+    if (this.#options.seat().use === "lane") {
+      const listeners = calls.map(({ context }) => mcpPeer(context));
+      return listeners.findLast((peer) => peer?.settings?.logLevel) ?? mcpPeer(call.context);
+    }
+    const isCertain =
+      only.kind !== "client" || (calls.length === 1 && this.strays.all().length === 0);
     return isCertain ? mcpPeer(call.context) : undefined;
   }
 
@@ -124,8 +127,7 @@ export class Relay {
 
   async #putUnnamed(request: ServerRequest, signal: AbortSignal): Promise<Json> {
     this.hasAsked = true;
-    const suspects = this.calls.askable();
-    if (suspects.length > 0 && !this.#isCertain()) throw this.#refusal(suspects);
+    const suspects = this.#suspects();
     for (;;) {
       const call = await this.calls.carrier(suspects);
       if (!call) break;
@@ -147,18 +149,31 @@ export class Relay {
     return session.request(request.method, withoutRelayEnvelope(request.params), { signal });
   }
 
-  #isCertain(): boolean {
+  /** The calls that an unnamed question may be put on. Throws if it may be somebody else's. */
+  #suspects(): OpenCall[] {
+    const open = this.calls.askable();
+    if (open.length === 0) return open;
+    const { name, seat } = this.#options;
+    if (seat().use === "lane") return this.#suspectsOnLane(open);
     const { only, requests } = this.audience;
-    if (only?.kind !== "client") return only !== undefined;
-    return !this.hasStray && (requests === 1 || this.#options.seat().use === "lane");
+    if (only && (only.kind !== "client" || requests === 1)) return open;
+    const served = only ? "other calls that came without a session" : "others too";
+    const why = `"${name}" has served ${served}, and does not say whom it asks.`;
+    throw this.#refusal(open, `${why} The default "isolation" avoids that.`);
   }
 
-  #refusal(suspects: OpenCall[]): ProtoError {
-    const { name, seat } = this.#options;
-    const why =
-      seat().use === "lane"
-        ? "it could be that of a call that was cancelled. Call again."
-        : `"${name}" has served others too, and does not say whom it asks. The default "isolation" avoids that.`;
+  #suspectsOnLane(open: OpenCall[]): OpenCall[] {
+    const awake = open.filter(({ ride }) => !isDormant(ride));
+    const suspects = awake.length > 0 ? awake : open;
+    if (this.strays.mayAsk && suspects.every(({ ride }) => isQuiet(ride))) {
+      throw this.#refusal(suspects, "it could be that of a call that was cancelled.");
+    }
+    for (const { ride } of suspects) ride?.subject.seen("asks");
+    if (suspects.length === 1) return suspects;
+    throw this.#refusal(suspects, "it could be that of any of several calls. Call again.");
+  }
+
+  #refusal(suspects: OpenCall[], why: string): ProtoError {
     const message = `A question was refused: ${why}`;
     for (const { context } of suspects) context.warn({ feature: "question", message });
     return new ProtoError("conflict", message);
@@ -171,10 +186,12 @@ async function put(
   signal: AbortSignal,
   mayBeAnothers = false,
 ): Promise<Json> {
+  const { ride } = call;
   call.answering++;
+  if (ride) ride.askedAt = performance.now();
   try {
     return await answer(request, call, signal, mayBeAnothers);
   } finally {
-    call.answering--;
+    if (--call.answering === 0 && ride) ride.askedAt = undefined;
   }
 }

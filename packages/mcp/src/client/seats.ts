@@ -9,7 +9,7 @@ export interface Seat {
   key: string;
   /**
    * Whom the link is for. A `spare` one has only been asked for lists, so it can become anyone's.
-   * A `lane` is one of a client's, which each take one call at a time.
+   * A `lane` is one of a client's, on which only calls that ask nothing overlap.
    */
   use: "spare" | "common" | "session" | "conversation" | "lane";
   /** Whose credentials it uses. Without it, the backend's own. */

@@ -1,5 +1,6 @@
 import type { Context, Json, JsonObject, ProtoError } from "@proto/core";
 import type { HttpClient } from "@proto/wire";
+import type { Ride } from "./ride.js";
 
 /** A request of ours that has no reply yet, and whom it was made for. */
 export interface OpenCall {
@@ -12,6 +13,8 @@ export interface OpenCall {
   isFirstLook?: boolean;
   /** Its progress token, once it is being sent. */
   token?: number;
+  /** There if it is on a lane. */
+  ride?: Ride;
   isOver?: boolean;
   /** When it was cancelled, by `performance.now()`. */
   leftAt?: number;
@@ -33,6 +36,8 @@ export interface Inbound {
     origin?: OpenCall,
   ): Promise<Json>;
   notification(method: string, params: JsonObject | undefined, origin?: OpenCall): void;
+  /** The server has replied after all to the cancelled call with this progress token. */
+  lateReply(token: number): void;
   /** The transport takes no more requests. */
   closed(reason: ProtoError): void;
 }

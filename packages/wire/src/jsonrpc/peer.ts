@@ -26,6 +26,8 @@ export interface RpcPeerOptions {
   /** `signal` aborts when the peer cancels the request, or the connection closes. */
   request?(request: RpcRequest, signal: AbortSignal): Json | Promise<Json>;
   notification?(method: string, params: JsonObject | undefined): void;
+  /** A reply has come that nobody waits for, as to a request that was cancelled. */
+  lateReply?(id: RpcId): void;
   /** Called once, after everything that was pending has been failed. */
   closed?(reason: ProtoError): void;
   /** Turns what `request` threw into the protocol's own error. Default: `RpcError.from`. */
@@ -144,16 +146,21 @@ export class RpcPeer {
         this.#notified(message.method, message.params);
         break;
       case "result":
-        this.#outgoing.take(message.id)?.resolve(message.result);
+        this.#replied(message.id)?.resolve(message.result);
         break;
       case "error":
-        if (message.id !== null)
-          this.#outgoing.take(message.id)?.reject(new RpcError(message.error));
+        if (message.id !== null) this.#replied(message.id)?.reject(new RpcError(message.error));
         else this.#notUnderstood(message.error);
         break;
       case "invalid":
         this.#refuse(message);
     }
+  }
+
+  #replied(id: RpcId): Pending | undefined {
+    const pending = this.#outgoing.take(id);
+    if (!pending) this.#options.lateReply?.(id);
+    return pending;
   }
 
   #admit(request: RpcRequest, text: string): void {
