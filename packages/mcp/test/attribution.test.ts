@@ -158,6 +158,33 @@ describe("a log line", () => {
     await expect.poll(() => [logsOf(a), logsOf(b)]).toEqual([["a debug", "a error"], ["b error"]]);
   });
 
+  test("reaches each session that sets a level, however late, and the first keeps its child", async () => {
+    const { join } = await served();
+    const plain = () => join().then(async (host) => ({ ...host, pid: await host.say("pid") }));
+    const hearsItself = async (host) => {
+      await host.client.setLoggingLevel("info");
+      await host.say("log", { text: "own" });
+      await expect.poll(() => logsOf(host)).toEqual(["own"]);
+    };
+    const first = await plain();
+    await hearsItself(first);
+    expect(await first.say("pid")).toBe(first.pid);
+    const [second, third] = [await plain(), await plain()];
+    expect(second.pid).toBe(third.pid);
+    await hearsItself(third);
+  });
+
+  test("reaches a modern client that names a level, whose other calls find the same child", async () => {
+    const { join } = await served();
+    await (await join()).say("pid");
+    const host = await join({ host: sdk2Modern });
+    const _meta = { "io.modelcontextprotocol/logLevel": "info" };
+    await host.client.callTool({ name: "log", arguments: { text: "own" }, _meta });
+    expect(logsOf(host)).toEqual(["own"]);
+    const { content } = await host.client.callTool({ name: "pid", _meta });
+    expect(await host.say("pid")).toBe(content[0].text);
+  });
+
   test("goes to the one session that has used the child, and else to none", async () => {
     const { join } = await served();
     const [a, b] = await Promise.all([join(), join()]);

@@ -27,7 +27,7 @@ import { Links } from "./links.js";
 import type { List } from "./lists.js";
 import { type Look, Looks } from "./looks.js";
 import type { Ride } from "./ride.js";
-import { type Seat, Seating } from "./seats.js";
+import { canBeAsked, type Seat, Seating } from "./seats.js";
 
 function listing<Item>(list: Look<Item[]>["list"], which: List<Item>): Look<Item[]> {
   return { method: which.method, list, read: (link, context) => link.list(which, context) };
@@ -112,7 +112,7 @@ export class McpBackend {
     return this.meter.call(async () => {
       if (!interactiveMethods.has(method)) return send(this.#seating.take(context));
       const own = await this.#seatForCall(context);
-      const isLeased = own.use === "lane" && !this.links.isModern;
+      const isLeased = own.use === "lane" && canBeAsked(own.capabilities) && !this.links.isModern;
       const lease = isLeased
         ? await this.#lanes.take(own, this.#habits.of(own, method, params), context)
         : undefined;
@@ -136,10 +136,8 @@ export class McpBackend {
     context: Context,
   ): Promise<void> {
     const { links } = this;
-    const taken = uri === undefined ? undefined : this.#seating.take(context);
-    const seat = () => taken ?? this.#seating.of(context);
-    const source = () => taken ?? links.sourceOf(seat());
-    const seats = taken ? [taken] : this.#seating.allOf(context);
+    const { seats, current: seat } = this.#seating.allOf(context);
+    const source = () => (uri === undefined ? links.sourceOf(seat()) : seat());
     const remove = links.watchers.add({ uri, listener, context, seat }, seats);
     const leave = () => {
       remove();

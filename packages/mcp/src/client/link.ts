@@ -114,6 +114,11 @@ export class Link {
     return audience.requests === 0 && !hasAsked && this.#active.looks === 0;
   }
 
+  /** Whether exactly this party has set anything going on it. */
+  hasServedOnly(party: string): boolean {
+    return this.#relay.audience.only?.id === party;
+  }
+
   /** Whether a call that may ask was cancelled just now, and may still be running. */
   get hasFreshStray(): boolean {
     return this.#relay.strays.hasFresh;

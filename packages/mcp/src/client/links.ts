@@ -74,7 +74,7 @@ export class Links {
         throw new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
       }
       waiter.signal.throwIfAborted();
-      const open = this.#table.get(seat) ?? this.#adoptSpare(seat);
+      const open = this.#table.get(seat) ?? this.#adoptFormer(seat) ?? this.#adoptSpare(seat);
       // A caller's token is renewed while its link lasts.
       if (open) open.seat.headers = seat.headers;
       if (open) return open.link;
@@ -131,11 +131,25 @@ export class Links {
     return this.for(seat, waiter, await place.finally(dequeue));
   }
 
+  /** A party that has had a common link to itself takes it along, and so keeps its state. */
+  #adoptFormer(seat: Seat): Entry | undefined {
+    const { former } = seat;
+    const entry = former && this.#table.peek(former.seat);
+    if (!former || !entry?.link.hasServedOnly(former.party)) return undefined;
+    const [subscriber] = this.watchers.ofResources(former.seat);
+    return subscriber ? undefined : this.#adopt(entry, seat);
+  }
+
   /** A legacy server asks for roots once, and a spare one has been told that there are none. */
   #adoptSpare(seat: Seat): Entry | undefined {
     const entry = seat.spare && this.#table.peek(seat.spare);
     if (!entry?.link.isUnused || (seat.capabilities.roots && !this.isModern)) return undefined;
+    return this.#adopt(entry, seat);
+  }
+
+  #adopt(entry: Entry, seat: Seat): Entry {
     this.#table.delete(entry);
+    entry.release?.();
     entry.seat = seat;
     this.#admit(entry);
     entry.link.rewatch();

@@ -1,7 +1,7 @@
 import type { Context, Json, JsonObject, PeerSession } from "@proto/core";
 import type { Settings } from "../config.js";
-import { mcpPeer } from "./answer.js";
 import { type Declared, declaredForAll, declarer, digestOf } from "./declared.js";
+import { LogReaders } from "./log-readers.js";
 import { partyOf } from "./party.js";
 
 /** Which of a backend's links a call goes by. Calls with the same `key` share one. */
@@ -26,6 +26,8 @@ export interface Seat {
   headers?: Context["headers"];
   /** Where its lists come from until it has a link. */
   spare?: Seat;
+  /** The common seat that this party had until it asked for log lines. */
+  former?: { seat: Seat; party: string };
 }
 
 /**
@@ -38,8 +40,7 @@ export class Seating {
   readonly #spawns: boolean;
   readonly #isModern: () => boolean;
   readonly #declaredFor: (context: Context) => Declared;
-  /** Whether a session had asked for log lines by its first call. Moving it later would lose its state. */
-  readonly #wantsLogs = new WeakMap<PeerSession, boolean>();
+  readonly #logReaders = new LogReaders();
 
   constructor(settings: Settings, spawns: boolean, isModern: () => boolean) {
     this.#settings = settings;
@@ -50,25 +51,20 @@ export class Seating {
 
   /** The seat for a call. `roots` are those of a client that has no session. */
   take(context: Context, roots?: Json): Seat {
-    const peer = mcpPeer(context);
-    if (peer?.session && !this.#wantsLogs.has(peer.session)) {
-      this.#wantsLogs.set(peer.session, peer.settings?.logLevel !== undefined);
-    }
-    return this.#seat(context, this.#hasAskedForLogs(context), roots);
+    this.#logReaders.note(context);
+    return this.#seat(context, this.#logReaders.has(context), roots);
   }
 
   /** The seat that a caller has now. */
   of(context: Context): Seat {
-    return this.#seat(context, this.#hasAskedForLogs(context));
+    return this.#seat(context, this.#logReaders.has(context));
   }
 
-  /** The seats that it has, or may yet take. */
-  allOf(context: Context): Seat[] {
-    return [this.#seat(context, false), this.#seat(context, true)];
-  }
-
-  #hasAskedForLogs({ peer }: Context): boolean {
-    return peer?.session !== undefined && this.#wantsLogs.get(peer.session) === true;
+  /** The seats that it has, or may yet take, and a way to tell which of them it has. */
+  allOf(context: Context): { seats: Seat[]; current(): Seat } {
+    const [plain, withLogs] = [this.#seat(context, false), this.#seat(context, true)];
+    const current = () => (this.#logReaders.has(context) ? withLogs : plain);
+    return { seats: [plain, withLogs], current };
   }
 
   #seat(context: Context, wantsLogs: boolean, roots?: Json): Seat {
@@ -100,8 +96,10 @@ export class Seating {
     // At a URL, any caller may have a login of its own.
     const credentials = this.#spawns ? setup : JSON.stringify([id]);
     const hasSpare = this.#spawns || use !== "common";
+    const hasMoved = use !== "common" && this.#useFor(party.kind, capabilities, false) === "common";
     return {
       ...alike,
+      former: hasMoved ? { seat: this.#seat(context, false, roots), party: party.id } : undefined,
       key: `${whose} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
       use,
       session: use === "session" ? context.peer?.session : undefined,
@@ -114,21 +112,25 @@ export class Seating {
 
   #useFor(
     party: "session" | "conversation" | "client",
-    { elicitation, sampling, roots }: JsonObject,
+    capabilities: JsonObject,
     wantsLogs: boolean,
   ): Seat["use"] {
     const { isolation = "auto" } = this.#settings;
     // A server that is told roots serves nobody with others.
-    if (party === "session" && (isolation === "per-session" || roots)) return "session";
+    if (party === "session" && (isolation === "per-session" || capabilities.roots))
+      return "session";
     if (isolation === "per-caller") return "common";
-    const canBeAsked = Boolean(elicitation ?? sampling);
-    if (party === "session")
-      return canBeAsked || (wantsLogs && this.#spawns) ? "session" : "common";
-    if (!canBeAsked) return "common";
+    const readsLogs = wantsLogs && this.#spawns && party !== "conversation";
+    if (!canBeAsked(capabilities) && !readsLogs) return "common";
+    if (party === "session") return "session";
     if (party === "client") return "lane";
     // A modern server asks in the result of the call that it concerns.
     return this.#isModern() ? "common" : "conversation";
   }
+}
+
+export function canBeAsked({ elicitation, sampling }: JsonObject): boolean {
+  return Boolean(elicitation ?? sampling);
 }
 
 /** A client's first lane is the seat itself. */

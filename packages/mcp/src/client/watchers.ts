@@ -4,7 +4,7 @@ import type { Seat } from "./seats.js";
 import type { Watcher } from "./subscriptions.js";
 
 export interface SeatedWatcher extends Watcher {
-  /** Its seat now. That of a session is not settled until its first call. */
+  /** Its seat now. It changes when its party asks for log lines. */
   seat(): Seat;
 }
 
@@ -41,8 +41,10 @@ export class Watchers {
     }
   }
 
-  ofResources({ key }: Seat): Iterable<Watcher> {
-    return this.#ofResources.get(key) ?? [];
+  *ofResources({ key }: Seat): Generator<Watcher> {
+    for (const watcher of this.#ofResources.get(key) ?? []) {
+      if (watcher.seat().key === key) yield watcher;
+    }
   }
 
   /** One of those who watch this seat's link, and if there is any such, one who watches a resource. */
