@@ -87,6 +87,13 @@ test("a child that hangs after a cancelled call is replaced, and its return is a
   expect(await host.say("hung__echo", { text: "back" })).toBe("back");
 });
 
+test("a session's own child of a server that never lists is not waited for again", async () => {
+  const host = await (await beside(mock({ env: { MUTE: "1" } }).port))("ann", { elicit() {} });
+  expect(await namesOf(host)).toEqual(["healthy__link"]);
+  expect(await host.say("hung__echo", { text: "called" })).toBe("called");
+  expect(await namesOf(host, promptly)).toEqual(["healthy__link"]);
+});
+
 test("a child with one thread is left to finish a call that was cancelled", async () => {
   const { say } = mock();
   const pid = await say("pid");

@@ -63,6 +63,17 @@ test.each([
   expect(extraOf(await lister.client.listTools())).toEqual(["new"]);
 });
 
+test("a resource that one session's call made unannounced is in the next session's list", async () => {
+  const NOTES = joinPath(scratch(), "notes");
+  writeFileSync(NOTES, "");
+  const { join } = await served({ env: { NOTES } });
+  const first = await join({ elicit });
+  expect((await first.client.listResources()).resources).toEqual([]);
+  await first.say("note", { text: "new" });
+  const { client } = await join({ elicit });
+  expect((await client.listResources()).resources).toMatchObject([{ name: "new" }]);
+});
+
 test("a list is read again after its child has died", async () => {
   const { env, add } = extraTools();
   const { port, connection, started } = mock({ env });

@@ -1,12 +1,13 @@
 // A legacy stdio server with no SDK, for seeing exactly what the gateway does with a child.
 // It adds its pid to the file that STARTS names, and exits at once while the file BROKEN exists.
 // It reads nothing for the first START_MS. It has a tool more for each line of the file EXTRA, and
-// says so when that changes. Its first list blocks it for LIST_MS.
+// says so when that changes. Its first list blocks it for LIST_MS, and with MUTE it never lists
+// its tools. Its resources are the lines of the file NOTES.
 import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, LIST_MS, EXTRA } = process.env;
+const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, LIST_MS, EXTRA, NOTES, MUTE } = process.env;
 appendFileSync(STARTS, `${process.pid}\n`);
 if (BROKEN && existsSync(BROKEN)) process.exit(3);
 if (STUBBORN) {
@@ -75,6 +76,7 @@ const unlisted = {
     return "started";
   },
   answeredLater: () => answeredLater,
+  note: ({ text }) => appendFileSync(NOTES, `${text}\n`) ?? "noted",
   askIf: ({ text }) => (text ? tools.ask({ text }) : "nothing to ask"),
   grow({ text }) {
     grown.push(text);
@@ -95,7 +97,12 @@ const methods = {
     return { protocolVersion: "2025-11-25", capabilities: { tools: {}, logging: {} }, serverInfo };
   },
   "logging/setLevel": () => ({}),
+  "resources/list"() {
+    const names = NOTES ? readFileSync(NOTES, "utf8").split("\n").filter(Boolean) : [];
+    return { resources: names.map((name) => ({ name, uri: `note://${name}` })) };
+  },
   "tools/list"({ cursor = "0" } = {}) {
+    if (MUTE) return new Promise(() => {});
     if (LIST_MS && !hasListed) block(Number(LIST_MS));
     hasListed = true;
     const names = [...Object.keys(tools), ...grown, ...extra()];

@@ -124,6 +124,7 @@ export class McpBackend {
         this.links.recovered(seat);
         return result;
       } finally {
+        if (method === "tools/call") this.#looks.called(seat);
         this.links.left(seat);
         lease?.release();
       }

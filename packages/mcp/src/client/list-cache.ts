@@ -12,6 +12,7 @@ export interface Listed<Value> {
 
 interface Kept extends Listed<unknown> {
   at: number;
+  edition: number;
 }
 
 /** What children that nobody had used have listed, by their credentials and capabilities. */
@@ -23,15 +24,26 @@ export class ListCache {
     idleMs: 24 * 60 * 60 * 1000,
   });
 
-  fresh(spare: Seat, method: string, isRunning: boolean): Listed<unknown> | undefined {
+  /** A list that was read for another `edition` is out of date. */
+  fresh(
+    spare: Seat,
+    method: string,
+    edition: number,
+    isRunning: boolean,
+  ): Listed<unknown> | undefined {
     const kept = this.#kept.peek(keyOf(spare, method));
-    const ageMs = performance.now() - (kept?.at ?? Number.NEGATIVE_INFINITY);
+    if (kept?.edition !== edition) return undefined;
+    const ageMs = performance.now() - kept.at;
     return ageMs < (isRunning ? freshMs.running : freshMs.stopped) ? kept : undefined;
   }
 
-  set(spare: Seat, method: string, listed: Listed<unknown>): void {
+  set(spare: Seat, method: string, edition: number, listed: Listed<unknown>): void {
     try {
-      this.#kept.add(keyOf(spare, method), spare.owner, { ...listed, at: performance.now() });
+      this.#kept.add(keyOf(spare, method), spare.owner, {
+        ...listed,
+        edition,
+        at: performance.now(),
+      });
     } catch {
       // A list that is too large to keep is asked for each time.
     }

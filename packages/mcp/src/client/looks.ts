@@ -40,6 +40,7 @@ export interface LooksOptions {
 /** A look that is under way. It outlasts those who wait for it, to find out when the server is back. */
 interface Reading {
   listed: Promise<Listed<unknown>>;
+  edition: number;
   /** Aborts when it is no longer worth waiting for. */
   late: AbortSignal;
   /** Somebody has gone on without it. */
@@ -55,6 +56,10 @@ export class Looks {
   readonly #cache = new ListCache();
   readonly #silences = new Silences();
   readonly #readings = new Map<string, Reading>();
+  /** How many tool calls have ended, by setup. */
+  readonly #calls = new Map<string, number>();
+  /** The methods of the looks that each link has answered. */
+  readonly #answered = new WeakMap<Link, Set<string>>();
 
   constructor(options: LooksOptions) {
     this.#options = options;
@@ -64,7 +69,7 @@ export class Looks {
     context.signal.throwIfAborted();
     const isRunning = this.#options.links.peek(source) !== undefined;
     const { value, warnings } =
-      this.#cache.fresh(source, look.method, isRunning) ??
+      this.#cache.fresh(source, look.method, this.#edition(look, source), isRunning) ??
       (await this.#await(look, source, context));
     for (const warning of warnings) context.warn(warning);
     return value as Value;
@@ -84,6 +89,11 @@ export class Looks {
     }
   }
 
+  /** A tool may have made a resource that all such children have, and few servers announce that. */
+  called({ setup }: Seat): void {
+    this.#calls.set(setup, (this.#calls.get(setup) ?? 0) + 1);
+  }
+
   close(): void {
     this.#cache.clear();
     this.#silences.clear();
@@ -100,10 +110,11 @@ export class Looks {
   }
 
   async #await(look: Look<unknown>, source: Seat, context: Context): Promise<Listed<unknown>> {
-    const isSuspect = this.#silences.has(source, look.method);
+    const isSuspect = this.#isSuspect(source, look.method);
     const current = this.#readings.get(keyOf(source, look));
     // A party's call may have changed its lists since another reading began.
-    const canJoin = isSuspect || this.#isCached(source);
+    const canJoin =
+      isSuspect || (this.#isCached(source) && current?.edition === this.#edition(look, source));
     const reading = (canJoin && current) || this.#begin(look, source, context);
     // An MCP client at this server's own endpoint has nothing else to go on with.
     const isAlone = mcpPeer(context) !== undefined && !context.conversation;
@@ -121,6 +132,7 @@ export class Looks {
     const { name, links, use } = this.#options;
     const { method } = look;
     const key = keyOf(source, look);
+    const edition = this.#edition(look, source);
     const warnings: Warning[] = [];
     const context = createContext({
       ...(this.#isCached(source) ? { trace: given.trace } : given),
@@ -135,14 +147,18 @@ export class Looks {
       giveUp();
     };
     const timers = [setTimeout(overdue, overdueMs).unref()];
-    if (this.#silences.has(source, method)) timers.push(setTimeout(giveUp, graceMs).unref());
+    if (this.#isSuspect(source, method)) timers.push(setTimeout(giveUp, graceMs).unref());
 
     const read = async () => {
       try {
-        const value = await use(source, context, (link) => look.read(link, context));
+        const value = await use(source, context, async (link) => {
+          const value = await look.read(link, context);
+          this.#answered.set(link, (this.#answered.get(link) ?? new Set()).add(method));
+          return value;
+        });
         const listed = { value, warnings };
         if (this.#isCached(source) && this.#readings.get(key) === reading) {
-          this.#cache.set(source, method, listed);
+          this.#cache.set(source, method, edition, listed);
         }
         this.#silences.answered(source, method);
         if (reading.wasMissed) links.watchers.listsChanged(source);
@@ -152,10 +168,22 @@ export class Looks {
         if (this.#readings.get(key) === reading) this.#readings.delete(key);
       }
     };
-    const reading: Reading = { listed: read(), late: late.signal };
+    const reading: Reading = { listed: read(), edition, late: late.signal };
     reading.listed.catch(() => {});
     this.#readings.set(key, reading);
     return reading;
+  }
+
+  /** A party's new child is taken to be as silent as those like it, until it has answered. */
+  #isSuspect(source: Seat, method: string): boolean {
+    if (this.#silences.has(source, method)) return true;
+    if (!source.spare || !this.#silences.has(source.spare, method)) return false;
+    const link = this.#options.links.peek(source);
+    return !link || !this.#answered.get(link)?.has(method);
+  }
+
+  #edition({ list }: Look<unknown>, { setup }: Seat): number {
+    return list === "resources" ? (this.#calls.get(setup) ?? 0) : 0;
   }
 
   #isCached({ use }: Seat): boolean {
