@@ -40,6 +40,8 @@ export interface Peer extends PeerChannel {
   /** What it has chosen for this call, likewise. */
   settings?: JsonObject;
   session?: PeerSession;
+  /** Aborts when the caller's key is taken away, though the call may be long over. */
+  revoked?: AbortSignal;
   /** Toolsets that the caller lends, by name. Unlike the rest, any backend may use these. */
   toolsets?: Record<string, Toolset>;
 }

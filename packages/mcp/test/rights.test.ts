@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import { defineToolset, ProtoError } from "@proto/core";
 import { expect, test } from "vitest";
+import { sdk2Modern } from "./hosts.js";
+import { mock, saying } from "./mocked.js";
 import { scratch } from "./processes.js";
 import { connect, modern, modernMeta, openSession, postModern, serve, stream } from "./support.js";
 
@@ -42,4 +44,28 @@ test("a session that goes on with a narrower token stops watching what that does
   expect(watching).toBe(1);
   await send({ id: 2, method: "ping" }, { "x-scope": "other" });
   expect(watching).toBe(0);
+});
+
+test("a caller that loses its key loses the child that it used without a session", async () => {
+  const { port, running } = mock();
+  const backend = { kind: "toolset", name: "mock", port };
+  const [listeners, revoked] = [new Set(), new Set()];
+  const backends = {
+    list: () => [backend],
+    get: () => backend,
+    watch: (listener) => listeners.add(listener) && (() => listeners.delete(listener)),
+    noteRights: (caller) => () => (revoked.has(caller.id) ? "revoked" : "kept"),
+  };
+  const authenticate = (http) => ({ id: http.header("x-user") });
+  const { url } = await serve.http({ backends, authenticate });
+  const pidOf = async (user) => {
+    const config = { url, headers: { "x-user": user } };
+    const { say } = await sdk2Modern(config, { elicit: () => saying("yes") });
+    return Number(await say("mock__pid"));
+  };
+  const [ann, bob] = [await pidOf("ann"), await pidOf("bob")];
+  revoked.add("ann");
+  for (const listener of listeners) listener();
+  await expect.poll(running, { timeout: 4000 }).not.toContain(ann);
+  expect(running()).toContain(bob);
 });

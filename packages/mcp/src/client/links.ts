@@ -220,7 +220,11 @@ export class Links {
       link.onIdle = () => this.#retire(entry);
       setImmediate(() => link.hasCalls || this.#retire(entry));
     };
-    const releases = [onAbort(seat.session?.closed, end), seat.session?.onGone?.(end)];
+    const releases = [
+      onAbort(seat.session?.closed, end),
+      onAbort(seat.revoked, end),
+      seat.session?.onGone?.(end),
+    ];
     entry.release = () => {
       for (const release of releases) release?.();
     };

@@ -21,6 +21,8 @@ export interface Seat {
   capabilities: JsonObject;
   /** The session whose own it is. */
   session?: PeerSession;
+  /** Aborts when the caller whose own it is loses its key. */
+  revoked?: AbortSignal;
   roots?: Json;
   /** What the server is told of the caller, whose own the link then is. */
   headers?: Context["headers"];
@@ -103,6 +105,7 @@ export class Seating {
       key: `${whose} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
       use,
       session: use === "session" ? context.peer?.session : undefined,
+      revoked: context.peer?.revoked,
       roots,
       spare: hasSpare
         ? { ...alike, key: `spare ${credentials} ${declared}`, use: "spare" }

@@ -25,6 +25,7 @@ export type RoundEnd = { result: JsonObject } | { inputRequests: JsonObject } | 
 
 export interface CallOptions {
   logger: Logger;
+  revoked?: AbortSignal;
   /** Whether the method is one during which the client may be asked something. */
   interactive: boolean;
   /** Whether the client can be given a task in place of the result. */
@@ -74,7 +75,7 @@ export class Call {
   #retained?: (() => void)[];
 
   constructor({ client, exchange, params }: Invocation, options: CallOptions) {
-    const { logger, waitMs, canDetach } = options;
+    const { logger, revoked, waitMs, canDetach } = options;
     const { revision, capabilities, session, logLevel, name } = client;
     const meta = metaOf(params);
     const warn: Context["warn"] = ({ feature, message }) => {
@@ -104,6 +105,7 @@ export class Call {
         capabilities,
         settings: (logLevel ?? name) === undefined ? undefined : { logLevel, client: name },
         session,
+        revoked,
         request: (method, params, given) =>
           this.#request(method, params, given?.signal, given?.id).catch((error) => {
             throw fromThrown(error);

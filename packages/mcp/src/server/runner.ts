@@ -5,6 +5,7 @@ import { modern, roundParams, tasksExtension } from "../wire.js";
 import { Call, type CallOptions } from "./call.js";
 import type { Invocation } from "./exchange.js";
 import { ParkedCalls } from "./parked-calls.js";
+import { Revocations } from "./revocations.js";
 
 export type Work = (call: Call) => Promise<JsonObject>;
 
@@ -19,15 +20,17 @@ export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
 export class Runner {
   readonly #logger: Logger;
   readonly #parked: ParkedCalls;
+  readonly #revocations: Revocations;
 
   constructor(backends: Backends, logger: Logger) {
     this.#parked = new ParkedCalls(backends);
+    this.#revocations = new Revocations(backends);
     this.#logger = logger;
   }
 
   /** For a method during which a modern client cannot be asked anything, so that it has one round. */
   async plain(invocation: Invocation, work: Work): Promise<JsonObject> {
-    const call = new Call(invocation, { logger: this.#logger, interactive: false });
+    const call = this.#call(invocation, { interactive: false });
     const round = call.attach(invocation);
     void call.run(work);
     const end = await round;
@@ -53,8 +56,8 @@ export class Runner {
     if (!parked && !fresh) throw unknownState();
     const call =
       parked ??
-      new Call(invocation, {
-        ...{ logger: this.#logger, interactive: true, waitMs, taskId },
+      this.#call(invocation, {
+        ...{ interactive: true, waitMs, taskId },
         canDetach: adopt !== undefined,
         given: inputResponses,
       });
@@ -81,6 +84,12 @@ export class Runner {
   /** Stops the calls that no request is waiting for. The transports stop the others. */
   close(reason: ProtoError): void {
     this.#parked.close(reason);
+    this.#revocations.close();
+  }
+
+  #call(invocation: Invocation, options: Omit<CallOptions, "logger">): Call {
+    const revoked = this.#revocations.signalOf(invocation.exchange.caller);
+    return new Call(invocation, { ...options, logger: this.#logger, revoked });
   }
 }
 
