@@ -74,7 +74,7 @@ test("a question is put after a cancelled call that the server never replies to"
   const { say } = connect(config);
   await expect(say("hang", {}, leaving())).rejects.toThrow("Stop.");
   skip(2000);
-  const small = async () => ();
+  const small = async () => ({ kind: "option", optionId: "s" });
   expect(await say("ask", { message: "Size?" }, { ask: small })).toBe("accept s");
 });
 
