@@ -26,11 +26,11 @@ export class BytePool extends Shares {
   }
 
   override tryTake(party: Party, bytes = 0): Release | undefined {
-    return bytes <= uncountedBytes ? nothing : super.tryTake(party, this.#capped(bytes));
+    return bytes <= uncountedBytes ? nothing : super.tryTake(party, this.capped(bytes));
   }
 
   override take(party: Party, bytes: number, signal: AbortSignal | undefined): Promise<Release> {
-    return super.take(party, this.#capped(bytes), signal);
+    return super.take(party, this.capped(bytes), signal);
   }
 
   /** As `take`, for a caller who is waiting: after a while it is refused, with a time to try again. */
@@ -65,7 +65,8 @@ export class BytePool extends Shares {
     throw outOfMemory();
   }
 
-  #capped(bytes: number): number {
+  /** What taking so many bytes counts as. */
+  capped(bytes: number): number {
     return Math.min(bytes, Math.floor(this.capacity / 2));
   }
 }

@@ -139,13 +139,18 @@ export {
   Registry,
   type RegistryEvent,
 } from "./registry.js";
+export { ReplySize } from "./reply-size.js";
+export { ResultEvents, readResult } from "./result.js";
 export { type Deliver, type Route, type RouteResult, Router, type Rule } from "./router.js";
 export { leavesRoom, type Party, type Release, Shares } from "./shares.js";
 export {
+  type Fold,
+  type FoldQuery,
   isFinished,
   type LogQuery,
   type OpenQuestion,
   operatorNotice,
+  type RecentEvents,
   type Records,
   resultTypes,
   type Task,

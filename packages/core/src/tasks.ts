@@ -85,6 +85,27 @@ export interface LogQuery {
   upTo?: number;
 }
 
+/** The last events of some types: no more than `count`, and than were stored in so many `bytes`. */
+export interface RecentEvents {
+  types: readonly TaskEvent["type"][];
+  count?: number;
+  bytes?: number;
+}
+
+export interface FoldQuery extends Omit<LogQuery, "latest"> {
+  /** Besides `types`. Where that is cheaper than picking, a fold is given earlier ones too. */
+  recent?: readonly RecentEvents[];
+}
+
+/** Makes something of a log, and keeps no more of it than that takes. */
+export interface Fold {
+  add(event: TaskEvent): void;
+  /** How much it keeps. It is asked after each page, and may first let go of what it can spare. */
+  keptBytes(): number;
+  /** Is told, before any event, that some of `recent` up to number `seq` will be left out. */
+  cut?(recent: RecentEvents, seq: number): void;
+}
+
 /** The events that `collectOutput` makes a result of. */
 export const resultTypes = ["text", "artifact", "restart", "end"] as const;
 
@@ -122,6 +143,8 @@ export interface Tasks {
    * `too_large`. To go through a log of any size, use `follow` with `upTo`.
    */
   history(id: string, caller: Caller, query?: LogQuery): Promise<TaskEvent[]>;
+  /** Gives `fold` a part of the log in order. As `history`, but its limit is on what `fold` keeps. */
+  fold(id: string, caller: Caller, query: FoldQuery, fold: Fold): Promise<void>;
   /**
    * The events after number `after` (default 0) as they are stored, up to the ending. Aborting
    * `signal` ends the iteration quietly, and does nothing to the task. With `upTo`, it ends at that

@@ -1,9 +1,16 @@
 /** What an object or an array costs beside its content, in the units of a character of text. */
 export const containerBytes = 32;
 
+const wide = /[^\0-\xff]/;
+
+/** Whether each character of `text` takes two bytes. Of a one-byte string, V8 knows without looking. */
+export function isWide(text: string): boolean {
+  return wide.test(text);
+}
+
 /** About how much memory a JSON value takes. It costs a step for each value, not for each byte. */
 export function weigh(value: unknown): number {
-  if (typeof value === "string") return value.length + 2;
+  if (typeof value === "string") return (isWide(value) ? 2 : 1) * value.length + 2;
   if (typeof value !== "object" || value === null) return 8;
   let bytes = containerBytes;
   if (Array.isArray(value)) for (const item of value) bytes += weigh(item);

@@ -3,6 +3,8 @@ import {
   anonymous,
   type Backend,
   type Caller,
+  type Fold,
+  type FoldQuery,
   isFinished,
   type Logger,
   type LogQuery,
@@ -19,7 +21,7 @@ import { Conversation } from "./conversation.js";
 import { mayBeWorking } from "./fence.js";
 import { Followers } from "./follow.js";
 import { Heartbeat } from "./heartbeat.js";
-import { readHistory } from "./history.js";
+import { foldLog, readHistory } from "./history.js";
 import { createMemoryStore } from "./memory-store.js";
 import { Retention } from "./retention.js";
 import { Runner } from "./runner.js";
@@ -138,6 +140,12 @@ export class TaskEngine implements Tasks {
     const { seq } = await this.get(id, caller);
     const upTo = Math.min(query.upTo ?? seq, seq);
     return readHistory(this.#store, id, { ...query, upTo }, { caller: caller.id });
+  }
+
+  async fold(id: string, caller: Caller, query: FoldQuery, fold: Fold): Promise<void> {
+    const { seq } = await this.get(id, caller);
+    const upTo = Math.min(query.upTo ?? seq, seq);
+    return foldLog(this.#store, id, { ...query, upTo }, { caller: caller.id }, fold);
   }
 
   follow(

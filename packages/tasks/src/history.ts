@@ -1,18 +1,19 @@
 import {
   budget,
+  type Fold,
+  type FoldQuery,
   type LogQuery,
   type Party,
   type Release,
+  ReplySize,
   type TaskEvent,
-  weigh,
 } from "@proto/core";
 import { isOfTypes, pageLimits } from "./page.js";
+import { lastLeftOut } from "./recent.js";
 import type { LogRange, TaskStore } from "./store.js";
 
 /** A log as short as this is cheaper to read whole than to pick from. */
 const shortLog = { limit: 16, maxBytes: 8 * 1024 };
-
-type Types = NonNullable<LogQuery["types"]>;
 
 /** The events of task `id` that `query` asks for, all at once, read within `party`'s share of memory. */
 export async function readHistory(
@@ -22,74 +23,111 @@ export async function readHistory(
   party: Party,
 ): Promise<TaskEvent[]> {
   const { upTo, latest = [], types = query.latest && [] } = query;
-  if (upTo <= shortLog.limit) {
-    const { events, nextBytes } = await store.page(id, { after: 0, upTo, ...shortLog });
-    const lasts = latest.map((group) => events.findLast((event) => isOfTypes(event, group)));
-    if (nextBytes === undefined)
-      return events.filter((event) => isOfTypes(event, types) || lasts.includes(event));
-  }
-
-  const all = types?.length === 0 ? [] : [{ after: 0, upTo, types }];
-  const lasts = await Promise.all(latest.map((group) => fromLatest(store, id, group, upTo)));
-  const reading = new Reading(store, id, [...all, ...lasts], party);
-  try {
-    const found = new Map<number, TaskEvent>();
-    for (const range of reading.ranges) {
-      const events = await reading.read(range, { keepsAll: range === all[0] });
-      for (const event of events) found.set(event.seq, event);
-    }
-    return [...found.values()].sort((a, b) => a.seq - b.seq);
-  } finally {
-    reading.end();
-  }
+  const all: TaskEvent[] = [];
+  const lasts = new Map<unknown, TaskEvent>();
+  const size = new ReplySize();
+  const add = (event: TaskEvent) => {
+    for (const group of latest) if (isOfTypes(event, group)) lasts.set(group, event);
+    if (!isOfTypes(event, types)) return;
+    all.push(event);
+    size.add(event);
+  };
+  const recent = query.latest?.map((group) => ({ types: group, count: 1 }));
+  await foldLog(store, id, { upTo, types, recent }, party, { add, keptBytes: () => size.bytes });
+  return [...new Set([...all, ...lasts.values()])].sort((a, b) => a.seq - b.seq);
 }
 
-async function fromLatest(store: TaskStore, id: string, types: Types, upTo: number) {
-  const seq = await store.latest(id, { upTo, types });
-  return { after: Math.max(seq - 1, 0), upTo, types };
+/** Gives `fold` those events a page at a time. What it keeps is counted against `party`, and limited. */
+export async function foldLog(
+  store: TaskStore,
+  id: string,
+  query: FoldQuery & { upTo: number },
+  party: Party,
+  fold: Fold,
+): Promise<void> {
+  const { upTo, recent = [], types = query.recent && [] } = query;
+  if (upTo <= shortLog.limit) {
+    const { events, nextBytes } = await store.page(id, { after: 0, upTo, ...shortLog });
+    if (nextBytes === undefined) {
+      const wanted = types && [...types, ...recent.flatMap((group) => group.types)];
+      for (const event of events) if (isOfTypes(event, wanted)) fold.add(event);
+      return;
+    }
+  }
+
+  const starts = await Promise.all(
+    recent.map(async (group) => {
+      const after = await lastLeftOut({ store, id, upTo }, group);
+      if (after > 0) fold.cut?.(group, after);
+      return { after, types: group.types };
+    }),
+  );
+  const ranges = types ? inOrder([{ after: 0, types }, ...starts], upTo) : [{ after: 0, upTo }];
+  await new Reading(store, id, ranges, party).into(fold);
+}
+
+/** Ranges that all end at `upTo`, as ranges that follow each other. */
+function inOrder(starts: Required<Omit<LogRange, "upTo">>[], upTo: number): LogRange[] {
+  const afters = [...new Set(starts.map(({ after }) => after))].sort((a, b) => a - b);
+  return afters.flatMap((after, index) => {
+    const types = new Set(starts.flatMap((start) => (start.after <= after ? start.types : [])));
+    return types.size > 0 ? { after, upTo: afters[index + 1] ?? upTo, types: [...types] } : [];
+  });
 }
 
 /** One read of several ranges. Past its first page it takes room for all at once, so two cannot block each other. */
 class Reading {
-  readonly ranges: LogRange[];
   readonly #store: TaskStore;
   readonly #id: string;
+  readonly #ranges: LogRange[];
   readonly #party: Party;
+  #counted = 0;
   #release?: Release;
 
   constructor(store: TaskStore, id: string, ranges: LogRange[], party: Party) {
     this.#store = store;
     this.#id = id;
-    this.ranges = ranges;
+    this.#ranges = ranges;
     this.#party = party;
   }
 
-  async read(range: LogRange, { keepsAll }: { keepsAll: boolean }): Promise<TaskEvent[]> {
-    const kept: TaskEvent[] = [];
-    let bytes = 0;
+  async into(fold: Fold): Promise<void> {
+    try {
+      for (const range of this.#ranges) await this.#read(range, fold);
+    } finally {
+      // The room is kept until the reply that is made of the events has been counted in its place.
+      if (this.#release) setTimeout(this.#release, 0);
+    }
+  }
+
+  async #read(range: LogRange, fold: Fold): Promise<void> {
     for (let query = { ...range, ...pageLimits }; ; ) {
       const { events, nextBytes } = await this.#store.page(this.#id, query);
-      for (const event of events.filter((one) => isOfTypes(one, range.types))) {
-        if (keepsAll) bytes += weigh(event);
-        else kept.pop();
-        kept.push(event);
-      }
+      for (const event of events) if (isOfTypes(event, range.types)) fold.add(event);
+      const bytes = fold.keptBytes();
       budget().checkSize(bytes, `The output of task ${this.#id}`);
-      if (nextBytes === undefined) return kept;
+      this.#growTo(bytes);
+      if (nextBytes === undefined) return;
       this.#release ??= await this.#reserve();
       const after = events.at(-1)?.seq ?? query.after;
       query = { ...query, after, maxBytes: Math.max(pageLimits.maxBytes, nextBytes) };
     }
   }
 
-  /** The room is kept until the reply that is made of the events has been counted in its place. */
-  end(): void {
-    if (this.#release) setTimeout(this.#release, 0);
+  async #reserve(): Promise<Release> {
+    const sizes = await Promise.all(this.#ranges.map((one) => this.#store.measure(this.#id, one)));
+    const { replies } = budget();
+    const bytes = sizes.reduce((sum, size) => sum + size, 0);
+    this.#counted = replies.capped(bytes);
+    return replies.takeOrRefuse(this.#party, bytes);
   }
 
-  async #reserve(): Promise<Release> {
-    const sizes = await Promise.all(this.ranges.map((one) => this.#store.measure(this.#id, one)));
-    const bytes = sizes.reduce((sum, size) => sum + size, 0);
-    return budget().replies.takeOrRefuse(this.#party, bytes);
+  /** What is kept may come to more than the room that was taken. */
+  #growTo(bytes: number): void {
+    const earlier = this.#release;
+    if (!earlier || bytes <= this.#counted) return;
+    this.#counted = bytes;
+    this.#release = budget().replies.force(this.#party, bytes);
+    earlier();
   }
 }

@@ -16,11 +16,12 @@ import {
   type Peer,
   ProtoError,
   type Question,
+  ResultEvents,
   type TaskEvent,
   type TaskEventBody,
   weigh,
 } from "@proto/core";
-import { readHistory } from "./history.js";
+import { foldLog } from "./history.js";
 import { loadTurn, type TurnOptions } from "./load-turn.js";
 import { LogWriter } from "./log-writer.js";
 import { persist } from "./persist.js";
@@ -194,7 +195,11 @@ export class Run {
   artifactEvents(upTo: number): Promise<TaskEvent[]> {
     const { id, caller } = this.#task;
     const query = { types: ["artifact", "restart"] as const, upTo };
-    const read = () => readHistory(this.#options.store, id, query, { caller });
+    const read = async () => {
+      const result = new ResultEvents();
+      await foldLog(this.#options.store, id, query, { caller }, result);
+      return result.events;
+    };
     return persist(read, this.#controller.signal);
   }
 

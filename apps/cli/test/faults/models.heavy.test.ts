@@ -1,8 +1,11 @@
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { listen } from "@proto/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { directory } from "../processes.js";
 import { serveCapped } from "./capped.js";
+import { eventsFor } from "./talker.js";
 
 const chunk = (delta, finish_reason = null) =>
   `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
@@ -70,3 +73,66 @@ test("models that never stop talking fail their calls, and not the gateway", asy
   for (const { text } of replies) expect(text).toMatch(/can hold at once|no memory to spare/);
   await gateway.expectAlive();
 });
+
+/** A gateway with a model and an agent that both talk as `eventsFor` says. */
+async function setUpTalkers(heapMiB) {
+  const upstream = await listen(async (request, response) => {
+    const { messages } = await json(request);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const { type, text } of eventsFor(messages.at(-1).content)) {
+      if (response.destroyed) return;
+      const piece = chunk({ [type === "text" ? "content" : "reasoning_content"]: text });
+      await new Promise((resolve) => response.write(piece, resolve));
+    }
+    response.end(chunk({}, "stop"));
+  });
+  onTestFinished(upstream.close);
+  const config = {
+    models: { model: { protocol: "openai", url: upstream.url } },
+    agents: { agent: { module: fileURLToPath(new URL("talker.js", import.meta.url)) } },
+  };
+  const gateway = await serveCapped(directory({ "proto.json": config }), heapMiB);
+  /** Resolves to "whole" for a reply that came to its end, or else to its last words. */
+  const ask = async (path, model, content, stream) => {
+    const body = JSON.stringify({ ...JSON.parse(`${bodyOf(path, content)}`), model, stream });
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(`${gateway.url}/v1/${path}`, { method: "POST", headers, body });
+    let [bytes, tail] = [0, ""];
+    for await (const piece of response.body) {
+      bytes += piece.length;
+      tail = (tail + Buffer.from(piece.subarray(-1000))).slice(-1000);
+    }
+    const isWhole = response.ok && !tail.includes('"error":{');
+    return isWhole && bytes > 1e6 * Number(content.split(" ")[1]) ? "whole" : tail;
+  };
+  return { gateway, ask };
+}
+
+test("on a 1 GB heap, a two-byte reply of 32 MiB passes, and one of 80 MB is refused", async () => {
+  const { gateway, ask } = await setUpTalkers(1024);
+  expect(await ask("responses", "agent", "say 80 wide", true)).toMatch(/can hold at once/);
+  expect(await ask("responses", "agent", "say 34 wide", true)).toBe("whole");
+  await gateway.expectAlive();
+});
+
+test.for(["chat/completions", "responses", "messages"])(
+  "replies near the limit on %s are whole or refused, one or several at a time",
+  async (path) => {
+    const { gateway, ask } = await setUpTalkers(256);
+    for (const model of ["agent", "model"]) {
+      for (const stream of [true, false]) {
+        expect(await ask(path, model, "say 22 wide", stream)).toBe("whole");
+        expect(await ask(path, model, "say 40 wide", stream)).toMatch(/can hold at once/);
+      }
+    }
+    expect(await ask(path, "agent", "think 44", true)).toBe("whole");
+    const outcomes = await Promise.all(
+      ["agent", "model"].flatMap((model) =>
+        [true, false].map((stream) => ask(path, model, "say 22 wide", stream)),
+      ),
+    );
+    for (const outcome of outcomes) expect(outcome).toMatch(/^whole$|no memory to spare/);
+    expect(outcomes).toContain("whole");
+    await gateway.expectAlive();
+  },
+);

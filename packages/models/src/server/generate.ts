@@ -89,15 +89,15 @@ async function collect(
       else reply.add(event);
       held.growTo(reply.size);
     }
+    if (relayed) {
+      await onRelay?.(relayed);
+      return { ...relayed, model: name };
+    }
+    await onReply?.(reply.whole);
+    return writer.whole(reply.whole);
   } finally {
     held.release();
   }
-  if (relayed) {
-    await onRelay?.(relayed);
-    return { ...relayed, model: name };
-  }
-  await onReply?.(reply.whole);
-  return writer.whole(reply.whole);
 }
 
 async function* stream(
@@ -125,9 +125,11 @@ async function* stream(
     const reply = new Reply(writer, warn);
     yield writer.start();
     for (; !next.done; next = await rest.next()) {
-      const text = reply.add(next.value);
-      held.growTo(reply.size);
-      if (text) yield text;
+      const frames = reply.add(next.value);
+      for (const text of typeof frames === "string" ? [frames] : frames) {
+        held.growTo(reply.size);
+        if (text) yield text;
+      }
     }
     await onReply?.(reply.whole);
     yield writer.finish(reply.whole);

@@ -5,6 +5,7 @@ import {
   type ModelEnding,
   type ModelEvent,
   ProtoError,
+  ReplySize,
   renderPart,
   type ToolCallPart,
   type Usage,
@@ -21,12 +22,15 @@ export type Block =
   | { type: "reasoning"; text: string; state?: State }
   | { type: "tool-call"; text: string; id: string; name: string; arguments?: JsonObject };
 
+/** Events that each repeat a whole block are given one at a time, so that only one is in memory. */
+export type Frames = string | Generator<string>;
+
 /** Writes one reply in a caller's format. What a method gives is the text of server-sent events. */
 export interface ReplyWriter {
   start(): string;
   open(block: Block, index: number): string;
   delta(block: Block, index: number, text: string): string;
-  close(block: Block, index: number): string;
+  close(block: Block, index: number): Frames;
   finish(reply: WholeReply): string;
   /** A frame from a backend of this format, in place of all the above, and what follows the last. */
   relay(frame: { event?: string; body: JsonObject }): string;
@@ -66,7 +70,7 @@ export class Reply {
   #open?: Block;
   #usage: Usage = { inputTokens: 0, outputTokens: 0 };
   #ending?: ModelEnding;
-  #size = 0;
+  readonly #size = new ReplySize();
 
   /** Without a writer, `add` gives nothing. */
   constructor(writer?: ReplyWriter, warn?: Context["warn"]) {
@@ -74,9 +78,9 @@ export class Reply {
     this.#warn = warn;
   }
 
-  /** How much text it holds. */
+  /** How many bytes it takes when it is written whole. */
   get size(): number {
-    return this.#size;
+    return this.#size.bytes;
   }
 
   get whole(): WholeReply {
@@ -85,71 +89,86 @@ export class Reply {
     return { blocks: this.#blocks, usage: this.#usage, ending: this.#ending };
   }
 
-  add(event: ModelEvent): string {
+  /** Read all that it gives before adding more. Throws if the reply grows too large. */
+  add(event: ModelEvent): Frames {
+    const open = this.#open;
+    if (event.type === "text" && open?.type === "text") return this.#extend(event.text);
+    const frames = this.#framesOf(event);
+    return this.#writer ? frames : [...frames].join("");
+  }
+
+  *#framesOf(event: ModelEvent): Generator<string> {
     const open = this.#open;
     switch (event.type) {
       case "text":
-        if (!event.text) return "";
-        return (
-          (open?.type === "text" ? "" : this.#begin({ type: "text", text: "" })) +
-          this.#extend(event.text)
-        );
-      case "reasoning": {
-        if (!event.text && !event.state) return "";
-        const begun =
-          open?.type === "reasoning" ? "" : this.#begin({ type: "reasoning", text: "" });
-        const written = begun + this.#extend(event.text);
-        return event.state ? written + this.#end({ state: event.state }) : written;
-      }
+        if (!event.text) return;
+        if (open?.type !== "text") yield* this.#begin({ type: "text", text: "" });
+        yield this.#extend(event.text);
+        return;
+      case "reasoning":
+        if (!event.text && !event.state) return;
+        if (open?.type !== "reasoning") yield* this.#begin({ type: "reasoning", text: "" });
+        yield this.#extend(event.text);
+        if (!event.state) return;
+        this.#count(event.state);
+        return yield* this.#end({ state: event.state });
       case "file": {
         this.#warn?.({ feature: "files", message: "A file in the reply was reduced to its name." });
         const gap = open?.type === "text" ? "\n\n" : "";
-        return this.add({ type: "text", text: `${gap}${renderPart(event)}\n\n` });
+        return yield* this.#framesOf({ type: "text", text: `${gap}${renderPart(event)}\n\n` });
       }
       case "tool-delta":
-        return this.#beginCall(event) + this.#extend(event.text);
+        yield* this.#beginCall(event);
+        yield this.#extend(event.text);
+        return;
       case "tool-call": {
-        const begun = this.#beginCall(event);
-        const rest = this.#open?.text.trim() ? "" : this.#extend(argumentsOf(event));
+        yield* this.#beginCall(event);
+        if (!this.#open?.text.trim()) yield this.#extend(argumentsOf(event));
         const isRead = event.unparsed === undefined;
-        return begun + rest + this.#end(isRead ? { arguments: event.arguments } : undefined);
+        return yield* this.#end(isRead ? { arguments: event.arguments } : undefined);
       }
       case "usage":
         this.#usage = event;
-        return "";
+        return;
       case "end":
         this.#ending = event;
-        return this.#end();
-      default:
-        return "";
+        return yield* this.#end();
     }
   }
 
-  #beginCall({ id, name }: { id: string; name: string }): string {
+  *#beginCall({ id, name }: { id: string; name: string }): Generator<string> {
     const isOpen = this.#open?.type === "tool-call" && this.#open.id === id;
-    return isOpen ? "" : this.#begin({ type: "tool-call", id, name, text: "" });
+    if (!isOpen) yield* this.#begin({ type: "tool-call", id, name, text: "" });
   }
 
-  #begin(block: Block): string {
-    const ended = this.#end();
+  *#begin(block: Block): Generator<string> {
+    yield* this.#end();
+    this.#count(block);
     this.#open = block;
     const index = this.#blocks.push(block) - 1;
-    return ended + (this.#writer?.open(block, index) ?? "");
+    if (this.#writer) yield this.#writer.open(block, index);
   }
 
   #extend(text: string): string {
     if (!text || !this.#open) return "";
-    this.#size += text.length;
-    budget().checkSize(this.#size, "The model's reply");
+    // Until the pieces are joined, each takes about as much as a list of one.
+    this.#count([text]);
     this.#open.text += text;
     return this.#writer?.delta(this.#open, this.#blocks.length - 1, text) ?? "";
   }
 
-  #end(fields?: { state: State } | { arguments: JsonObject }): string {
+  *#end(fields?: { state: State } | { arguments: JsonObject }): Generator<string> {
     const block = this.#open;
     this.#open = undefined;
-    if (!block) return "";
+    if (!block) return;
     Object.assign(block, fields);
-    return this.#writer?.close(block, this.#blocks.length - 1) ?? "";
+    const frames = this.#writer?.close(block, this.#blocks.length - 1) ?? "";
+    if (typeof frames === "string") yield frames;
+    else yield* frames;
+  }
+
+  #count(value: unknown): void {
+    this.#size.add(value);
+    budget().checkSize(this.#size.bytes, "The model's reply");
   }
 }

@@ -112,7 +112,7 @@ export class ResponsesWriter implements ReplyWriter {
     }
   }
 
-  close(block: Block, index: number): string {
+  *close(block: Block, index: number): Generator<string> {
     const { text } = block;
     const item = this.#item(block, index);
     const endings: Record<keyof typeof prefixes, [string, JsonObject][]> = {
@@ -133,10 +133,9 @@ export class ResponsesWriter implements ReplyWriter {
       ],
       search: [],
     };
-    const frames = endings[this.#kindOf(block)].map(([type, fields]) =>
-      this.#about(block, index, type, fields),
-    );
-    return frames.join("") + this.#frame("output_item.done", { output_index: index, item });
+    for (const [type, fields] of endings[this.#kindOf(block)])
+      yield this.#about(block, index, type, fields);
+    yield this.#frame("output_item.done", { output_index: index, item });
   }
 
   finish(reply: WholeReply): string {
