@@ -1,8 +1,14 @@
+import type { ReplySize } from "@proto/core";
 import type { WireArtifact, WirePart } from "../wire.js";
 
 /** A task's artifacts as they stand after the updates so far. */
 export class Artifacts {
   readonly #byId = new Map<string, WireArtifact>();
+  readonly #size: ReplySize;
+
+  constructor(size: ReplySize) {
+    this.#size = size;
+  }
 
   has(id: string): boolean {
     return this.#byId.has(id);
@@ -10,6 +16,9 @@ export class Artifacts {
 
   add(artifact: WireArtifact, append: boolean): void {
     const earlier = append ? this.#byId.get(artifact.artifactId) : undefined;
+    const key = keyOf(artifact.artifactId);
+    if (earlier) this.#size.add(artifact.metadata ? artifact : artifact.parts, key);
+    else this.#size.replace(artifact, key);
     const parts = earlier?.parts ?? [];
     for (const part of artifact.parts) parts.push(part);
     this.#byId.set(artifact.artifactId, {
@@ -26,13 +35,16 @@ export class Artifacts {
 
   /** Keeps only that they exist. */
   dropParts(): void {
-    for (const artifactId of this.#byId.keys())
+    for (const artifactId of this.#byId.keys()) {
       this.#byId.set(artifactId, { artifactId, parts: [] });
+      this.#size.drop(keyOf(artifactId));
+    }
   }
 
   /** Forgets them all, and returns their ids. */
   clear(): string[] {
     const ids = [...this.#byId.keys()];
+    for (const id of ids) this.#size.drop(keyOf(id));
     this.#byId.clear();
     return ids;
   }
@@ -45,6 +57,8 @@ export class Artifacts {
     }));
   }
 }
+
+const keyOf = (id: string) => `artifact ${id}`;
 
 function joined(parts: readonly WirePart[]): WirePart {
   return { text: parts.map(({ text }) => text).join("") };

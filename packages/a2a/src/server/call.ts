@@ -1,10 +1,12 @@
 import {
   type AgentBackend,
+  budget,
   type Caller,
   type Context,
   type HttpExchange,
   isFinished,
   ProtoError,
+  type RecentEvents,
   type Task,
   type TaskEvent,
   type Tasks,
@@ -56,62 +58,78 @@ export async function findTask({ tasks, agent, caller }: Call, id: string): Prom
 
 /** What of a task a reply will show, beside its status. The rest of its log is not read. */
 export interface Shown {
-  history: boolean;
+  /** How many of its last messages. By default, all. */
+  historyLength?: number;
   artifacts: boolean;
-  /** Its metadata is to have that of every status update, and not only of the latest. */
-  updates: boolean;
+  /**
+   * Only about so much is read of its last messages, and of its last remarks. Without this, its
+   * metadata has that of every status update.
+   */
+  recentBytes?: number;
   /** The view will be asked how the agent began, or moved on from an earlier place in the log. */
   isLive: boolean;
 }
 
-const everything: Shown = { history: true, artifacts: true, updates: true, isLive: true };
+type Reader = Pick<Call, "tasks" | "caller">;
+
+const messageTypes = ["message", "question", "answer", "status"] as const;
+const remarkTypes = ["warning", "native"] as const;
+/** Of its tools and thoughts, a task shows only the latest, as its status. */
+const latestStatus: RecentEvents[] = [
+  { types: ["status", "thought", "tool"], count: 1 },
+  { types: ["question", "answer"], count: 1 },
+];
 
 /** The task as it was when `task` was read. What came later is for `follow`. */
 export async function viewOf(
-  call: Pick<Call, "tasks" | "caller">,
+  call: Reader,
   task: Task,
   wanted: Partial<Shown> = {},
 ): Promise<TaskView> {
-  const shown = { ...everything, ...wanted };
-  const types: TaskEvent["type"][] = ["warning", "native", "restart", "end"];
-  if (shown.history) types.push("message", "question", "answer");
-  if (shown.history || shown.updates) types.push("status");
-  if (shown.artifacts) types.push("text", "artifact");
-  // Of its tools and thoughts, a task shows only the latest, as its status.
-  const latest = shown.isLive || !isFinished(task.state) ? statusTypes : [];
-  let log: TaskEvent[];
-  try {
-    log = await call.tasks.history(task.id, call.caller, { types, latest, upTo: task.seq });
-  } catch (error) {
-    if (ProtoError.from(error).code !== "too_large" || shown.history || !shown.updates) throw error;
-    return viewOf(call, task, { ...shown, updates: false });
-  }
-  const view = new TaskView(task, log);
+  const shown = { artifacts: true, isLive: true, ...wanted };
+  const { historyLength, recentBytes: bytes } = shown;
+  const read = async (types: TaskEvent["type"][], recent: RecentEvents[]) => {
+    const view = new TaskView(task, historyLength);
+    types.push("restart", "end");
+    if (shown.artifacts) types.push("text", "artifact");
+    if (bytes === undefined) types.push("status", ...remarkTypes);
+    else recent.push({ types: remarkTypes, bytes });
+    if (shown.isLive || !isFinished(task.state)) recent.push(...latestStatus);
+    await call.tasks.fold(task.id, call.caller, { types, recent, upTo: task.seq }, view);
+    view.seq = task.seq;
+    return view;
+  };
+  if (bytes === undefined && historyLength !== 0) return read([...messageTypes], []);
+
+  const lastMessages = (count?: number) =>
+    historyLength === 0 ? [] : [{ types: messageTypes, count, bytes }];
+  let view = await read([], lastMessages(historyLength));
+  // Not each of those events has a message.
+  if (view.isShort && historyLength) view = await read([], lastMessages());
   // What a reference means is in the caller's messages.
-  return view.hasReferences && !shown.history
-    ? viewOf(call, task, { ...shown, history: true })
-    : view;
+  return view.hasReferences ? read(["message", "answer"], lastMessages()) : view;
 }
 
 /** A view without history or artifacts. */
-export function statusOf(call: Pick<Call, "tasks" | "caller">, task: Task): Promise<TaskView> {
-  return viewOf(call, task, { history: false, artifacts: false, updates: false });
+export function statusOf(call: Reader, task: Task): Promise<TaskView> {
+  return viewOf(call, task, { historyLength: 0, artifacts: false, recentBytes: rowBytes() });
 }
 
-const statusTypes = [
-  ["status", "thought", "tool"],
-  ["question", "answer"],
-] as const;
+/** How much of a task's history is read for a row of a list. */
+export function rowBytes(): number {
+  return Math.floor(budget().largest / 8);
+}
 
 /** The whole task as far as `view` has got. If that has let go of its output, it is read again. */
 export async function snapshotOf(
-  call: Pick<Call, "tasks" | "caller">,
+  call: Reader,
   task: Task,
   view: TaskView,
   historyLength?: number,
 ): Promise<WireTask> {
-  const history = historyLength !== 0;
-  const whole = view.isWhole ? view : await viewOf(call, { ...task, seq: view.seq }, { history });
+  const whole = view.isWhole
+    ? view
+    : await viewOf(call, { ...task, seq: view.seq }, { historyLength });
   return whole.snapshot(historyLength);
 }
 

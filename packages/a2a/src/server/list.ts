@@ -3,14 +3,15 @@ import {
   type JsonObject,
   ProtoError,
   type Release,
+  ReplySize,
   type Task,
   type TaskQuery,
   type TaskState,
-  weigh,
 } from "@proto/core";
+import { keys } from "../conventions.js";
 import { neutralStates, questionState, wireStates } from "../status.js";
 import type { ListRequest, WireState, WireTask } from "../wire.js";
-import { type Call, viewOf } from "./call.js";
+import { type Call, rowBytes, viewOf } from "./call.js";
 
 /** The most tasks that `totalSize` counts. */
 const maxCounted = 10_000;
@@ -48,27 +49,58 @@ export async function listTasks(call: Call, request: ListRequest): Promise<JsonO
 
 /** Large rows end a page early, which A2A allows, so that it stays within the process's budget. */
 async function rowsOf(call: Call, tasks: Task[], request: ListRequest): Promise<WireTask[]> {
-  const { historyLength, includeArtifacts: artifacts = false } = request;
-  const shown = { history: historyLength !== 0, artifacts, updates: false, isLive: false };
-  const { replies } = budget();
+  // Not among the replies, where reading the next row would wait for the room that these rows have.
+  const { requests, largest } = budget();
   const rows: WireTask[] = [];
-  let bytes = 0;
+  const size = new ReplySize();
   let release: Release | undefined;
   try {
     for (const task of tasks) {
-      const snapshot = (await viewOf(call, task, shown)).snapshot(historyLength);
-      rows.push({ ...snapshot, artifacts: artifacts ? (snapshot.artifacts ?? []) : undefined });
-      bytes += weigh(snapshot);
-      if (bytes < smallPageBytes) continue;
+      const row = await rowOf(call, task, request).catch((error) => {
+        if (rows.length === 0 || ProtoError.from(error).code !== "rate_limited") throw error;
+      });
+      if (!row) break;
+      size.add(row);
+      if (size.bytes > largest && rows.length > 0) break;
+      rows.push(row);
+      if (size.bytes < smallPageBytes) continue;
       release?.();
-      release = replies.force({ caller: call.caller.id }, bytes);
-      if (replies.used > replies.capacity / 2) break;
+      release = requests.force({ caller: call.caller.id }, size.bytes);
+      if (requests.used > requests.capacity / 4) break;
     }
     return rows;
   } finally {
     release?.();
   }
 }
+
+/** A task that is too large has a row all the same, so that it keeps no other from being listed. */
+async function rowOf(call: Call, task: Task, request: ListRequest): Promise<WireTask> {
+  const { historyLength, includeArtifacts: artifacts = false } = request;
+  const shown = { historyLength, artifacts, recentBytes: rowBytes(), isLive: false };
+  try {
+    const row = (await viewOf(call, task, shown)).snapshot(historyLength);
+    return { ...row, artifacts: artifacts ? (row.artifacts ?? []) : undefined };
+  } catch (error) {
+    if (!isTooLarge(error)) throw error;
+  }
+  const lost = [{ feature: "artifacts", message: "The task is too large to be listed whole." }];
+  try {
+    return (await viewOf(call, task, { ...shown, artifacts: false })).snapshot(historyLength, lost);
+  } catch (error) {
+    if (!isTooLarge(error)) throw error;
+  }
+  // Even its last word is too large.
+  const status = { state: shownState(task), timestamp: new Date(task.updatedAt).toISOString() };
+  return {
+    id: task.id,
+    contextId: task.conversationId,
+    status,
+    metadata: { [keys.warnings]: lost },
+  };
+}
+
+const isTooLarge = (error: unknown) => ProtoError.from(error).code === "too_large";
 
 async function storedPage(call: Call, query: Query): Promise<Page> {
   const page = await call.tasks.list(query, call.caller);

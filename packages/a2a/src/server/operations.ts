@@ -12,7 +12,7 @@ import { TaskView } from "./task-view.js";
 export async function sendMessage(call: Call, request: SendRequest): Promise<Frame> {
   const { returnImmediately, historyLength } = request.configuration ?? {};
   const task = await accept(call, request);
-  const view = await viewOf(call, task);
+  const view = await viewOf(call, task, { historyLength });
   if (!returnImmediately && !view.ending && !view.question) {
     for await (const event of follow(call, task.id, view)) {
       view.apply(event);
@@ -28,7 +28,7 @@ export async function sendStreamingMessage(
 ): Promise<AsyncIterable<Frame>> {
   const { returnImmediately, historyLength } = request.configuration ?? {};
   const task = await accept(call, request);
-  const view = await viewOf(call, task);
+  const view = await viewOf(call, task, { historyLength });
   return (async function* () {
     // Only the agent's first word tells whether the reply is a task or a lone message.
     let isOpen = returnImmediately || view.hasBegun;
@@ -71,7 +71,7 @@ export async function subscribeToTask(
 }
 
 export async function getTask(call: Call, { id, historyLength }: TaskRequest): Promise<WireTask> {
-  const shown = { history: historyLength !== 0, isLive: false };
+  const shown = { historyLength, isLive: false };
   return (await viewOf(call, await findTask(call, id), shown)).snapshot(historyLength);
 }
 

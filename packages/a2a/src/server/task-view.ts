@@ -1,14 +1,17 @@
 import {
+  budget,
   createMessage,
   type Ending,
+  type Fold,
   type JsonObject,
   type Message,
   type OpenQuestion,
   operatorNotice,
+  type RecentEvents,
+  ReplySize,
   type Task,
   type TaskEvent,
   type Warning,
-  weigh,
 } from "@proto/core";
 import { keys, replyId } from "../conventions.js";
 import { kept, leftovers, objectOf, omit } from "../native.js";
@@ -31,21 +34,28 @@ import type {
   WireTask,
 } from "../wire.js";
 import { Artifacts } from "./artifacts.js";
+import { Messages } from "./messages.js";
 import { References } from "./references.js";
 
 const working = wireStates.working;
 /** A view that follows a task keeps no more of its output than this, since the store has it. */
 const maxKeptBytes = 256 * 1024;
 
+const cutHistory: Warning = {
+  feature: "history",
+  message: "The history is too large for this reply, so its oldest messages are left out.",
+};
+
 /**
  * A task's log as A2A shows it. Each event gives the updates for a stream and moves the snapshot on,
  * so the two cannot disagree, and every reader sees the same ids and order.
  */
-export class TaskView {
+export class TaskView implements Fold {
   readonly #ids: { taskId: string; contextId: string };
-  readonly #artifacts = new Artifacts();
+  readonly #size = new ReplySize();
+  readonly #artifacts = new Artifacts(this.#size);
   readonly #references = new References();
-  readonly #history: WireMessage[] = [];
+  readonly #history: Messages;
   readonly #warnings = new Map<string, Warning>();
   #untold: Warning[] = [];
   #status: WireStatus;
@@ -62,19 +72,43 @@ export class TaskView {
   hasReferences = false;
   /** It has all the history and artifacts that it was given. */
   isWhole = true;
-  #keptBytes = 0;
+  /** What it has that is not output, and so cannot be shed. */
+  #fixedBytes = 0;
+  /** It was not given the events that come before its history. */
+  #beginsLate = false;
 
-  constructor(task: Task, log: readonly TaskEvent[]) {
+  constructor(task: Task, historyLength?: number) {
+    this.#history = new Messages(this.#size, historyLength);
     this.#ids = { taskId: task.id, contextId: task.conversationId };
     const state = task.state === "submitted" ? wireStates.submitted : working;
     this.#status = { state, timestamp: new Date(task.createdAt).toISOString() };
-    for (const event of log) this.#fold(event);
-    this.seq = task.seq;
   }
 
   /** Whether an event is the agent's own word, as opposed to a remark about the task. */
   static begins({ type }: TaskEvent): boolean {
     return type !== "message" && type !== "warning" && type !== "native";
+  }
+
+  /** Its history has fewer messages than were asked for, though there are more. */
+  get isShort(): boolean {
+    return this.#history.isShort;
+  }
+
+  add(event: TaskEvent): void {
+    this.#fold(event);
+  }
+
+  cut({ types }: RecentEvents, seq: number): void {
+    if (!types.includes("message")) return;
+    this.#history.cut(seq);
+    this.#beginsLate = true;
+  }
+
+  /** A2A lets a server give less history than was asked for, so that makes way for the rest. */
+  keptBytes(): number {
+    this.#size.replace(this.#status, "status");
+    this.#history.fit(budget().largest);
+    return this.#size.bytes;
   }
 
   apply(event: TaskEvent): Frame[] {
@@ -85,20 +119,20 @@ export class TaskView {
 
   /** Lets go of its output if that is large. Do this before waiting for more. */
   shed(): void {
-    if (this.#keptBytes > maxKeptBytes) this.dropOutput();
+    if (this.#size.bytes > this.#fixedBytes + maxKeptBytes) this.dropOutput();
   }
 
   /** Lets go of the history and the artifacts so far. Its updates go on as they would have. */
   dropOutput(): void {
     this.#artifacts.dropParts();
-    this.#history.length = 0;
-    this.#keptBytes = 0;
+    this.#history.clear();
+    this.#size.drop("status");
+    this.#fixedBytes = this.#size.bytes;
     this.isWhole = false;
   }
 
   #fold(event: TaskEvent): Frame[] {
     if (event.type === "end" && !this.hasBegun) this.loneEnding = event;
-    if (event.type !== "tool" && event.type !== "thought") this.#keptBytes += weigh(event);
     this.seq = event.seq;
     this.hasBegun ||= TaskView.begins(event);
     const frames = this.#framesOf(event);
@@ -111,7 +145,9 @@ export class TaskView {
     return frames;
   }
 
-  snapshot(historyLength?: number): WireTask {
+  /** `lost` says what the reader has left out of it. */
+  snapshot(historyLength?: number, lost: Warning[] = []): WireTask {
+    const isCut = historyLength !== 0 && this.isShort;
     const artifacts = this.isWhole ? this.#artifacts.list(replyId) : [];
     return {
       ...this.#rest,
@@ -119,8 +155,11 @@ export class TaskView {
       contextId: this.#ids.contextId,
       status: this.#status,
       artifacts: artifacts.length > 0 ? artifacts : undefined,
-      history: historyLength === 0 ? undefined : this.#history.slice(-(historyLength ?? 0)),
-      metadata: this.#withWarnings(objectOf(this.#rest.metadata)),
+      history: historyLength === 0 ? undefined : this.#history.list().slice(-(historyLength ?? 0)),
+      metadata: this.#withWarnings(
+        objectOf(this.#rest.metadata),
+        isCut ? [...lost, cutHistory] : lost,
+      ),
     };
   }
 
@@ -156,6 +195,7 @@ export class TaskView {
         const { $task, $origin } = kept(event);
         if ($origin) this.#references.isRelayed(this.#ids.taskId, $origin);
         if (!$task) return [];
+        this.#size.replace(omit(objectOf($task), "metadata"), "rest");
         this.#rest = { ...objectOf($task), metadata: this.#rest.metadata };
         return this.#remark(objectOf(objectOf($task).metadata));
       }
@@ -170,6 +210,8 @@ export class TaskView {
         return [this.#setStatus(questionState(question), event, message, kept(question))];
       }
       case "answer":
+        // What the agent said while that question was open is no part of the history.
+        if (this.#beginsLate && !this.question) this.#history.clear();
         this.question = undefined;
         if (event.answer.message) this.#remember(event.answer.message);
         return [this.#setStatus(working, event)];
@@ -232,7 +274,8 @@ export class TaskView {
     const written = said && toWireMessage(said, "ROLE_AGENT", this.#ids, this.#warn);
     this.hasReferences ||= written?.referenceTaskIds !== undefined;
     const message = written && this.#references.toOurs(written, this.#warn);
-    if (message && event.type !== "thought" && event.type !== "tool") this.#history.push(message);
+    if (message && event.type !== "thought" && event.type !== "tool")
+      this.#history.add(event.seq, message);
     const timestamp = new Date(event.at).toISOString();
     this.#status = { ...objectOf(fields.$status), state, message, timestamp };
     this.#mergeMetadata(objectOf(fields.metadata));
@@ -242,22 +285,25 @@ export class TaskView {
 
   #remember(message: Message): void {
     this.#references.learn(message);
-    this.#history.push(toWireMessage(message, "ROLE_USER", this.#ids, this.#warn));
+    this.#history.add(this.seq, toWireMessage(message, "ROLE_USER", this.#ids, this.#warn));
   }
 
   /** As the official SDK does, so that a caller without a stream sees it too. */
   #mergeMetadata(metadata: JsonObject | undefined): void {
-    if (metadata) this.#rest.metadata = { ...objectOf(this.#rest.metadata), ...metadata };
+    if (!metadata) return;
+    for (const key in metadata) this.#size.replace([key, metadata[key]], `metadata ${key}`);
+    this.#rest.metadata = { ...objectOf(this.#rest.metadata), ...metadata };
   }
 
-  #withWarnings(metadata: JsonObject | undefined): JsonObject | undefined {
-    const warnings = this.#warnings.size > 0 ? [...this.#warnings.values()] : undefined;
-    return leftovers({ ...metadata, [keys.warnings]: warnings });
+  #withWarnings(metadata: JsonObject | undefined, more: Warning[] = []): JsonObject | undefined {
+    const warnings = [...this.#warnings.values(), ...more];
+    return leftovers({ ...metadata, [keys.warnings]: warnings.length > 0 ? warnings : undefined });
   }
 
   readonly #warn = (warning: Warning): void => {
     if (this.#warnings.has(warning.message)) return;
     this.#warnings.set(warning.message, warning);
+    this.#size.add(warning);
     this.#untold.push(warning);
   };
 }

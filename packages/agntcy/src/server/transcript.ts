@@ -1,4 +1,11 @@
-import { type Caller, resultTypes, type TaskEvent, type Tasks, weigh } from "@proto/core";
+import {
+  type Caller,
+  readResult,
+  resultTypes,
+  type TaskEvent,
+  type Tasks,
+  weigh,
+} from "@proto/core";
 
 export const outputTypes: readonly TaskEvent["type"][] = [...resultTypes, "warning"];
 
@@ -19,7 +26,7 @@ export class Transcript {
     { tasks, caller }: { tasks: Tasks; caller: Caller },
     { id, seq }: { id: string; seq: number },
   ) {
-    this.#read = (upTo) => tasks.history(id, caller, { types: outputTypes, upTo });
+    this.#read = (upTo) => readResult(tasks, id, caller, { types: outputTypes, upTo });
     this.seq = seq;
     // The first event is the caller's message.
     if (seq <= 1) this.#kept = { events: [], bytes: 0 };

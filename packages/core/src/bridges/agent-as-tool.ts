@@ -7,14 +7,8 @@ import { createMessage, type Part, renderPart } from "../message.js";
 import { collectOutput, describeEnding, outputParts, renderEvent } from "../output.js";
 import type { Tool, ToolResult, Toolset } from "../ports/toolset.js";
 import { readAnswer, renderQuestion } from "../question.js";
-import {
-  isFinished,
-  operatorNotice,
-  resultTypes,
-  type Task,
-  type TaskEvent,
-  type Tasks,
-} from "../tasks.js";
+import { readResult } from "../result.js";
+import { isFinished, operatorNotice, type Task, type TaskEvent, type Tasks } from "../tasks.js";
 import { attend } from "./attend.js";
 
 // Models fill optional arguments with null or an empty string as often as they leave them out.
@@ -120,8 +114,7 @@ async function wait(tasks: Tasks, { id, seq }: Task, context: Context): Promise<
   }
   // The state is read first, so that the output is never behind it.
   const task = await tasks.get(id, context.caller);
-  const query = { types: resultTypes, upTo: task.seq };
-  return toResult(task, await tasks.history(id, context.caller, query));
+  return toResult(task, await readResult(tasks, id, context.caller, { upTo: task.seq }));
 }
 
 function progressOf(taskId: string, event: TaskEvent): string | undefined {

@@ -10,6 +10,7 @@ import {
   outputParts,
   type Part,
   ProtoError,
+  readResult,
   renderQuestion,
   resultTypes,
   stringifyJson,
@@ -140,7 +141,11 @@ async function lastBottle(
 ): Promise<Bottle> {
   const { taskId, request, agent } = thread;
   try {
-    const events = await tasks.history(taskId, caller, { types: [...resultTypes, "warning"] });
+    const query = { types: [...resultTypes, "warning"] as const };
+    // A stream's offsets count what was replaced too.
+    const events = await (thread.wantsStream
+      ? tasks.history(taskId, caller, query)
+      : readResult(tasks, taskId, caller, query));
     return result(thread, ending, events);
   } catch (error) {
     // Trying again would not help, so this is the last word on the task.

@@ -5,6 +5,7 @@ import {
   isFinished,
   operatorNotice,
   outputParts,
+  readResult,
   renderPart,
   renderQuestion,
   resultTypes,
@@ -22,7 +23,8 @@ export async function settle(tasks: Tasks, id: string, caller: Caller, signal: A
 
 export async function report(tasks: Tasks, id: string, caller: Caller): Promise<TaskReport> {
   const { agent, conversationId, state, question, seq } = await tasks.get(id, caller);
-  const events = await tasks.history(id, caller, { types: [...resultTypes, "warning"], upTo: seq });
+  const types = [...resultTypes, "warning"] as const;
+  const events = await readResult(tasks, id, caller, { types, upTo: seq });
   const output = collectOutput(events);
   const parts = outputParts(output);
   const warnings = events.flatMap((one) => (one.type === "warning" ? one.warning.message : []));
