@@ -86,4 +86,19 @@ describe("output", () => {
     };
     await expect(toRunnable(agent).invoke("Go.")).rejects.toMatchObject({ code: "too_large" });
   });
+
+  test("of our agent counts an artifact once, however often it was replaced", async () => {
+    const { heapBytes } = budget();
+    budget().resize(32 * 1024 * 1024);
+    onTestFinished(() => budget().resize(heapBytes));
+    const agent = {
+      describe: () => ({ name: "reviser" }),
+      async *run() {
+        for (const version of [...Array(8).fill(piece), "Final."])
+          yield { type: "artifact", artifact: { id: "draft", parts: [text(version)] } };
+        yield { type: "end", outcome: "completed" };
+      },
+    };
+    expect((await toRunnable(agent).invoke("Go.")).content).toBe("Final.");
+  });
 });

@@ -8,11 +8,11 @@ import {
   onAbort,
   type Part,
   ProtoError,
+  ResultEvents,
   resultTypes,
   type Task,
   type TaskEvent,
   type Tasks,
-  weigh,
 } from "@proto/core";
 import type { Place } from "./replay.js";
 
@@ -59,17 +59,15 @@ export async function takeTurn(
     stop.abort(isShutdown ? reason : new ProtoError("cancelled", "The call was cancelled."));
   };
   const release = onAbort(context.signal, abort);
-  const log: TaskEvent[] = [];
-  let bytes = 0;
+  const result = new ResultEvents();
   const events = place
     ? tasks.follow(id, caller, { signal: stop.signal })
     : attend(tasks, id, { ...context, signal: stop.signal, canAsk: true });
   try {
     for await (const event of events) {
       if (resultTypes.some((type) => type === event.type)) {
-        bytes += weigh(event);
-        budget().checkSize(bytes, `The output of task ${id}`);
-        log.push(event);
+        result.add(event);
+        budget().checkSize(result.keptBytes(), `The output of task ${id}`);
       }
       const isNew = event.seq > (kept?.shown ?? 0);
       if (isNew) await show(event);
@@ -94,7 +92,7 @@ export async function takeTurn(
   }
   if (stop.signal.reason?.code === "cancelled") await tasks.cancel(id, caller);
   context.signal.throwIfAborted();
-  return log;
+  return result.events;
 }
 
 type Mark = { task: string; shown: number };
