@@ -122,7 +122,10 @@ test.for(["chat/completions", "responses", "messages"])(
     for (const model of ["agent", "model"]) {
       for (const stream of [true, false]) {
         expect(await ask(path, model, "say 22 wide", stream)).toBe("whole");
-        expect(await ask(path, model, "say 40 wide", stream)).toMatch(/can hold at once/);
+        // A stream in the model's own format is passed on, and never held.
+        const isRelayed = stream && model === "model" && path === "chat/completions";
+        const outcome = isRelayed ? /^whole$/ : /can hold at once/;
+        expect(await ask(path, model, "say 40 wide", stream)).toMatch(outcome);
       }
     }
     expect(await ask(path, "agent", "think 44", true)).toBe("whole");
