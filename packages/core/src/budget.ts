@@ -129,9 +129,15 @@ export function outOfMemory(): ProtoError {
   return new ProtoError("rate_limited", message, { retryAfterMs });
 }
 
+/** V8's own figure adds up to 192 MiB in which nothing lasts, which is most of a small heap. */
 function heapLimit(): number {
-  const v8 = globalThis.process?.getBuiltinModule?.("node:v8");
-  return v8?.getHeapStatistics().heap_size_limit ?? 1024 * mebibyte;
+  const { process } = globalThis;
+  const v8 = process?.getBuiltinModule?.("node:v8");
+  if (!v8) return 1024 * mebibyte;
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(" ");
+  const set = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
+  const limit = v8.getHeapStatistics().heap_size_limit;
+  return Math.min(Number(set) * mebibyte || limit, limit);
 }
 
 const key = Symbol.for("@proto/core.budget");

@@ -1,4 +1,4 @@
-import type { ModelEvent } from "@proto/core";
+import { type ModelEvent, weigh } from "@proto/core";
 import { callFrom, newId, readObject } from "@proto/models";
 
 export interface OpenCall {
@@ -17,21 +17,26 @@ export interface OpenCall {
 export class CallQueue {
   /** Whether the reply has had any call. */
   hasCalls = false;
+  /** How much has had to wait in it. */
+  bytes = 0;
   readonly #waiting: (OpenCall | ModelEvent)[] = [];
 
   open(): OpenCall {
     const call = { text: "" };
     this.hasCalls = true;
+    this.bytes += weigh(call);
     this.#waiting.push(call);
     return call;
   }
 
   extend(call: OpenCall, text: string): void {
+    this.bytes += weigh(text);
     call.text += text;
     if (call.unsent !== undefined) call.unsent += text;
   }
 
   add(event: ModelEvent): void {
+    if (this.#waiting[0] && !("type" in this.#waiting[0])) this.bytes += weigh(event);
     this.#waiting.push(event);
   }
 

@@ -44,8 +44,8 @@ test("a two-byte message of 32 MB gets as large a reply", async () => {
 
 test("two-byte results near the limit are given, several at a time, and larger ones refused", async () => {
   const { gateway, send } = await setUp(256);
-  for (const { result } of await Promise.all([1, 2, 3].map(() => send("say 22 wide"))))
-    expect(result.task.artifacts[0].parts[0].text).toHaveLength(22_000_000);
-  expect((await send("say 44 wide")).error.message).toMatch(/can hold at once/);
+  for (const { result } of await Promise.all([1, 2, 3].map(() => send("say 13 wide"))))
+    expect(result.task.artifacts[0].parts[0].text).toHaveLength(13_000_000);
+  expect((await send("say 24 wide")).error.message).toMatch(/can hold at once/);
   await gateway.expectAlive();
 });

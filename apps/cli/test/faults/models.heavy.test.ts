@@ -121,17 +121,17 @@ test.for(["chat/completions", "responses", "messages"])(
     const { gateway, ask } = await setUpTalkers(256);
     for (const model of ["agent", "model"]) {
       for (const stream of [true, false]) {
-        expect(await ask(path, model, "say 22 wide", stream)).toBe("whole");
+        expect(await ask(path, model, "say 13 wide", stream)).toBe("whole");
         // A stream in the model's own format is passed on, and never held.
         const isRelayed = stream && model === "model" && path === "chat/completions";
         const outcome = isRelayed ? /^whole$/ : /can hold at once/;
-        expect(await ask(path, model, "say 40 wide", stream)).toMatch(outcome);
+        expect(await ask(path, model, "say 24 wide", stream)).toMatch(outcome);
       }
     }
-    expect(await ask(path, "agent", "think 44", true)).toBe("whole");
+    expect(await ask(path, "agent", "think 26", true)).toBe("whole");
     const outcomes = await Promise.all(
       ["agent", "model"].flatMap((model) =>
-        [true, false].map((stream) => ask(path, model, "say 22 wide", stream)),
+        [true, false].map((stream) => ask(path, model, "say 13 wide", stream)),
       ),
     );
     for (const outcome of outcomes) expect(outcome).toMatch(/^whole$|no memory to spare/);
@@ -139,3 +139,29 @@ test.for(["chat/completions", "responses", "messages"])(
     await gateway.expectAlive();
   },
 );
+
+test.for([
+  ["thinks", { reasoning_content: "x".repeat(1e6) }, /"stop"/],
+  [
+    "writes a call",
+    { tool_calls: [{ index: 0, id: "1", function: { name: "f", arguments: "x".repeat(1e6) } }] },
+    /can hold at once/,
+  ],
+])("a relayed stream in which a model %s for 400 MB is not held", async ([, delta, ending]) => {
+  const { gateway, post } = await setUp(async (response) => {
+    for (let sent = 0; sent < 400 && !response.destroyed; sent++)
+      await new Promise((resolve) => response.write(chunk(delta), resolve));
+    response.end(chunk({}, "stop"));
+  }, 256);
+  const body = { model: "m", stream: true, messages: [{ role: "user", content: "go" }] };
+  const { text } = await post("ann", "chat/completions", JSON.stringify(body));
+  expect(text.slice(-300)).toMatch(ending);
+  await gateway.expectAlive();
+});
+
+test("the budget is that of the heap that was set, however small", async () => {
+  const { gateway, ask } = await setUpTalkers(128);
+  expect(await ask("responses", "agent", "say 16 wide", true)).toMatch(/the 12 MiB that/);
+  expect(await ask("responses", "agent", "say 6 wide", true)).toBe("whole");
+  await gateway.expectAlive();
+});

@@ -1,8 +1,9 @@
-import type { JsonObject, ModelEvent } from "@proto/core";
+import { type JsonObject, type ModelEvent, weigh } from "@proto/core";
 import { callFrom, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
 import { format, fromStop, fromUsage } from "../wire.js";
 
 export class MessagesReader implements ReplyReader {
+  gatheredBytes = 0;
   readonly #issuer: string;
   /** The block that is being streamed, and what its deltas have brought: a signature, or arguments. */
   #block: JsonObject = {};
@@ -80,6 +81,7 @@ export class MessagesReader implements ReplyReader {
     if (type === "text_delta") return [{ type: "text", text: stringOf(text) ?? "" }];
     if (type === "thinking_delta") return [{ type: "reasoning", text: stringOf(thinking) ?? "" }];
     const piece = stringOf(signature ?? partial_json) ?? "";
+    this.gatheredBytes += weigh(piece);
     this.#gathered += piece;
     return piece && this.#block.type === "tool_use" ? [this.#preview(piece)] : [];
   }

@@ -22,6 +22,8 @@ export interface Target {
 
 /** Turns one reply into events. The last two are the usage, if it is known, and the ending. */
 export interface ReplyReader {
+  /** About how much it has gathered from the frames so far, such as the arguments of calls. */
+  readonly gatheredBytes?: number;
   /** One frame of a stream. */
   frame(body: JsonObject): ModelEvent[];
   /** The stream is over. Gives nothing if the reply is not. */

@@ -31,15 +31,23 @@ export class CallMemory {
     return this.#entries.get(keyOf(caller, { id }), caller) !== undefined;
   }
 
-  /** Returns what is to be given each event of one reply. */
-  recorder(caller: string, legal: RegExp): (event: ModelEvent) => void {
+  /** Returns what is to be given each event of one reply, and says how much it holds by then. */
+  recorder(caller: string, legal: RegExp): (event: ModelEvent) => number {
     const blocks: ReasoningPart[] = [];
     let text = "";
     let first: ToolCallPart | undefined;
+    let bytes = 0;
     return (event) => {
       if (event.type === "reasoning") {
+        bytes += weigh(event.text) + (event.state ? weigh(event.state) : 0);
+        if (bytes > maxChars) {
+          // So much would not be remembered.
+          blocks.length = 0;
+          text = "";
+          return 0;
+        }
         text += event.text;
-        if (!event.state) return;
+        if (!event.state) return bytes;
         blocks.push({ ...event, text });
         text = "";
       } else if (event.type === "tool-call") {
@@ -48,6 +56,7 @@ export class CallMemory {
       } else if (event.type === "end" && first && blocks.length > 0) {
         this.#keep(caller, first, blocks);
       }
+      return bytes > maxChars ? 0 : bytes;
     };
   }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import {
+  budget,
   type Connection,
   type ConnectionState,
   type ConnectOptions,
@@ -13,6 +14,7 @@ import {
 } from "@proto/core";
 import { detailsOf } from "../errors.js";
 import { objectOf } from "../fields.js";
+import { Held } from "../server/held.js";
 import type { ModelConfig } from "./config.js";
 import type { CalledFormat, Dialect, ModelCall, Target } from "./format.js";
 import { fitted } from "./history.js";
@@ -173,10 +175,12 @@ export class ModelClient {
     for (let tries = 1; ; tries++) {
       const record = this.#memory.recorder(context.caller.id, this.#format.ids.legal);
       const reader = this.#format.reader(this.#issuer);
+      const counted = new Held(context.caller);
+      let recordedBytes = 0;
       const named = (event: ModelEvent) => {
         const name = "id" in event && plan.names?.get(event.name);
         const own = name ? { ...event, name } : event;
-        record(own);
+        recordedBytes = record(own);
         return own;
       };
       let held: ModelEvent[] | undefined = [];
@@ -189,6 +193,10 @@ export class ModelClient {
         if (isStream(reply)) {
           for await (const frame of reply) {
             const events = reader.frame(frame.body);
+            const bytes = reader.gatheredBytes ?? 0;
+            budget().checkSize(bytes, "The model's reply");
+            // What is translated is counted where it is put together.
+            if (isRelayed) counted.growTo(bytes + recordedBytes);
             // A model that thinks unseen is still alive.
             if (events.length === 0) context.progress({});
             if (held && events.length === 0 && held.length < maxHeldFrames) {
@@ -218,6 +226,8 @@ export class ModelClient {
         if (!held) throw error;
         if (this.#dropsRefused(plan, error, context)) tries--;
         else await this.#upstream.beforeRetry(error, tries, context);
+      } finally {
+        counted.release();
       }
     }
   }

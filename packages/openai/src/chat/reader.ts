@@ -1,5 +1,5 @@
 import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
-import { stringifyJson } from "@proto/core";
+import { stringifyJson, weigh } from "@proto/core";
 import { objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
 import { CallQueue, type OpenCall } from "../call-queue.js";
 import { chatUsage, fromUsage } from "../wire.js";
@@ -26,6 +26,8 @@ export class ChatReader implements ReplyReader {
   readonly #details: JsonObject[] = [];
   /** The field that the open block of reasoning came in. */
   #reasoningField?: string;
+  /** Of the details and the free texts. */
+  #bytes = 0;
   #hasNewDetails = false;
   #hasRefused = false;
   #usage?: JsonObject;
@@ -33,6 +35,10 @@ export class ChatReader implements ReplyReader {
 
   constructor(issuer: string) {
     this.#issuer = issuer;
+  }
+
+  get gatheredBytes(): number {
+    return this.#queue.bytes + this.#bytes;
   }
 
   frame(body: JsonObject): ModelEvent[] {
@@ -116,6 +122,7 @@ export class ChatReader implements ReplyReader {
     call.name ||= stringOf(name);
     this.#calls.set(piece.index, call);
     this.#extras.set(call, { ...this.#extras.get(call), ...extrasOf(piece) });
+    if (input) this.#bytes += weigh(input);
     if (piece.custom)
       this.#inputs.set(call, (this.#inputs.get(call) ?? "") + (stringOf(input) ?? ""));
     else if (given) this.#queue.extend(call, stringOf(given) ?? stringifyJson(given));
@@ -124,6 +131,7 @@ export class ChatReader implements ReplyReader {
   /** The pieces of one detail share its type and index. */
   #gather(detail: JsonObject): void {
     this.#hasNewDetails = true;
+    this.#bytes += weigh(detail);
     const last = this.#details.at(-1);
     const key = ["text", "summary"].find((one) => one in detail || (last && one in last));
     if (!last || !key || last.type !== detail.type || last.index !== detail.index)

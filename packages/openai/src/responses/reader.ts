@@ -24,6 +24,10 @@ export class ResponsesReader implements ReplyReader {
     this.#issuer = issuer;
   }
 
+  get gatheredBytes(): number {
+    return this.#queue.bytes;
+  }
+
   frame(body: JsonObject): ModelEvent[] {
     const { type, output_index: index } = body;
     const item = objectOf(body.item);
