@@ -44,6 +44,7 @@ export class FairTable<Value> {
   readonly #entries = new Map<string, Entry<Value>>();
   readonly #owners = new Map<string, Owner<Value>>();
   #size = 0;
+  #crowded?: ProtoError;
   #sweeper?: ReturnType<typeof setInterval>;
 
   constructor(options: FairTableOptions<Value>) {
@@ -133,7 +134,7 @@ export class FairTable<Value> {
   }
 
   #evictFrom(owner: Owner<Value>): boolean {
-    const { what, isBusy, goesFirst } = this.#options;
+    const { isBusy, goesFirst } = this.#options;
     const oldest = (isFit?: (value: Value) => boolean) => {
       let entry = owner.oldest;
       while (entry && (isBusy?.(entry.value) || isFit?.(entry.value) === false))
@@ -141,22 +142,29 @@ export class FairTable<Value> {
       return entry;
     };
     const entry = (goesFirst && oldest(goesFirst)) ?? oldest();
-    if (entry) this.#drop(entry, `There are too many ${what}.`);
+    if (entry) this.#drop(entry, this.#crowding());
     return entry !== undefined;
+  }
+
+  /** Made once, since a full table evicts at every addition, and an error's stack is costly. */
+  #crowding(): ProtoError {
+    this.#crowded ??= new ProtoError("timeout", `There are too many ${this.#options.what}.`);
+    return this.#crowded;
   }
 
   #sweep(idleMs: number): void {
     const now = performance.now();
     for (const entry of this.#entries.values()) {
       if (this.#options.isBusy?.(entry.value)) entry.usedAt = now;
-      else if (now - entry.usedAt >= idleMs) this.#drop(entry, "It was left idle.");
+      else if (now - entry.usedAt >= idleMs)
+        this.#drop(entry, new ProtoError("timeout", "It was left idle."));
     }
     if (this.#entries.size === 0) this.clear();
   }
 
-  #drop({ key, value }: Entry<Value>, message: string): void {
+  #drop({ key, value }: Entry<Value>, reason: ProtoError): void {
     this.delete(key);
-    this.#options.drop?.(value, new ProtoError("timeout", message));
+    this.#options.drop?.(value, reason);
   }
 }
 

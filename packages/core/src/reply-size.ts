@@ -1,6 +1,5 @@
 import { containerBytes, isWide } from "./weigh.js";
 
-type Key = string | number;
 /** `wide` counts the strings that have two-byte characters. */
 type Count = { length: number; wide: number };
 
@@ -10,14 +9,14 @@ type Count = { length: number; wide: number };
  */
 export class ReplySize {
   readonly #total: Count = { length: 0, wide: 0 };
-  readonly #byKey = new Map<Key, Count>();
+  readonly #byKey = new Map<string | number, Count>();
 
   get bytes(): number {
     return (this.#total.wide > 0 ? 2 : 1) * this.#total.length;
   }
 
   /** What is added under a `key` can be dropped again. */
-  add(value: unknown, key?: Key): void {
+  add(value: unknown, key?: string | number): void {
     const { length, wide } = this.#total;
     count(value, this.#total);
     if (key === undefined) return;
@@ -27,12 +26,12 @@ export class ReplySize {
     this.#byKey.set(key, part);
   }
 
-  replace(value: unknown, key: Key): void {
+  replace(value: unknown, key: string | number): void {
     this.drop(key);
     this.add(value, key);
   }
 
-  drop(key: Key): void {
+  drop(key: string | number): void {
     const part = this.#byKey.get(key);
     if (!part) return;
     this.#byKey.delete(key);

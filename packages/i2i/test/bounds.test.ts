@@ -61,16 +61,17 @@ test.for(["http", "ws"])(
     const connection = connectI2i({ url: url.replace("http", scheme), to: "agent:scripted" });
     onTestFinished(() => connection.close());
     let length = 0;
-    for await (const event of connection.port.run(createMessage("25"), createContext())) {
+    for await (const event of connection.port.run(createMessage("60"), createContext())) {
       if (event.type !== "text") continue;
       if (length === 0) {
         await expect.poll(() => tasks.count({ state: "completed" }, { id: "anonymous" })).toBe(1);
         await sleep(500);
-        expect(read.bytes).toBeLessThan(20_000_000);
+        // Linux's socket buffers can grow to 36 MiB.
+        expect(read.bytes).toBeLessThan(55_000_000);
       }
       length += event.text.length;
     }
-    expect(length).toBe(25_000_000);
+    expect(length).toBe(60_000_000);
   },
 );
 

@@ -34,6 +34,7 @@ export { namedFrame } from "./server/frame.js";
 export { checkLosses, type Generation, generate } from "./server/generate.js";
 export {
   type Block,
+  type Frames,
   type ReplyWriter,
   unreadableCall,
   type WholeReply,
