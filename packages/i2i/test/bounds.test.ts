@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { budget, createContext, createMessage, weigh } from "@proto/core";
+import { budget, createContext, createMessage, defaultLimits, weigh } from "@proto/core";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
@@ -58,7 +58,10 @@ test.for(["http", "ws"])(
   "over %s, a slow reader holds up the stream, and loses nothing",
   async (scheme) => {
     const { url, read, tasks } = await served();
-    const connection = connectI2i({ url: url.replace("http", scheme), to: "agent:scripted" });
+    const connection = connectI2i(
+      { url: url.replace("http", scheme), to: "agent:scripted" },
+      { limits: { ...defaultLimits, messageBytes: 64_000_000 } },
+    );
     onTestFinished(() => connection.close());
     let length = 0;
     for await (const event of connection.port.run(createMessage("60"), createContext())) {
