@@ -1,6 +1,7 @@
 // docs/deployment.md: its unit, and its two nodes on PostgreSQL behind nginx. The tests run in order.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { StreamResponse } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { client as acpClient } from "@agentclientprotocol/sdk";
@@ -77,6 +78,8 @@ describe("two nodes behind nginx", () => {
       "10.0.0.2:7700": `127.0.0.1:${ports[1]}`,
     });
     nginx = await startNginx(site);
+    // The node that came up first learns of the other at its next heartbeat.
+    await sleep(2500);
   });
 
   const a2a = (name) => new ClientFactory().createFromUrl(`${url}/a2a/${name}/`);
