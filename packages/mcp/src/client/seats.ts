@@ -64,7 +64,8 @@ export class Seating {
 
   /** The seats that it has, or may yet take, and a way to tell which of them it has. */
   allOf(context: Context): { seats: Seat[]; current(): Seat } {
-    const [plain, withLogs] = [this.#seat(context, false), this.#seat(context, true)];
+    const plain = this.#seat(context, false);
+    const withLogs = this.#seat(context, true);
     const current = () => (this.#logReaders.has(context) ? withLogs : plain);
     return { seats: [plain, withLogs], current };
   }

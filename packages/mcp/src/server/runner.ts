@@ -57,7 +57,9 @@ export class Runner {
     const call =
       parked ??
       this.#call(invocation, {
-        ...{ interactive: true, waitMs, taskId },
+        interactive: true,
+        waitMs,
+        taskId,
         canDetach: adopt !== undefined,
         given: inputResponses,
       });
