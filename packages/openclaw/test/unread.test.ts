@@ -1,13 +1,16 @@
 // A run whose reader has stopped, as it does while the task store is down.
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, createMessage, ProtoError } from "@proto/core";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Link } from "../src/link.js";
 import { scriptedGateway } from "./gateway.js";
 import { connect, soon } from "./support.js";
 
-async function unread(policy) {
-  const gateway = await scriptedGateway({}, policy);
+/** A gateway is silent when it has missed two ticks. The scripted one sends none. */
+const tickIntervalMs = 600_000;
+
+async function unread() {
+  const gateway = await scriptedGateway({}, { tickIntervalMs });
   const stop = new AbortController();
   const { port } = connect(gateway);
   const events = port.run(createMessage("hi"), createContext({ signal: stop.signal }));
@@ -20,12 +23,16 @@ async function unread(policy) {
 }
 
 test("its events wait at the gateway, which is not taken for silent, and then all arrive", async () => {
-  const { gateway, run, events } = await unread({ tickIntervalMs: 200 });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const pause = vi.spyOn(Link.prototype, "pause");
+  const { gateway, run, events } = await unread();
   const args = { text: "x".repeat(500_000) };
   for (let id = 0; id < 60; id++)
     run.stream("tool", { phase: "start", toolCallId: `${id}`, name: "read", args });
   run.end("a");
-  await sleep(600);
+  await soon(() => pause).toHaveBeenCalled();
+  vi.advanceTimersByTime(3 * tickIntervalMs);
   expect([...gateway.server.clients][0].bufferedAmount).toBeGreaterThan(0);
   let tools = 0;
   for await (const { type } of events) if (type === "tool") tools++;
