@@ -151,3 +151,7 @@ function infoOf(reason: string) {
   const type = "type.googleapis.com/google.rpc.ErrorInfo";
   return { "@type": type, reason, domain: "a2a-protocol.org" };
 }
+
+export function isTooLarge(thrown: unknown): boolean {
+  return ProtoError.from(thrown).code === "too_large";
+}

@@ -1,17 +1,21 @@
-import { type AgentEvent, Channel, textOf } from "@proto/core";
+import { type AgentEvent, Channel, Gate, textOf } from "@proto/core";
 import { type ChatMessage, toParts } from "./messages.js";
 
 /** A turn's events, in which the speakers' messages make one reply, each under its speaker's name. */
 export class Transcript {
   /** A function among them is called once the reader has taken all before it. */
   readonly events = new Channel<AgentEvent | (() => void)>({ pause: () => this.#pause() });
-  /** Set while the reader is far behind. Whatever streams into the transcript awaits it. */
-  room?: Promise<void>;
   /** Stops the output of the team's process, and returns what starts it again. */
   pauseTeam?: () => (() => void) | undefined;
   /** By speaker, the message that has been streamed, and that AutoGen has yet to report. */
   readonly #streamed = new Map<string, string>();
+  readonly #gate = new Gate();
   #isEmpty = true;
+
+  /** Set while the reader is far behind. Whatever streams into the transcript awaits it. */
+  get room(): Promise<void> | undefined {
+    return this.#gate.opened;
+  }
 
   /** Begins a message, and gives a function that adds to it. One that stays empty is not shown. */
   begin(source: string): (text: string) => void {
@@ -51,12 +55,10 @@ export class Transcript {
 
   #pause(): () => void {
     const resumeTeam = this.pauseTeam?.();
-    let resolve = () => {};
-    this.room = new Promise((given) => (resolve = given));
+    const open = this.#gate.pause();
     return () => {
-      this.room = undefined;
+      open();
       resumeTeam?.();
-      resolve();
     };
   }
 }

@@ -14,6 +14,7 @@ export type {
   ServeOptions,
   StreamOptions,
 } from "./adapter.js";
+export { asUuid } from "./as-uuid.js";
 export {
   type AgentBackend,
   type Backend,

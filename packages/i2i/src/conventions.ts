@@ -1,5 +1,5 @@
 import { type ErrorCode, ProtoError } from "@proto/core";
-import { httpStatus, retryAfter } from "@proto/wire";
+import { httpStatus, readRetryAfter, retryAfter } from "@proto/wire";
 import type { Address } from "./bottle/address.js";
 import { type Bottle, createReply, type Header, headerOf } from "./bottle/bottle.js";
 import { oneLine } from "./bottle/write.js";
@@ -92,8 +92,7 @@ export function errorCodeOf(bottle: Bottle): ErrorCode {
 
 /** A peer's refusal as our error. */
 export function errorOf(bottle: Bottle, message: string, dispatched?: boolean): ProtoError {
-  const wait = headerOf(bottle, names.retryAfter) ?? "";
-  const retryAfterMs = /^\d{1,9}$/.test(wait) ? Number(wait) * 1000 : undefined;
+  const retryAfterMs = readRetryAfter(headerOf(bottle, names.retryAfter));
   return new ProtoError(errorCodeOf(bottle), message, { dispatched, retryAfterMs });
 }
 

@@ -41,7 +41,9 @@ export function createRecords(db: Database, namespace: string, expiry?: () => nu
           `SELECT key, CASE WHEN octet_length(body) <= ${inlineBytes} THEN body END AS body
            FROM ${table} WHERE namespace = $1 AND key LIKE $2 AND ($3::text IS NULL OR key > $3)
            ORDER BY key LIMIT ${pageSize}`,
-          ...[space, toPattern(prefix), after],
+          space,
+          toPattern(prefix),
+          after,
         );
         for (const { key, body } of rows) {
           const [entry] = body ? [fromBody<Entry>({ body })] : await entries("key = $2", key);

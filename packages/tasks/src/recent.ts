@@ -23,12 +23,21 @@ export async function lastLeftOut(log: Log, recent: RecentEvents): Promise<numbe
 
 /** Goes back from the end in steps that double until one is too much, and then halve. */
 async function fitting(log: Log, types: RecentEvents["types"], bytes: number, floor: number) {
-  let [upTo, room, step, growth] = [log.upTo, bytes, firstStep, 2];
+  let { upTo } = log;
+  let room = bytes;
+  let step = firstStep;
+  let growth = 2;
   while (upTo > floor && step > 0) {
     const after = Math.max(upTo - step, floor);
     const size = await log.store.measure(log.id, { after, upTo, types });
-    if (size <= room) [upTo, room, step] = [after, room - size, step * growth];
-    else [step, growth] = [Math.floor((upTo - after) / 2), 1];
+    if (size <= room) {
+      upTo = after;
+      room -= size;
+      step *= growth;
+    } else {
+      step = Math.floor((upTo - after) / 2);
+      growth = 1;
+    }
   }
   return upTo;
 }

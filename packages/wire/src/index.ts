@@ -13,7 +13,14 @@ export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http
 export { isLoopback } from "./http/origin.js";
 export type { HttpReply } from "./http/reply.js";
 export { mediaType, readTrace, shiftPath } from "./http/request.js";
-export { errorResponse, httpStatus, jsonResponse, retryAfter, statusError } from "./http/status.js";
+export {
+  errorResponse,
+  httpStatus,
+  jsonResponse,
+  readRetryAfter,
+  retryAfter,
+  statusError,
+} from "./http/status.js";
 export { WebSocketUpgradesOnly } from "./http/upgrade.js";
 export { RpcError, type RpcErrorObject, rpcCodes, validate } from "./jsonrpc/errors.js";
 export {

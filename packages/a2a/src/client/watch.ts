@@ -85,9 +85,8 @@ export async function* watch(
       const message = `"${remote.name}" went away before finishing the task. ${why}`;
       throw new ProtoError("unavailable", message, { cause });
     }
-    await sleep(Math.max(delayMs, Math.min(cause?.retryAfterMs ?? 0, maxRetryAfterMs)), undefined, {
-      signal,
-    });
+    const askedMs = Math.min(cause?.retryAfterMs ?? 0, maxRetryAfterMs);
+    await sleep(Math.max(delayMs, askedMs), undefined, { signal });
   }
 }
 

@@ -1,7 +1,8 @@
-import { type Caller, ProtoError, stringifyJson, type Tasks } from "@proto/core";
+import { type Caller, stringifyJson, type Tasks } from "@proto/core";
 import type { Delivery } from "@proto/tasks";
 import type { WebhookClient } from "@proto/wire";
 import { legacyTask } from "../dialects/legacy-json.js";
+import { isTooLarge } from "../errors.js";
 import { follow, snapshotOf, statusOf, viewOf } from "../server/call.js";
 import type { PushConfig, Version } from "../wire.js";
 
@@ -27,7 +28,7 @@ export async function deliver(
   const heard = { ...task, seq: after };
   // It has to know which artifacts there are, to tell a chunk from a new one.
   const view = await viewOf(reader, heard).catch((error) => {
-    if (ProtoError.from(error).code !== "too_large") throw error;
+    if (!isTooLarge(error)) throw error;
     return statusOf(reader, heard);
   });
   view.dropOutput();
@@ -37,7 +38,7 @@ export async function deliver(
     send(async () => {
       // Of a task that is too large to send whole, a webhook still has to hear the state.
       const whole = await snapshotOf(reader, task, view).catch((error) => {
-        if (ProtoError.from(error).code !== "too_large") throw error;
+        if (!isTooLarge(error)) throw error;
         return view.snapshot(0);
       });
       return stringifyJson(version === "1.0" ? { task: whole } : legacyTask.write(whole));

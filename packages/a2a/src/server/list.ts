@@ -9,6 +9,7 @@ import {
   type TaskState,
 } from "@proto/core";
 import { keys } from "../conventions.js";
+import { isTooLarge } from "../errors.js";
 import { neutralStates, questionState, wireStates } from "../status.js";
 import type { ListRequest, WireState, WireTask } from "../wire.js";
 import { type Call, rowBytes, viewOf } from "./call.js";
@@ -99,8 +100,6 @@ async function rowOf(call: Call, task: Task, request: ListRequest): Promise<Wire
     metadata: { [keys.warnings]: lost },
   };
 }
-
-const isTooLarge = (error: unknown) => ProtoError.from(error).code === "too_large";
 
 async function storedPage(call: Call, query: Query): Promise<Page> {
   const page = await call.tasks.list(query, call.caller);

@@ -1,3 +1,4 @@
+import { asUuid } from "../as-uuid.js";
 import type { AgentBackend } from "../backends.js";
 import type { Context } from "../context.js";
 import { createMessage, type Message } from "../message.js";
@@ -186,12 +187,8 @@ export class Chat {
     const said = this.#newTurns.flatMap(({ parts }) => parts);
     const message = createMessage([...transcript(await this.#earlier()), ...said]);
     if (name === undefined) return this.#start(message);
-    // Two first turns under one name meet in one conversation. Some agents take only a UUID as its id.
-    const key = await this.#bookmarks.keyOf(["name", name]);
-    return this.#start(
-      message,
-      key.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5"),
-    );
+    // Two first turns under one name meet in one conversation.
+    return this.#start(message, asUuid(await this.#bookmarks.keyOf(["name", name])));
   }
 
   #start(message: Message, conversationId?: string): Promise<Task> {

@@ -14,7 +14,7 @@ import {
 } from "@proto/core";
 import { detailsOf } from "../errors.js";
 import { objectOf } from "../fields.js";
-import { Held } from "../server/held.js";
+import { Held } from "../held.js";
 import type { ModelConfig } from "./config.js";
 import type { CalledFormat, Dialect, ModelCall, Target } from "./format.js";
 import { fitted } from "./history.js";

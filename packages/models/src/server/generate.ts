@@ -11,8 +11,8 @@ import {
 } from "@proto/core";
 import { jsonResponse, sseHeaders } from "@proto/wire";
 import type { Losses } from "../fields.js";
+import { Held } from "../held.js";
 import type { Exchange } from "./exchange.js";
-import { Held } from "./held.js";
 import { Reply, type ReplyWriter, type WholeReply } from "./reply.js";
 
 export interface Generation {

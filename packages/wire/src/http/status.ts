@@ -43,6 +43,11 @@ export function retryAfter(thrown: unknown): Record<string, string> {
   return retryAfterMs === undefined ? {} : { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
 }
 
+/** The milliseconds of a `Retry-After` that is a number of seconds. */
+export function readRetryAfter(header = ""): number | undefined {
+  return /^\d{1,9}$/.test(header) ? Number(header) * 1000 : undefined;
+}
+
 /** For a failure that comes before any protocol is known. */
 export function errorResponse(thrown: unknown): HttpResponse {
   const { code, message } = ProtoError.from(thrown);
@@ -57,11 +62,10 @@ export function errorResponse(thrown: unknown): HttpResponse {
  * What a backend's error status means to our caller. Its 401 is our misconfiguration, and must not
  * read as a refusal of the caller's own credentials. `retryAfter` is its header of that name.
  */
-export function statusError(status: number, name: string, retryAfter = ""): ProtoError {
+export function statusError(status: number, name: string, retryAfter?: string): ProtoError {
   if (status === 429) {
-    const retryAfterMs = /^\d{1,9}$/.test(retryAfter) ? Number(retryAfter) * 1000 : undefined;
     return new ProtoError("rate_limited", `"${name}" is rate limited (HTTP 429).`, {
-      retryAfterMs,
+      retryAfterMs: readRetryAfter(retryAfter),
     });
   }
   if (status === 504) return new ProtoError("timeout", `"${name}" timed out (HTTP 504).`);
