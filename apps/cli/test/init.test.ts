@@ -104,7 +104,8 @@ test("from a host's file to a checked config, by the command", async () => {
 });
 
 test("secrets and tasks are kept outside a folder that an imported server is given", async () => {
-  const [folder, settings] = [directory(), directory()];
+  const folder = directory();
+  const settings = directory();
   vi.stubEnv("XDG_CONFIG_HOME", settings);
   const file = join(folder, "proto.yaml");
   const imported = (...given) => ({

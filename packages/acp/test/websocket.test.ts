@@ -71,7 +71,8 @@ test.each([
 test("a socket whose token has expired stays for its turn, and is then closed", async () => {
   vi.useFakeTimers({ toFake: ["setInterval"] });
   onTestFinished(() => vi.useRealTimers());
-  const [begun, held] = [Promise.withResolvers(), Promise.withResolvers()];
+  const begun = Promise.withResolvers();
+  const held = Promise.withResolvers();
   const slow = defineAgent({ name: "slow" }, async function* () {
     begun.resolve();
     yield await held.promise;

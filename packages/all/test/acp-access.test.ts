@@ -75,7 +75,8 @@ test.each([
     });
     const config = configOf({ ann: { key: keyOf("ann"), allow: ["coder", "other"] } });
     const { gateway, editor } = await start({ config, agents: { coder, other: { ...coder } } });
-    const [ann, bob] = [await editor("ann"), await editor("bob")];
+    const ann = await editor("ann");
+    const bob = await editor("bob");
     const turns = Promise.allSettled([ann.prompt("hold"), ann.prompt("queued")]);
     await vi.waitUntil(() => begun.length > 0);
     await gateway.reload(configOf(left));

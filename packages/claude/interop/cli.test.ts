@@ -72,7 +72,8 @@ offline(import.meta.url, claudeCode, () => {
     const line = `exec "$0" --bare "$@" --permission-mode=${mode}`;
     const { cwd, upstream, turn } = await setUp({ command: ["sh", "-c", line, claudeCode.path] });
     upstream.script.push({ calls: [bash("touch made")] });
-    const [ask, warn] = [choose("reject"), vi.fn()];
+    const ask = choose("reject");
+    const warn = vi.fn();
     await turn("Make it.", { ask, warn });
     expect([ask.mock.calls.length, existsSync(join(cwd, "made"))]).toEqual([1, false]);
     expect(warn).toHaveBeenCalledTimes(warnings);

@@ -29,7 +29,8 @@ async function setUp() {
         message: createMessage(`${id} ${text}`),
         agent: gateway.backends("").get("a", caller),
       });
-    const [running, queued] = [await start("first"), await start("second")];
+    const running = await start("first");
+    const queued = await start("second");
     const headers = { authorization: `Bearer ${id}` };
     const response = await fetch(`${url}/console/api/tasks/${running.id}/stream`, { headers });
     return {

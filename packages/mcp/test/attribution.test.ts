@@ -51,7 +51,8 @@ async function overlap(a, b) {
 describe("the question of a job that outlasts its call", () => {
   test("goes to the session that started it", async () => {
     const { join } = await served();
-    const [a, b] = [await person(join, "a"), await person(join, "b")];
+    const a = await person(join, "a");
+    const b = await person(join, "b");
     await overlap(a, b);
     await expect.poll(() => a.say("answeredLater")).toBe("a");
     expect([a.asked, b.asked]).toEqual([["overwrite prod?"], []]);
@@ -63,7 +64,8 @@ describe("the question of a job that outlasts its call", () => {
     ["per-caller", sdk1],
   ])("is refused with isolation: %s", async (isolation, host) => {
     const { join, started } = await served({ isolation });
-    const [a, b] = [await person(join, "a", { host }), await person(join, "b", { host })];
+    const a = await person(join, "a", { host });
+    const b = await person(join, "b", { host });
     await overlap(a, b);
     await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
     expect([a.asked, b.asked, started().length]).toEqual([[], [], 1]);
@@ -72,7 +74,8 @@ describe("the question of a job that outlasts its call", () => {
   test("does not reach another client without a session", async () => {
     const { join } = await served();
     const named = (name) => person(join, name, { host: sdk2Modern, name });
-    const [a, b] = [await named("a"), await named("b")];
+    const a = await named("a");
+    const b = await named("b");
     await overlap(a, b);
     await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
     expect(b.asked).toEqual([]);
@@ -93,7 +96,8 @@ describe("the question of a job that outlasts its call", () => {
 
 test("a shared child's only session is asked, until another has used the child", async () => {
   const { join } = await served({ isolation: "shared" });
-  const [a, b] = [await person(join, "a"), await person(join, "b")];
+  const a = await person(join, "a");
+  const b = await person(join, "b");
   await b.client.listTools();
   expect(await a.say("ask", { text: "?" })).toBe("a");
   await b.say("echo", { text: "" });
@@ -169,7 +173,8 @@ describe("a log line", () => {
     const first = await plain();
     await hearsItself(first);
     expect(await first.say("pid")).toBe(first.pid);
-    const [second, third] = [await plain(), await plain()];
+    const second = await plain();
+    const third = await plain();
     expect(second.pid).toBe(third.pid);
     await hearsItself(third);
   });

@@ -120,7 +120,8 @@ test("an idle child that stops answering is found by a ping", async () => {
 test("a child that answers nothing during a long call is kept, and holds up nobody else", async () => {
   const { port, started } = mock();
   const join = await beside(port);
-  const [ann, bob] = [await join("ann"), await join("bob")];
+  const ann = await join("ann");
+  const bob = await join("bob");
   const untilFile = joinPath(scratch(), "done");
   const busy = ann.say("hung__block", { forMs: 20_000, untilFile }, { timeout: 100_000 });
   await expect.poll(started, eventually).toHaveLength(1);

@@ -82,7 +82,8 @@ test("a question that is left unanswered does not keep later calls from the firs
   const skip = clock();
   const { say } = mock();
   const pid = await say("pid", {}, { ask });
-  const [asked, answer] = [Promise.withResolvers(), Promise.withResolvers()];
+  const asked = Promise.withResolvers();
+  const answer = Promise.withResolvers();
   const left = say("ask", { text: "old" }, { ask: () => asked.resolve() ?? answer.promise });
   await asked.promise;
   skip(30_000);

@@ -42,7 +42,8 @@ test("a child stops when its session's stream has not come back in time", async 
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
   onTestFinished(() => vi.useRealTimers());
   const { join, running } = await served();
-  const [stayer, leaver] = [await join({ elicit }), await join({ elicit })];
+  const stayer = await join({ elicit });
+  const leaver = await join({ elicit });
   const pid = Number(await stayer.say("pid"));
   await leaver.say("pid");
   await leaver.client.close();

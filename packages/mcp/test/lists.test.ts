@@ -40,7 +40,8 @@ test("the first to call takes over the child that listed, which stops with its s
 
 test("what a session adds to its own child's list is shown and announced to it alone", async () => {
   const { join } = await served();
-  const [a, b] = [await join({ elicit }), await join({ elicit })];
+  const a = await join({ elicit });
+  const b = await join({ elicit });
   await b.client.listTools();
   await a.say("grow", { text: "private" });
   await expect.poll(() => a.heard("tools/list_changed")).toHaveLength(1);
@@ -55,7 +56,8 @@ test.each([
 ])("a change for everyone that %s announces reaches one who only lists", async (_, prepare) => {
   const { env, add } = extraTools();
   const { join } = await served({ env });
-  const [lister, other] = [await join({ elicit }), await join({ elicit })];
+  const lister = await join({ elicit });
+  const other = await join({ elicit });
   expect(extraOf(await lister.client.listTools())).toEqual([]);
   await prepare(other);
   add("new");

@@ -49,7 +49,8 @@ test("a session that goes on with a narrower token stops watching what that does
 test("a caller that loses its key loses the child that it used without a session", async () => {
   const { port, running } = mock();
   const backend = { kind: "toolset", name: "mock", port };
-  const [listeners, revoked] = [new Set(), new Set()];
+  const listeners = new Set();
+  const revoked = new Set();
   const backends = {
     list: () => [backend],
     get: () => backend,
@@ -63,7 +64,8 @@ test("a caller that loses its key loses the child that it used without a session
     const { say } = await sdk2Modern(config, { elicit: () => saying("yes") });
     return Number(await say("mock__pid"));
   };
-  const [ann, bob] = [await pidOf("ann"), await pidOf("bob")];
+  const ann = await pidOf("ann");
+  const bob = await pidOf("bob");
   revoked.add("ann");
   for (const listener of listeners) listener();
   await expect.poll(running, { timeout: 4000 }).not.toContain(ann);

@@ -189,7 +189,8 @@ test("a list of tasks tells how each went without reading its result", async () 
     const { taskId } = (await send({ id: 1, method: "tools/call", params })).result.task;
     await send({ id: 2, method: "tasks/result", params: { taskId } });
   }
-  const [history, follow] = [vi.spyOn(tasks, "history"), vi.spyOn(tasks, "follow")];
+  const history = vi.spyOn(tasks, "history");
+  const follow = vi.spyOn(tasks, "follow");
   const { result } = await send({ id: 3, method: "tasks/list" });
   expect(result.tasks.map(({ status }) => status).sort()).toEqual(["completed", "failed"]);
   const read = await Promise.all(history.mock.results.map(({ value }) => value));

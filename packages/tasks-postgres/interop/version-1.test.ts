@@ -18,7 +18,8 @@ async function copy() {
 
 // This fails if a released step is edited, where a new one should have been added.
 test("it gets the schema of a new database", async () => {
-  const [old, fresh] = [await copy(), await server.createDatabase()];
+  const old = await copy();
+  const fresh = await server.createDatabase();
   expect(await query(old, "TABLE proto.proto_store_version")).toEqual([{ version: 1 }]);
   for (const url of [old, fresh]) await (await openPostgresStore(url)).close();
   const sql = `SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, collation_name)

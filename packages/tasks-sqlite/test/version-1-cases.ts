@@ -80,7 +80,8 @@ export function versionOneCases(openCopy) {
   });
 
   test("its open tasks are recovered, each in its way", async () => {
-    const [calls, end] = [[], { type: "end", outcome: "completed" }];
+    const calls = [];
+    const end = { type: "end", outcome: "completed" };
     const port = {
       async *run({ id }) {
         calls.push(`run ${id}`);

@@ -26,7 +26,8 @@ test("600 tool results of 1 MB are got, listed and read, also after a restart", 
       expect(tasks.map(({ id, artifacts }) => [id, artifacts])).toEqual([[task.id, got.artifacts]]);
     }
     const url = `${gateway.url}/console/api/tasks/${task.id}/events`;
-    let [bytes, tail] = [0, ""];
+    let bytes = 0;
+    let tail = "";
     for await (const chunk of (await fetch(url, { headers: headersOf("ann") })).body) {
       bytes += chunk.length;
       tail = (tail + Buffer.from(chunk.subarray(-200))).slice(-200);
@@ -71,7 +72,8 @@ test.for([
       const params = { message: userMessage("say 20 ask"), configuration: { historyLength: 0 } };
       return (await gateway.rpc("SendMessage", params, caller)).task.id;
     };
-    const [ann, bob] = [await start("ann"), await start("bob")];
+    const ann = await start("ann");
+    const bob = await start("bob");
     for (let count = 0; count < 53; count++)
       leaveUnread[binding](gateway, method, { id: ann, tenant: "bulk" });
     await sleep(3000);

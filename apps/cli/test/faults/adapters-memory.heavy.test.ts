@@ -42,7 +42,8 @@ test("300 tool results of 1 MB are reported on by Agent Connect, I2I and AgentsI
 
 test("53 unread reports of 20 MB on AgentsIPC leave room for another caller", async () => {
   const gateway = await startGateway();
-  const [ann, bob] = [await peerOf(gateway, "ann"), await peerOf(gateway, "bob")];
+  const ann = await peerOf(gateway, "ann");
+  const bob = await peerOf(gateway, "bob");
   const invoke = (peer) => peer.call("agent", "invoke", { agent_id: "bulk", input: "say 20" });
   const { task_id } = await invoke(ann);
   for (let count = 0; count < 53; count++) {
@@ -59,7 +60,8 @@ test("53 unread reports of 20 MB on AgentsIPC leave room for another caller", as
 
 test("of 20 requests of 30 MB on AgentsIPC, those without room are told when to try again", async () => {
   const gateway = await startGateway(512);
-  const [ann, bob] = [await peerOf(gateway, "ann"), await peerOf(gateway, "bob")];
+  const ann = await peerOf(gateway, "ann");
+  const bob = await peerOf(gateway, "bob");
   const turn = { agent_id: "bulk", session_id: "talk" };
   const busy = await ann.call("task", "submit", { ...turn, input: "hang" });
   const input = `size ${megabytes(30)}`;

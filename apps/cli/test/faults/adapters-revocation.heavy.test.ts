@@ -72,7 +72,8 @@ test.for([
   ["the agent", { allow: ["other"] }],
 ])("a caller who loses %s has every stream ended, and no other caller has", async ([, rights]) => {
   const gateway = await startGateway();
-  const [ann, bob] = [await openStreams(gateway, "ann"), await openStreams(gateway, "bob")];
+  const ann = await openStreams(gateway, "ann");
+  const bob = await openStreams(gateway, "bob");
   await sleep(1000);
   const all = [...ann];
   expect(all).toHaveLength(7);

@@ -97,7 +97,8 @@ async function setUpTalkers(heapMiB) {
     const body = JSON.stringify({ ...JSON.parse(`${bodyOf(path, content)}`), model, stream });
     const headers = { "content-type": "application/json" };
     const response = await fetch(`${gateway.url}/v1/${path}`, { method: "POST", headers, body });
-    let [bytes, tail] = [0, ""];
+    let bytes = 0;
+    let tail = "";
     for await (const piece of response.body) {
       bytes += piece.length;
       tail = (tail + Buffer.from(piece.subarray(-1000))).slice(-1000);
