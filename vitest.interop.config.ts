@@ -11,7 +11,9 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
   ...base,
   test: {
     ...base.test,
-    ...{ name, include, exclude: [...configDefaults.exclude, ...exclude] },
+    name,
+    include,
+    exclude: [...configDefaults.exclude, ...exclude],
     isolate: true,
     testTimeout: 120_000,
     hookTimeout: 600_000,

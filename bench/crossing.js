@@ -53,9 +53,12 @@ async function cross(path, direct, echo, connect) {
       "",
     ],
     ...ours.map((one) => [
-      ...[path, one.name, medianOf(one, "p50Ms").toFixed(2)],
+      path,
+      one.name,
+      medianOf(one, "p50Ms").toFixed(2),
       against(base, one, (run, other) => run.p50Ms - other.p50Ms).toFixed(2),
-      ...[medianOf(one, "p99Ms").toFixed(1), medianOf(one, "cpuMicros").toFixed(0)],
+      medianOf(one, "p99Ms").toFixed(1),
+      medianOf(one, "cpuMicros").toFixed(0),
     ]),
   ];
 }

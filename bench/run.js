@@ -3,8 +3,19 @@ import { cpus } from "node:os";
 import { names } from "./lib/options.js";
 
 const all = [
-  ...["mcp-relay", "chat-relay", "chat-stream", "a2a-task", "crossing", "start", "scaling"],
-  ...["ipc-round-trip", "mcp-sessions", "mcp-federation", "tasks-open", "tasks-stored", "soak"],
+  "mcp-relay",
+  "chat-relay",
+  "chat-stream",
+  "a2a-task",
+  "crossing",
+  "start",
+  "scaling",
+  "ipc-round-trip",
+  "mcp-sessions",
+  "mcp-federation",
+  "tasks-open",
+  "tasks-stored",
+  "soak",
 ];
 const unknown = names.find((name) => !all.includes(name));
 if (unknown) {

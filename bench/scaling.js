@@ -34,7 +34,10 @@ export default async function run() {
   printTable([
     ["Work", "CPU ms, small", "CPU ms, large", "Ratio"],
     ...rows.map(([name, { small, large, ratio }]) => [
-      ...[name, small.toPrecision(3), large.toPrecision(large < 1000 ? 3 : 4), ratio.toFixed(1)],
+      name,
+      small.toPrecision(3),
+      large.toPrecision(large < 1000 ? 3 : 4),
+      ratio.toFixed(1),
     ]),
   ]);
   for (const [name, { ratio }] of rows) assert.ok(ratio < maxRatio, `${name}: ${ratio}`);

@@ -37,7 +37,8 @@ export default async function run() {
     ["Minute", "Calls so far", "Heap MB", "RSS MB"],
     ...rows.map(({ minute, count, heapUsed, rss }) => [minute, count, mb(heapUsed), mb(rss)]),
   ]);
-  const [first, last] = [rows[settlingMinutes - 1], rows.at(-1)];
+  const first = rows[settlingMinutes - 1];
+  const last = rows.at(-1);
   const kept = (last.heapUsed - first.heapUsed) / (last.count - first.count);
   console.log(`From minute ${settlingMinutes}, the heap kept ${kept.toFixed(1)} bytes a call.`);
   assert.ok(kept < maxBytesPerCall, "The heap is growing.");

@@ -31,7 +31,10 @@ export default async function run() {
   printTable([
     ["Agent", "Followers", "Peak RSS MB", "Heap MB", "% of a core"],
     ...rows.map(({ name, followers, peakRss, heapUsed, load }) => [
-      ...[name, followers, mb(peakRss), heapUsed ? mb(heapUsed) : ""],
+      name,
+      followers,
+      mb(peakRss),
+      heapUsed ? mb(heapUsed) : "",
       (load * 100).toFixed(0),
     ]),
   ]);
@@ -44,7 +47,8 @@ async function measure(name, slow, flags) {
   const pool = new Pool(server.origin);
   const call = (method, params) => callA2a(pool, "slow", method, params);
   const hold = async (followers) => {
-    const [before, startedAt] = [await server.usage(), performance.now()];
+    const before = await server.usage();
+    const startedAt = performance.now();
     await sleep(holdMs);
     const { cpuMicros, peakRss } = await server.usage();
     const load = (cpuMicros - before.cpuMicros) / 1000 / (performance.now() - startedAt);

@@ -66,7 +66,9 @@ export default async function run() {
     ["CPU µs/call", ...sizes.map((size) => `${size.toLocaleString("en")} tasks`), "Ratio"],
     ...rows.map(([name, small, large, ratio]) => [
       name,
-      ...[small.toFixed(0), large.toFixed(0), ratio.toFixed(2)],
+      small.toFixed(0),
+      large.toFixed(0),
+      ratio.toFixed(2),
     ]),
   ]);
   console.log(`\nFiles: ${nodes.map(({ bytes }) => `${(bytes / 1e6).toFixed(0)} MB`).join(", ")}`);

@@ -35,7 +35,10 @@ function configsOf(name) {
     return ExtractorConfig.prepare({
       packageJsonFullPath,
       configObject: {
-        ...{ projectFolder, apiReport, messages, newlineKind: "lf" },
+        projectFolder,
+        apiReport,
+        messages,
+        newlineKind: "lf",
         mainEntryPointFilePath: join(projectFolder, types),
         compiler: { overrideTsconfig: { extends: resolve("tsconfig.base.json"), files: [] } },
       },

@@ -8,7 +8,10 @@ const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
 const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, resolve("."));
 const program = ts.createProgram(fileNames, {
   ...options,
-  ...{ noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true },
+  noEmit: false,
+  noCheck: true,
+  declaration: true,
+  emitDeclarationOnly: true,
   stripInternal: true,
 });
 

@@ -16,16 +16,31 @@ function rival(label, name, version, file, args) {
 
 export const supergateway = (command) =>
   rival("supergateway", "supergateway", "4.0.0", "dist/index.js", (port) => [
-    ...["--stdio", command.map((word) => `"${word}"`).join(" "), "--port", port],
-    ...["--outputTransport", "streamableHttp", "--stateful", "--logLevel", "none"],
+    "--stdio",
+    command.map((word) => `"${word}"`).join(" "),
+    "--port",
+    port,
+    "--outputTransport",
+    "streamableHttp",
+    "--stateful",
+    "--logLevel",
+    "none",
   ]);
 
 export const mcpProxy = (command) =>
   rival("mcp-proxy", "mcp-proxy", "6.7.19", "dist/bin/mcp-proxy.mjs", (port) => [
-    ...["--host", "127.0.0.1", "--port", port, "--server", "stream", "--", ...command],
+    "--host",
+    "127.0.0.1",
+    "--port",
+    port,
+    "--server",
+    "stream",
+    "--",
+    ...command,
   ]);
 
 export const portkey = () =>
   rival("Portkey", "@portkey-ai/gateway", "1.15.2", "build/start-server.js", (port) => [
-    ...[`--port=${port}`, "--headless"],
+    `--port=${port}`,
+    "--headless",
   ]);

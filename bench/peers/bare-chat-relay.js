@@ -20,7 +20,10 @@ createServer(
     const { id, content, usage } = await reply.body.json();
     const message = { role: "assistant", content: content[0].text };
     const completion = {
-      ...{ id, object: "chat.completion", created, model },
+      id,
+      object: "chat.completion",
+      created,
+      model,
       choices: [{ index: 0, message, finish_reason: "stop" }],
       usage: { prompt_tokens: usage.input_tokens, completion_tokens: usage.output_tokens },
     };

@@ -16,8 +16,10 @@ export const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_registry$)/.test(name)),
   ),
-  ...{ GIT_AUTHOR_NAME: "test", GIT_AUTHOR_EMAIL: "test@example.com" },
-  ...{ GIT_COMMITTER_NAME: "test", GIT_COMMITTER_EMAIL: "test@example.com" },
+  GIT_AUTHOR_NAME: "test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
 };
 
 export function exec([program, ...args], cwd, more = {}) {
@@ -68,7 +70,8 @@ export async function install(args, project) {
 
 /** The CLI needs no such setting: a registry for our scope is asked nothing. */
 async function installGlobally(source) {
-  const [prefix, asked] = [directory(), []];
+  const prefix = directory();
+  const asked = [];
   const registry = await listen((request, response) => {
     asked.push(request.url);
     response.writeHead(404).end();

@@ -93,7 +93,8 @@ describe("two nodes behind nginx", () => {
 
   /** Streams a turn, and gives its last state and its text. */
   async function turn(client, text, ids = {}, onText = (_text, _ids) => {}) {
-    let [state, said] = [undefined, ""];
+    let state;
+    let said = "";
     for await (const response of client.sendMessageStream(request({ text }, ids), options)) {
       const { task, statusUpdate, artifactUpdate } = StreamResponse.toJSON(response);
       if (task) ids = { taskId: task.id, contextId: task.contextId };
@@ -144,8 +145,10 @@ describe("two nodes behind nginx", () => {
       fetch(`${node.url}/mcp`, {
         method: "POST",
         headers: {
-          ...{ ...headers, "mcp-session-id": host.transport.sessionId },
-          ...{ "content-type": "application/json", accept: "application/json, text/event-stream" },
+          ...headers,
+          "mcp-session-id": host.transport.sessionId,
+          "content-type": "application/json",
+          accept: "application/json, text/event-stream",
         },
         body: JSON.stringify({ jsonrpc: "2.0", id: "ping", method: "ping" }),
       }),

@@ -62,7 +62,10 @@ async function tryOut(backend: Backend, protocol: string, context: Context): Pro
 /** An ACP agent is described without being started. An operator's editor may have it initialized. */
 async function shakeHands(agent: Agent, context: Context): Promise<boolean> {
   const editor = {
-    ...{ protocol: "acp", capabilities: {}, isLocal: false, connection: undefined },
+    protocol: "acp",
+    capabilities: {},
+    isLocal: false,
+    connection: undefined,
     request: () => Promise.reject(new ProtoError("unsupported", "This is only a check.")),
     notify() {},
   };

@@ -35,7 +35,8 @@ export async function reach(target: string, options: SourceOptions, open: Open):
     return await described(agentOf(await open(config), target));
   } catch (error) {
     // A bare model is served under /v1 alone.
-    const [url, key] = [`${gatewayUrl(options)}/v1`, process.env.PROTO_API_KEY];
+    const url = `${gatewayUrl(options)}/v1`;
+    const key = process.env.PROTO_API_KEY;
     if (!(await modelsAt(url, key)).includes(target)) throw error;
     return agentOf(
       await open(remoteConfig("openai", "target", url, key, { model: target })),

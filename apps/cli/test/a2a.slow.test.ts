@@ -55,7 +55,8 @@ test.each([
 });
 
 test("after a restart a subscriber gets the rest, a lost run has failed, and webhooks hear both", async () => {
-  const [agent, hook] = [await sdkAgent(), await webhook()];
+  const agent = await sdkAgent();
+  const hook = await webhook();
   const agents = { far: { protocol: "a2a", url: agent.url }, coder };
   const cwd = directory({ "proto.json": { agents, push: { allow: ["127.0.0.1"] } } });
   const first = await serve(cwd);
@@ -68,7 +69,8 @@ test("after a restart a subscriber gets the rest, a lost run has failed, and web
       return artifactUpdate.taskId;
     }
   };
-  const [kept, lost] = [await leave("far", "stream"), await leave("coder", `hang ${freshPath()}`)];
+  const kept = await leave("far", "stream");
+  const lost = await leave("coder", `hang ${freshPath()}`);
   await first.stop();
 
   // No request has come, so only the stored deliveries can have loaded the adapter.

@@ -11,7 +11,8 @@ import { directory, freshPath, peer, serve } from "./processes.js";
 
 const env = { MODEL_KEY: "the-model's-key", ROOT_KEY: "the-operator's-key" };
 const variable = (name) => `\${${name}}`;
-const [callerKey, ownToken] = ["the-caller's-key", "the-agent's-own-token"];
+const callerKey = "the-caller's-key";
+const ownToken = "the-agent's-own-token";
 
 let [cwd, config, gateway, side, operatorToken] = [];
 beforeAll(async () => {
@@ -19,12 +20,11 @@ beforeAll(async () => {
   side = await listen(({ url, headers }, response) => {
     const issuer = side.url;
     const metadata = {
-      ...{
-        issuer,
-        authorization_endpoint: `${issuer}/authorize`,
-        token_endpoint: `${issuer}/token`,
-      },
-      ...{ response_types_supported: ["code"], code_challenge_methods_supported: ["S256"] },
+      issuer,
+      authorization_endpoint: `${issuer}/authorize`,
+      token_endpoint: `${issuer}/token`,
+      response_types_supported: ["code"],
+      code_challenge_methods_supported: ["S256"],
     };
     const refusal = { error: { message: `Bad key: ${headers.authorization}` } };
     const isIssuer = url.startsWith("/.well-known");
@@ -115,7 +115,8 @@ test("the official MCP client is led from a 401 to the issuer", async () => {
   let sentTo;
   const redirectUrl = `${side.url}/back`;
   const authProvider = {
-    ...{ redirectUrl, clientMetadata: { redirect_uris: [redirectUrl] } },
+    redirectUrl,
+    clientMetadata: { redirect_uris: [redirectUrl] },
     clientInformation: () => ({ client_id: "host" }),
     tokens() {},
     saveCodeVerifier() {},

@@ -32,7 +32,8 @@ test("output streams, a question is answered, and the conversation is kept", asy
 });
 
 test("a cancel reaches the agent", async () => {
-  const [stopped, cancel] = [freshPath(), new AbortController()];
+  const stopped = freshPath();
+  const cancel = new AbortController();
   await turn(`hang ${stopped}`, {
     signal: cancel.signal,
     ...when("waiting", () => cancel.abort()),

@@ -38,7 +38,8 @@ test("a bottle dropped by hand starts a task on an ACP agent, and the reply appe
     "New Document.txt",
     `\ufeff${bottle("coder", "hello", "Good morning").replaceAll("\n", "\r\n")}`,
   );
-  const [promise, result] = [await reply("hello", "PROMISE"), await reply("hello", "INFORM")];
+  const promise = await reply("hello", "PROMISE");
+  const result = await reply("hello", "INFORM");
   expect([field(result, "Reply-To"), bodyOf(result)]).toEqual(["hello", "Good morning"]);
   const task = await fetch(`${gateway.url}/console/api/tasks/${field(promise, "Task-Id")}`);
   expect(await task.json()).toMatchObject({ agent: "coder", state: "completed" });

@@ -47,7 +47,8 @@ describe.each(["ipc", "openjiuwen"])("from MCP through %s to A2A", (name) => {
   });
 
   test("a cancel reaches the agent", async () => {
-    const [stopped, cancel] = [freshPath(), new AbortController()];
+    const stopped = freshPath();
+    const cancel = new AbortController();
     await turn(`hang ${stopped}`, {
       signal: cancel.signal,
       ...when("waiting", () => cancel.abort()),

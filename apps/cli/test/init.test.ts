@@ -66,7 +66,8 @@ test("imported servers are what the host's file gave, with no secret in the YAML
     "mcp.json",
   );
   const folder = directory({ "proto.env": "OLD=1" });
-  const [file, imported] = [join(folder, "proto.yaml"), await importHostFiles([host, host])];
+  const file = join(folder, "proto.yaml");
+  const imported = await importHostFiles([host, host]);
   await expect(scaffold(file, imported)).rejects.toThrow("proto.env exists");
   const { envFile } = await scaffold(file, imported, { force: true });
   expect(readFileSync(file, "utf8")).not.toMatch(/hush|db\.example/);

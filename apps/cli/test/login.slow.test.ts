@@ -33,7 +33,8 @@ async function setUp({ backend = {}, config = {}, program = bin } = {}) {
   const env = { XDG_CONFIG_HOME: cwd, PATH: cwd + delimiter + process.env.PATH };
   const logins = join(cwd, "proto/oauth");
 
-  const [processes, errors] = [[], []];
+  const processes = [];
+  const errors = [];
   const proto = (...args) => {
     processes.push(start([process.execPath, program, ...args], { cwd, env }));
     return processes.at(-1);

@@ -81,7 +81,9 @@ describe("an agent as a model", () => {
       headers: { "x-api-key": "op", "a2a-version": "1.0", "content-type": "application/json" },
       body: JSON.stringify({
         message: {
-          ...{ messageId: crypto.randomUUID(), role: "ROLE_USER", parts: [{ text: "large" }] },
+          messageId: crypto.randomUUID(),
+          role: "ROLE_USER",
+          parts: [{ text: "large" }],
           taskId: /Task (\S+) is waiting for an operator/.exec(said)[1],
         },
       }),
@@ -91,14 +93,16 @@ describe("an agent as a model", () => {
     const chat = (model, key = "ann") => chats[api](gateway.url, key + api, model);
 
     test("it keeps a conversation, and never gives it to another caller", async () => {
-      const [ann, bob] = [chat("coder"), chat("coder", "bob")];
+      const ann = chat("coder");
+      const bob = chat("coder", "bob");
       expect([await ann("count"), await bob("count")]).toEqual(["turn 1", "turn 1"]);
       expect([await ann("count", () => {}), await ann("count")]).toEqual(["turn 2", "turn 3"]);
       expect(await bob("count")).toBe("turn 2");
     });
 
     test("it streams, and leaving cancels it", async () => {
-      const [seen, stopped] = [freshPath(), freshPath()];
+      const seen = freshPath();
+      const stopped = freshPath();
       expect(await chat("far")(`stream ${seen}`, () => writeFileSync(seen, ""))).toBe("one two");
       await expect(chat("far")(`hang ${stopped}`, (_, stream) => stream.abort())).rejects.toThrow(
         "abort",
@@ -238,7 +242,8 @@ describe("a model with tools as an agent", () => {
     const client = await a2aClient(base);
     const send = async (ids?) =>
       Task.toJSON(await client.sendMessage(request({ text: "kit__measure four" }, ids)));
-    const [before, first] = [await card(), await send()];
+    const before = await card();
+    const first = await send();
     expect(first.artifacts[0]).toMatchObject({
       name: "helper: kit/measure",
       parts: [{ data: { length: 4 } }],

@@ -59,7 +59,8 @@ describe.each(pairs)("an %s client on an %s backend", (from, to) => {
   });
 
   test("a cancel stops the backend, and stands though the backend then claims success", async () => {
-    const [stopped, cancel] = [freshPath(), new AbortController()];
+    const stopped = freshPath();
+    const cancel = new AbortController();
     const handlers = { signal: cancel.signal, ...when("waiting", () => cancel.abort()) };
     expect((await turn(`hang ${stopped}`, handlers)).outcome).toBe("cancelled");
     await expect.poll(() => existsSync(stopped)).toBe(true);

@@ -147,7 +147,9 @@ test("all MCP servers behind one URL", async () => {
   const config = localize(blocks("yaml")[0], { "https://mcp.example.com": tracker.url });
   const { url } = await serve(directory({ "proto.yaml": config }), {
     env: {
-      ...{ HOME, PROTO_API_KEY: "mine", INTERN_KEY: "intern" },
+      HOME,
+      PROTO_API_KEY: "mine",
+      INTERN_KEY: "intern",
       PATH: pathWith({ npx: [process.execPath, fileURLToPath(files), "$3"] }),
     },
   });

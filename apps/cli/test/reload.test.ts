@@ -111,7 +111,8 @@ test("a trace that an MCP client starts is one trace in an A2A backend", async (
   };
   const { gateway, url } = await start(config);
 
-  const [traceId, parentSpanId] = ["a".repeat(32), "b".repeat(16)];
+  const traceId = "a".repeat(32);
+  const parentSpanId = "b".repeat(16);
   const client = await modernClient(`${url}/mcp`, () => {});
   const _meta = { traceparent: `00-${traceId}-${parentSpanId}-01` };
   await client.callTool({ name: "agent", arguments: { message: "go" }, _meta });

@@ -31,8 +31,13 @@ const id = "3c90c3cc-0d44-4b50-8888-8dd25736052a";
 const metadata = { ref: { name: "a", version: "1" }, description: "d" };
 const run = { run_id: id, agent_id: id, status: "success", creation: { input: { a: 1 } } };
 const card = {
-  ...{ name: "a", description: "d", version: "1", capabilities: {}, skills: [] },
-  ...{ defaultInputModes: ["text/plain"], defaultOutputModes: ["text/plain"] },
+  name: "a",
+  description: "d",
+  version: "1",
+  capabilities: {},
+  skills: [],
+  defaultInputModes: ["text/plain"],
+  defaultOutputModes: ["text/plain"],
 };
 const url = "http://127.0.0.1/";
 const rpc = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });

@@ -38,7 +38,8 @@ test.concurrent("tasks begun over MCP outlive a kill, and go on over A2A and the
     host.callTool({ name: "remote", arguments: { message } }, undefined, options);
   const asked = [];
   for (const _ of ["A2A", "CLI"]) asked.push((await call("ask")).structuredContent.taskId);
-  const [go, told] = [freshPath(), freshPath()];
+  const go = freshPath();
+  const told = freshPath();
   for (const line of [`hang ${told}`, `stream ${go}`])
     await new Promise((onprogress) => call(line, { onprogress }).catch(() => {}));
   const [streaming, hanging] = JSON.parse((await tasks("list", "--json")).stdout);

@@ -287,7 +287,8 @@ test("no view is wider than a phone", async () => {
 });
 
 test("a restricted key sees its own backends and tasks, and no key sees nothing", async () => {
-  const [alice, bob] = ["alice-0123456789abcdef", "bob-0123456789abcdefgh"];
+  const alice = "alice-0123456789abcdef";
+  const bob = "bob-0123456789abcdefgh";
   const keys = { alice: { key: alice, allow: ["actor", "everything/echo"] }, bob: { key: bob } };
   const guarded = await startGateway(model, { auth: { keys } });
   await guarded.start("actor", "text", alice);

@@ -95,7 +95,8 @@ async function send(route: string, { body, signal }: Options): Promise<Response>
   const held = key.get();
   if (held) headers.set("authorization", `Bearer ${held}`);
   const response = await fetch(`${location.pathname}/api${route}`, {
-    ...{ headers, signal },
+    headers,
+    signal,
     ...(body && { method: "POST", body: stringifyJson(body) }),
   });
   if (response.ok) return response;

@@ -21,19 +21,24 @@ export function snippetsFor({ name, kind }: Status, gateway: Me["gateway"]): Sni
 
   const all: (Snippet & { protocol: string; not: Status["kind"] })[] = [
     {
-      ...{ client: "MCP", protocol: "mcp", not: "model" },
+      client: "MCP",
+      protocol: "mcp",
+      not: "model",
       hint: "For the config file of an MCP host.",
       code: json({
         mcpServers: {
           [name]: {
-            ...{ type: "http", url: at("mcp") },
+            type: "http",
+            url: at("mcp"),
             headers: needsKey ? { Authorization: "Bearer YOUR_KEY" } : undefined,
           },
         },
       }),
     },
     {
-      ...{ client: "A2A", protocol: "a2a", not: "model" },
+      client: "A2A",
+      protocol: "a2a",
+      not: "model",
       hint: `An A2A client finds the card from ${at("a2a")}/. Each message takes a new id.`,
       code: [
         `curl ${quoted(`${at("a2a")}/message:send`)}`,
@@ -43,7 +48,9 @@ export function snippetsFor({ name, kind }: Status, gateway: Me["gateway"]): Sni
       ].join(" \\\n  "),
     },
     {
-      ...{ client: "ACP", protocol: "acp", not: "model" },
+      client: "ACP",
+      protocol: "acp",
+      not: "model",
       hint: `The command that an editor starts. Or open a WebSocket to ${at("acp").replace(/^http/, "ws")}.`,
       code: json({
         command: "proto",
@@ -52,7 +59,9 @@ export function snippetsFor({ name, kind }: Status, gateway: Me["gateway"]): Sni
       }),
     },
     {
-      ...{ client: "OpenAI", protocol: "openai", not: "toolset" },
+      client: "OpenAI",
+      protocol: "openai",
+      not: "toolset",
       hint: "For the OpenAI SDK, or any chat UI that takes a base URL.",
       code: [
         'import OpenAI from "openai";\n',
@@ -62,7 +71,9 @@ export function snippetsFor({ name, kind }: Status, gateway: Me["gateway"]): Sni
       ].join("\n"),
     },
     {
-      ...{ client: "Anthropic", protocol: "claude", not: "toolset" },
+      client: "Anthropic",
+      protocol: "claude",
+      not: "toolset",
       hint: "For the Anthropic SDK.",
       code: [
         'import Anthropic from "@anthropic-ai/sdk";\n',
@@ -72,7 +83,9 @@ export function snippetsFor({ name, kind }: Status, gateway: Me["gateway"]): Sni
       ].join("\n"),
     },
     {
-      ...{ client: "Terminal", protocol: "a2a", not: "model" },
+      client: "Terminal",
+      protocol: "a2a",
+      not: "model",
       hint: needsKey ? "With your key in PROTO_API_KEY." : "It streams, and asks at the terminal.",
       code: `proto call ${quoted(name)} ${quoted(text)} --url ${quoted(url)}`,
     },

@@ -92,7 +92,8 @@ test("an editor's session remembers its own last search, and survives a cancel",
     return (text) =>
       agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
   };
-  const [first, second] = [await open(), await open()];
+  const first = await open();
+  const second = await open();
 
   await first("hello");
   await expect.poll(() => said).toContain("replace OLD with NEW");

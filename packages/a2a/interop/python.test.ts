@@ -33,16 +33,19 @@ describe.for(["1.0", "0.3"])("the SDK for %s", (version) => {
       const native = { a2a: { capabilities: { extendedAgentCard: true } } };
       const scripted = { ...new Script().agent, describe: () => ({ name: "scripted", native }) };
       const options = { agents: { scripted }, authenticate: byToken, signingKey: privateKey };
-      const [{ url }, hook] = [await serve(options), await webhook()];
+      const { url } = await serve(options);
+      const hook = await webhook();
       const { stdout } = await exec(python, [file("caller.py"), url, binding, hook.url, publicKey]);
       expect(JSON.parse(stdout)).toEqual({
-        ...{ streamed: "hi", ending: "completed", file: scriptedImage },
-        ...{ asking: "input-required", hook: hook.url, answered: "answer: l" },
-        ...{
-          cancelled: "canceled",
-          extended: "scripted",
-          listed: version === "1.0" ? 4 : undefined,
-        },
+        streamed: "hi",
+        ending: "completed",
+        file: scriptedImage,
+        asking: "input-required",
+        hook: hook.url,
+        answered: "answer: l",
+        cancelled: "canceled",
+        extended: "scripted",
+        listed: version === "1.0" ? 4 : undefined,
         missing: expect.stringMatching(/TaskNotFound|-32001|404/),
       });
       await expect.poll(() => JSON.stringify(hook.heard.at(-1)?.body)).toMatch(/completed/i);

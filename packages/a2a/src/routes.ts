@@ -58,7 +58,8 @@ const matchers = (version: Version, prefix: string) =>
     pattern: new RegExp(`^${prefix}${patternOf(route.path)}$`),
   }));
 
-const [plain, legacy] = [matchers("1.0", ""), matchers("0.3", "/v1")];
+const plain = matchers("1.0", "");
+const legacy = matchers("0.3", "/v1");
 /** The path has named the agent by then, so a tenant is let be. */
 const tenanted = matchers("1.0", "/[^/]+");
 

@@ -114,7 +114,8 @@ test("a task is hidden from other callers, and at other agents", async () => {
       return { id };
     },
   });
-  const [ada, bo] = [{ "x-user": "ada" }, { "x-user": "bo" }];
+  const ada = { "x-user": "ada" };
+  const bo = { "x-user": "bo" };
   expect((await post(url, send({}))).status).toBe(401);
   const { id } = (await rpc(url, "SendMessage", { message: userMessage("echo") }, ada)).result.task;
   expect((await rpc(url, "GetTask", { id }, ada)).result.id).toBe(id);

@@ -53,7 +53,8 @@ describe("our card", () => {
 
   test("may be cached, and keeps its date and signatures while it is the same", async () => {
     const address = `${(await serve(keyPair())).url}.well-known/agent-card.json`;
-    const [first, second] = [await fetch(address), await fetch(address)];
+    const first = await fetch(address);
+    const second = await fetch(address);
     expect(first.headers.get("cache-control")).toMatch(/max-age=\d+/);
     expect(Date.parse(first.headers.get("last-modified"))).toBeGreaterThan(0);
     expect(await second.text()).toBe(await first.text());

@@ -140,7 +140,8 @@ describe("following a task", () => {
   });
 
   test("a request for authorization is withdrawn when the agent gets it another way", async () => {
-    const [asked, withdrawn] = [gate(), gate()];
+    const asked = gate();
+    const withdrawn = gate();
     let now = task("AUTH_REQUIRED");
     asked.opened.then(() => (now = task("COMPLETED", { artifacts: [chunks("in")] })));
     const agent = await wireAgent(({ method }) => (method === "GetTask" ? now : [{ task: now }]));

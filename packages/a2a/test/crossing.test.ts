@@ -142,7 +142,8 @@ test.for([
 test.for(["jsonrpc", "rest"])(
   "the configured card and URL win on %s, and our card names us",
   async (binding) => {
-    const [agent, closed] = [await sdkAgent({ binding }), await host(() => {})];
+    const agent = await sdkAgent({ binding });
+    const closed = await host(() => {});
     await closed.close();
     const protocolBinding = binding === "rest" ? "HTTP+JSON" : "JSONRPC";
     const supportedInterfaces = [{ url: closed.url, protocolBinding, protocolVersion: "1.0" }];

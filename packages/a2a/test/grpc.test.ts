@@ -28,7 +28,8 @@ function callWithBytes(address, method, bytes) {
 }
 
 test("several agents share a port by tenant, and a call without one is never a guess", async () => {
-  const [one, two] = [new Script(), new Script()];
+  const one = new Script();
+  const two = new Script();
   const agents = { scripted: one.agent, other: two.agent };
   const { origin, url, grpc } = await serve({ agents });
   await (await sdkCaller(`${origin}/other/`, { binding: "grpc" })).send("echo");

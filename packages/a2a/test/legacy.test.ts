@@ -31,8 +31,11 @@ function valid(type, value) {
 
 const old = { "a2a-version": "" };
 const said = (text, fields = {}) => ({
-  ...{ kind: "message", messageId: crypto.randomUUID(), role: "user" },
-  ...{ parts: [{ kind: "text", text }], ...fields },
+  kind: "message",
+  messageId: crypto.randomUUID(),
+  role: "user",
+  parts: [{ kind: "text", text }],
+  ...fields,
 });
 const oldCard = { supportedInterfaces: undefined, url: "/rpc", protocolVersion: "0.3.0" };
 
@@ -41,7 +44,8 @@ test("every reply, event, card and notification of ours is valid", async () => {
   const native = { a2a: { capabilities: { extendedAgentCard: true } } };
   const scripted = { ...script.agent, describe: () => ({ name: "scripted", native }) };
   const { url } = await serve({ agents: { scripted }, authenticate: byToken });
-  const [headers, hook] = [{ ...old, ...as("ada") }, await webhook()];
+  const headers = { ...old, ...as("ada") };
+  const hook = await webhook();
   const call = async (type, method, params) =>
     valid(`${type}SuccessResponse`, await rpc(url, method, params, headers)).result;
   const stream = async (method, params, onEvent?) =>
@@ -125,7 +129,10 @@ test("an agent is told to wait, where 1.0 would leave that unsaid", async () => 
 
 test("a subscription that does not begin with the task is given up for polling", async () => {
   const task = (state, text) => ({
-    ...{ kind: "task", id: "t", contextId: "c", status: { state } },
+    kind: "task",
+    id: "t",
+    contextId: "c",
+    status: { state },
     artifacts: [{ artifactId: "a", parts: [{ kind: "text", text }] }],
   });
   const ending = {

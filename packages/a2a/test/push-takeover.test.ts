@@ -54,7 +54,8 @@ async function start({ url }, hook, pending) {
 const whole = ["WORKING", "one ", "two", "", "COMPLETED"];
 
 test("while its server lives, no other sends to a webhook", async () => {
-  const [{ nodes, pending, isDone }, hook] = [await cluster(3), await webhook()];
+  const { nodes, pending, isDone } = await cluster(3);
+  const hook = await webhook();
   await start(nodes[0], hook, pending);
   const before = await pending();
   await pass(120);
@@ -65,7 +66,8 @@ test("while its server lives, no other sends to a webhook", async () => {
 });
 
 test("one other server goes on within 40 s of a server's end, and forgets it", async () => {
-  const [{ nodes, pending, senders, isDone }, hook] = [await cluster(3), await webhook()];
+  const { nodes, pending, senders, isDone } = await cluster(3);
+  const hook = await webhook();
   await start(nodes[0], hook, pending);
   // This writes nothing, so to the others it is a death.
   await nodes[0].handler.close();
@@ -77,7 +79,8 @@ test("one other server goes on within 40 s of a server's end, and forgets it", a
 });
 
 test("a server that starts takes over from one that lives, and nothing is sent twice", async () => {
-  const [{ nodes, join, pending, isDone }, hook] = [await cluster(1), await webhook()];
+  const { nodes, join, pending, isDone } = await cluster(1);
+  const hook = await webhook();
   await start(nodes[0], hook, pending);
   await join();
   nodes[0].script.release();
@@ -86,11 +89,9 @@ test("a server that starts takes over from one that lives, and nothing is sent t
 });
 
 test("a webhook that is replaced at another server hears no more", async () => {
-  const [{ nodes, pending, isDone }, old, next] = [
-    await cluster(2),
-    await webhook(),
-    await webhook(),
-  ];
+  const { nodes, pending, isDone } = await cluster(2);
+  const old = await webhook();
+  const next = await webhook();
   const taskId = await start(nodes[0], old, pending);
   await rpc(nodes[1].url, "CreateTaskPushNotificationConfig", {
     taskId,

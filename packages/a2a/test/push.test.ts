@@ -20,7 +20,8 @@ function engine() {
 
 test("a webhook hears each event in order, once, though its message is sent again", async () => {
   const { tasks, pending } = engine();
-  const [{ url }, hook] = [await serve({ tasks }), await webhook()];
+  const { url } = await serve({ tasks });
+  const hook = await webhook();
   await Promise.all([1, 2].map(() => say(url, "echo hi", hook, { messageId: "m" })));
   await expect.poll(pending).toEqual([]);
   expect(hook.heard.map(shown)).toEqual(whole);
@@ -28,7 +29,8 @@ test("a webhook hears each event in order, once, though its message is sent agai
 });
 
 test("a notification is tried again until it is taken, and the rest wait behind it", async () => {
-  const [{ url }, hook] = [await serve(), await webhook((count) => [503, 200, 429][count] ?? 204)];
+  const { url } = await serve();
+  const hook = await webhook((count) => [503, 200, 429][count] ?? 204);
   await say(url, "echo hi", hook);
   await expect
     .poll(() => hook.heard.map(shown))
@@ -38,10 +40,8 @@ test("a notification is tried again until it is taken, and the rest wait behind 
 test.for([307, 400])("a %i is final, and the webhook later gets the whole task", async (status) => {
   const warnings = [];
   const logger = { ...silentLogger, warn: (_fields, message) => warnings.push(message) };
-  const [{ url }, hook] = [
-    await serve({ logger }),
-    await webhook((count) => (count ? 200 : status)),
-  ];
+  const { url } = await serve({ logger });
+  const hook = await webhook((count) => (count ? 200 : status));
   await say(url, "echo hi", hook);
   await expect.poll(() => hook.heard.map(shown)).toEqual(["task WORKING", "task COMPLETED"]);
   expect(resultOf(hook.heard[1].body.task)).toBe("hi");
@@ -63,14 +63,16 @@ test("the next server goes on from the first event that was not taken", async ()
 });
 
 test("a webhook that comes after the ending is told of it", async () => {
-  const [{ url }, hook] = [await serve(), await webhook()];
+  const { url } = await serve();
+  const hook = await webhook();
   const taskId = (await say(url, "echo hi")).result.task.id;
   await rpc(url, "CreateTaskPushNotificationConfig", { taskId, url: hook.url });
   await expect.poll(() => hook.heard.map(shown)).toEqual(["task COMPLETED"]);
 });
 
 test("a private address is refused by default, before there is a task", async () => {
-  const [{ url, script }, hook] = [await serve({ push: undefined }), await webhook()];
+  const { url, script } = await serve({ push: undefined });
+  const hook = await webhook();
   expect((await say(url, "echo hi", hook)).error).toMatchObject({
     code: -32602,
     message: expect.stringContaining("push.allow"),
@@ -79,7 +81,8 @@ test("a private address is refused by default, before there is a task", async ()
 });
 
 test("a task's webhooks are few, come in pages, and are their maker's alone", async () => {
-  const [{ url }, hook] = [await serve({ authenticate: byToken }), await webhook()];
+  const { url } = await serve({ authenticate: byToken });
+  const hook = await webhook();
   const taskId = (await say(url, "ask text", undefined, {}, as("ada"))).result.task.id;
   const call = (method, params, who = "ada") => rpc(url, method, { taskId, ...params }, as(who));
   const create = (id, who?) => call("CreateTaskPushNotificationConfig", { id, url: hook.url }, who);

@@ -23,7 +23,8 @@ async function setUp() {
       return [{ task: { id: `theirs-${++count}`, contextId: "c", status } }];
     });
   };
-  const [one, two] = [await backend(), await backend()];
+  const one = await backend();
+  const two = await backend();
   const agents = { one: connect({ url: one.url }).port, two: connect({ url: two.url }).port };
   const { origin } = await serve({ agents, authenticate: byToken });
   const send = async (who, fields?, agent = "one") =>

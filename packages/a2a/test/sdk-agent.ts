@@ -35,7 +35,8 @@ const operations = {
  */
 export async function sdkAgent(options = {}) {
   const { streaming = true, onCancel = "CANCELED", binding = "jsonrpc", version = "1.0" } = options;
-  const [released, cancelled] = [gate(), gate()];
+  const released = gate();
+  const cancelled = gate();
   const received = [];
   const methods = [];
   const responses = new Set();

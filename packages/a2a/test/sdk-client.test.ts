@@ -37,7 +37,8 @@ describe.for(links)("an agent in process, on $binding $version", (link) => {
   });
 
   test("keeps webhooks, and tells them of the task", async () => {
-    const [{ client }, hook] = [await setUp(), await webhook()];
+    const { client } = await setUp();
+    const hook = await webhook();
     const { id: taskId } = await client.send("ask text");
     const authentication = { scheme: "Bearer", credentials: "secret" };
     const config = { taskId, id: "a", url: hook.url, token: "t", authentication };

@@ -265,7 +265,8 @@ function locked(config) {
 
 test("a local editor logs in to the agent, by a URL that it is sent to, and out", async () => {
   const { port } = await locked();
-  const [elicit, completed] = [vi.fn(() => ({ action: "accept" })), vi.fn()];
+  const elicit = vi.fn(() => ({ action: "accept" }));
+  const completed = vi.fn();
   const { handshake, agent, open } = await officialClient(serveLocally({ agents: { port } }), {
     opens: false,
     capabilities: { elicitation: { url: {} } },

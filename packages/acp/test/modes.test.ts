@@ -288,11 +288,13 @@ test("a conversation that comes back to a node has the choices made on both", as
   const store = createMemoryStore();
   const config = { modes: ["code", "plan"] };
   const node = async () => {
-    const [{ port }, tasks] = [await agentWithModes({ config }), new TaskEngine({ store })];
+    const { port } = await agentWithModes({ config });
+    const tasks = new TaskEngine({ store });
     onTestFinished(() => tasks.close());
     return officialClient(serve({ agents: { port }, tasks }));
   };
-  const [here, there] = [await node(), await node()];
+  const here = await node();
+  const there = await node();
   await here.request("session/set_mode", { modeId: "code" });
   await here.prompt("go");
   const moved = await there.open("session/resume", { sessionId: here.sessionId });

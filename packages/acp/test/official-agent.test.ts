@@ -80,7 +80,8 @@ test.each([
     const form = { mode: "form", message: "Where?", requestedSchema: schema };
     await say(JSON.stringify(await request("elicitation/create", form)));
   });
-  const [ask, warn] = [vi.fn(async () => answer), vi.fn()];
+  const ask = vi.fn(async () => answer);
+  const warn = vi.fn();
   expect(JSON.parse((await runTurn(port, "go", { ask, warn })).text)).toEqual(reply);
   expect(ask.mock.calls[0][0]).toEqual({ kind: "form", text: "Where?", schema });
   expect(warn).toHaveBeenCalledTimes(warnings);

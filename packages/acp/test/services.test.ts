@@ -17,7 +17,8 @@ import { officialAgent, scratch } from "./support.js";
 /** Runs `work` as a turn of an agent whose workspace has a sibling with a secret in it. */
 async function inWorkspace(config, work) {
   const top = scratch();
-  const [cwd, outside] = [join(top, "work"), join(top, "work-other")];
+  const cwd = join(top, "work");
+  const outside = join(top, "work-other");
   for (const path of [cwd, outside]) mkdirSync(path);
   writeFileSync(join(outside, "secret"), "secret");
   let failure;

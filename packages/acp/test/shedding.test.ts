@@ -40,7 +40,8 @@ test.each([
 ])(
   "past 10,000 conversations the longest unused goes, and %s",
   async (_name, capabilities, expected) => {
-    const [begun, held] = [Promise.withResolvers(), Promise.withResolvers()];
+    const begun = Promise.withResolvers();
+    const held = Promise.withResolvers();
     const onPrompt = async ({ text, sessionId, say }) => {
       if (text === "hold") {
         begun.resolve();

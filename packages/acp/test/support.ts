@@ -43,9 +43,11 @@ function record(stream) {
  * `officialAgent`, the test fails if a frame that we wrote does not fit the schema.
  */
 export function serve(options, start = (duplex) => serveAcp({ ...options, duplex })) {
-  const [input, output] = [new PassThrough(), new PassThrough()];
+  const input = new PassThrough();
+  const output = new PassThrough();
   const service = start(lineDuplex(input, output, options.limits));
-  const [written, read] = [record(output), record(input)];
+  const written = record(output);
+  const read = record(input);
   onTestFinished(async () => {
     await service.close();
     expect(schemaFaults(written, read)).toEqual([]);

@@ -52,7 +52,9 @@ test("each conversation has its own directory and process, and keeps them", asyn
   const { turn } = connect(project(), clone);
   const where = async (id) =>
     said(await turn(id, "echo $PWD $PPID; cat a.txt; echo $PWD > a.txt")).split(/\s/);
-  const [first, other, again] = [await where("../a"), await where("b"), await where("../a")];
+  const first = await where("../a");
+  const other = await where("b");
+  const again = await where("../a");
   expect(first[0]).toMatch(/\.proto\/workspaces\/coder\/[\da-f]{32}\/work$/);
   expect([other[0] === first[0], other[1] === first[1], other[2]]).toEqual([false, false, "one"]);
   expect(again.slice(0, 3)).toEqual([first[0], first[1], first[0]]);

@@ -15,7 +15,10 @@ const block = shape(
     type: { ...string, description: "text, data or file" },
     text: string,
     data: {},
-    ...{ name: string, mime_type: string, base64: string, url: string },
+    name: string,
+    mime_type: string,
+    base64: string,
+    url: string,
   },
   ["type"],
 );

@@ -130,7 +130,8 @@ test("a question that cannot be declined cancels the run", async () => {
 
 test("an answer that was already given does not settle the next interrupt after a restart", async () => {
   const { port, sent } = await asking(approval, 2);
-  const [allow, stop] = [{ kind: "option", optionId: "allow" }, new AbortController()];
+  const allow = { kind: "option", optionId: "allow" };
+  const stop = new AbortController();
   const ask = vi
     .fn()
     .mockResolvedValueOnce(allow)

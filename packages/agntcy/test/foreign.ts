@@ -13,7 +13,10 @@ export async function foreign(specs, agent, intercept = () => false) {
   const agent_id = randomUUID();
   const metadata = { ref: { name: "other", version: "2.0.0" }, description: "Not ours." };
   const descriptor = { metadata, specs: { capabilities: {}, output: {}, config: {}, ...specs } };
-  const [requests, problems, threads, runs] = [[], [], new Set(), new Map()];
+  const requests = [];
+  const problems = [];
+  const threads = new Set();
+  const runs = new Map();
   const now = () => new Date().toISOString();
 
   function start(creation, thread_id) {

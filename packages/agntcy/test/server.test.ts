@@ -212,10 +212,8 @@ describe("a thread", () => {
 
   test("is the same on every node of a store", async () => {
     const store = createMemoryStore();
-    const [a, b] = [
-      await serve({ tasks: engine({ store }) }),
-      await serve({ tasks: engine({ store }) }),
-    ];
+    const a = await serve({ tasks: engine({ store }) });
+    const b = await serve({ tasks: engine({ store }) });
     const runs = `${await threadOn(b)}/runs`;
     const { run } = await a.post(`${runs}/wait`, say("ask form"));
     await b.post(`${runs}/${run.run_id}`, { city: "Oslo" });
@@ -312,7 +310,8 @@ describe("a webhook", () => {
   const push = { allow: ["127.0.0.1"], public: false };
 
   test("hears each change of status in order, and is tried again", async () => {
-    const [{ post }, hook] = [await serve({ push }), await webhook(503)];
+    const { post } = await serve({ push });
+    const hook = await webhook(503);
     const { run } = await post("/runs/wait", say("ask text", { webhook: hook.url }));
     await post(`/runs/${run.run_id}`, { answer: "Ada" });
     await expect.poll(hook.statuses).toEqual(["interrupted", "interrupted", "pending", "success"]);
@@ -320,14 +319,16 @@ describe("a webhook", () => {
   });
 
   test("on loopback is refused unless it is listed", async () => {
-    const [{ call, script }, hook] = [await serve(), await webhook()];
+    const { call, script } = await serve();
+    const hook = await webhook();
     const reply = await call("POST", "/runs", say("echo hi", { webhook: hook.url }));
     expect(reply).toEqual({ status: 422, body: expect.stringContaining("push.allow") });
     expect([script.received, hook.heard]).toEqual([[], []]);
   });
 
   test("is told by the next server what it missed", async () => {
-    const [tasks, hook] = [engine(), await webhook()];
+    const tasks = engine();
+    const hook = await webhook();
     const first = await serve({ push, tasks });
     await first.post("/runs", say("stream", { webhook: hook.url }));
     await first.close();

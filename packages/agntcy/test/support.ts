@@ -47,7 +47,9 @@ export const answered = new Set();
 export function callerOf(url, key = "alice") {
   const send = (method, path, body, { headers, signal } = {}) =>
     fetch(url + path, {
-      ...{ method, signal, headers: { authorization: key, ...headers } },
+      method,
+      signal,
+      headers: { authorization: key, ...headers },
       body: typeof body === "string" ? body : JSON.stringify(body),
     });
   async function call(method, path, given, options) {

@@ -23,12 +23,16 @@ offline(import.meta.url, claudeCode, () => {
     );
     const flags = "--bare --print --output-format stream-json --verbose --allowedTools Bash";
     const lines = await runForLines([claudeCode.path, ...flags.split(" ")], {
-      ...{ cwd, env: claudeCodeEnv(home, url, "scripted"), input: "Look around." },
+      cwd,
+      env: claudeCodeEnv(home, url, "scripted"),
+      input: "Look around.",
     });
 
     expect(upstream.rejections).toEqual([]);
     expect(lines.at(-1)).toMatchObject({
-      ...{ type: "result", is_error: false, result: "All done." },
+      type: "result",
+      is_error: false,
+      result: "All done.",
       usage: { input_tokens: 240, cache_read_input_tokens: 60, output_tokens: 60 },
     });
     expect(upstream.requests.map(({ body }) => body.stream)).toEqual([true, true, true]);
@@ -43,7 +47,9 @@ offline(import.meta.url, claudeCode, () => {
     responses.otherwise = { text: "All done." };
     const command = localize(recipeBlock("sh"), { "http://127.0.0.1:7700": url });
     const env = {
-      ...{ HOME: home, PROTO_API_KEY: apiKey, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+      HOME: home,
+      PROTO_API_KEY: apiKey,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       PATH: pathWith({ claude: [claudeCode.path, "--print", "--output-format=json"] }),
     };
     const lines = await runForLines(["sh", "-c", command], { cwd, env, input: "Hello." });

@@ -28,13 +28,14 @@ function field([key, type, value]) {
 /** A GGUF file of version 3. */
 export function tinyModel() {
   const hex = (byte) => byte.toString(16).toUpperCase().padStart(2, "0");
-  const [normal, unknown, control, byte] = [1, 2, 3, 6];
+  const normal = 1;
+  const unknown = 2;
+  const control = 3;
+  const byte = 6;
   const tokens = [
-    ...[
-      ["<unk>", unknown],
-      ["<s>", control],
-      ["</s>", control],
-    ],
+    ["<unk>", unknown],
+    ["<s>", control],
+    ["</s>", control],
     ...Array.from({ length: 256 }, (_, value) => [`<0x${hex(value)}>`, byte]),
     ...words.map((word) => [`▁${word}`, normal]),
   ];

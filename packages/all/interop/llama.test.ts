@@ -36,7 +36,8 @@ let promptTokens: number;
 beforeAll(async () => {
   const prefix = join(cache, `proto-llama.cpp-${build}`);
   await installFromConda(`llama.cpp=${build}=cpu*`, prefix);
-  const [file, url] = [freshPath(), await closedPort()];
+  const file = freshPath();
+  const url = await closedPort();
   writeFileSync(file, tinyModel());
   const flags = "--host 127.0.0.1 --offline --chat-template chatml --embeddings --pooling mean";
   const own = ["--model", file, "--port", new URL(url).port, "--threads", "1"];
@@ -143,10 +144,8 @@ test.for([undefined, "float"])(
   "its embeddings arrive unchanged, as %s",
   async (encoding_format) => {
     const request = { model: "chat", input: ["one", "another"], encoding_format };
-    const [got, wanted] = [
-      await ours.openai.embeddings.create(request),
-      await direct.openai.embeddings.create(request),
-    ];
+    const got = await ours.openai.embeddings.create(request);
+    const wanted = await direct.openai.embeddings.create(request);
     const vectors = ({ data }) => data.map(({ embedding }) => Array.from(embedding, Math.fround));
     expect(vectors(got)).toEqual(vectors(wanted));
     expect(vectors(got)[0]).toHaveLength(32);

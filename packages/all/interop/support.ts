@@ -28,7 +28,10 @@ export async function serveRecipe() {
     "https://api.anthropic.com": messages.url,
   });
   const env = {
-    ...{ OPENAI_MODEL: "real", OPENAI_API_KEY: key, CLAUDE_MODEL: "real", ANTHROPIC_API_KEY: key },
+    OPENAI_MODEL: "real",
+    OPENAI_API_KEY: key,
+    CLAUDE_MODEL: "real",
+    ANTHROPIC_API_KEY: key,
     PROTO_API_KEY: "the-caller's-key",
   };
   const { url, stop } = await serve(directory({ "proto.yaml": config }), { env });

@@ -99,7 +99,8 @@ test.each([
     (key) => site.http(key, cardPath("x")).catch(({ message }) => ({ text: message })),
   ],
 ])("%s lists only what the caller may use", async (_name, list) => {
-  const [ours, theirs] = [(await list(alice)).text, (await list(carol)).text];
+  const ours = (await list(alice)).text;
+  const theirs = (await list(carol)).text;
   expect(ours).toMatch(/\becho\b/);
   expect(ours).not.toMatch(/\bother\b|write/);
   expect(theirs).toMatch(/\bother\b/);

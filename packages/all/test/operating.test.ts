@@ -81,7 +81,8 @@ describe("with forward, the gateway as its own backend", () => {
   }
 
   test.each(Object.keys(backends))("%s is told each caller's own token and trace", async (name) => {
-    const [a, b] = ["a".repeat(32), "b".repeat(32)];
+    const a = "a".repeat(32);
+    const b = "b".repeat(32);
     expect(
       await Promise.all([
         call(name, "alice", a),
@@ -104,7 +105,8 @@ test("an A2A card cannot lead a caller's headers to another origin", async () =>
     if (request.method === "POST") response.writeHead(404).end();
     else response.end(JSON.stringify({ name: "a", supportedInterfaces, capabilities: {} }));
   };
-  const [home, away] = [await listen(record("home")), await listen(record("away"))];
+  const home = await listen(record("home"));
+  const away = await listen(record("away"));
   const connection = connectA2a({ url: home.url });
   onTestFinished(() => Promise.all([connection.close(), home.close(), away.close()]));
   const context = { ...createContext(), headers: { "x-user": "alice" } };
@@ -225,7 +227,8 @@ test("an MCP watcher hears of a reload, and follows a toolset that is replaced",
     await site.reload(keys);
     await Promise.all([upstream.close(), server.close()]);
   });
-  const [heard, context] = [[], createContext()];
+  const heard = [];
+  const context = createContext();
   for (const uri of [undefined, "doc://a"])
     await port.watch({ uri }, (change) => heard.push(change.list ?? change.uri), context);
   const watched = () => [listeners.first.size > 0, listeners.second.size > 0];

@@ -95,7 +95,8 @@ test("refused code is not run, though the same code is once approved", async () 
 });
 
 test("a cancel reaches the A2A member, and ends the sidecar", async () => {
-  const [file, cancel] = [freshPath(), new AbortController()];
+  const file = freshPath();
+  const cancel = new AbortController();
   let pid;
   const onOutput = (text) => {
     if (!text?.includes("waiting")) return;
@@ -110,7 +111,8 @@ test("a cancel reaches the A2A member, and ends the sidecar", async () => {
 });
 
 test("a cancel ends code that is running", async () => {
-  const [file, cancel] = [freshPath(), new AbortController()];
+  const file = freshPath();
+  const cancel = new AbortController();
   model.reply = fenced(`${writes(file, "str(os.getpid())")}\nimport time\ntime.sleep(50)`);
   const ended = call("hello", { signal: cancel.signal });
   const pid = Number(await written(file));

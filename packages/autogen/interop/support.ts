@@ -43,7 +43,8 @@ export function connect(config, ports = {}, options = {}) {
 
 /** One turn. Its `conversation` is for the next, with the state as a store would give it back. */
 export async function turn({ port }, content, { onEvent, ...fields } = {}) {
-  const [events, warnings] = [[], []];
+  const events = [];
+  const warnings = [];
   const conversation = { id: crypto.randomUUID(), ...fields.conversation };
   const context = createContext({ ...fields, conversation, warn: (one) => warnings.push(one) });
   for await (const event of port.run(createMessage(content), context)) {

@@ -43,7 +43,8 @@ test("a round robin that nobody ends stops at its bound, and says so", async () 
 });
 
 test("a selector's model picks the speakers, and is not heard itself", async () => {
-  const [picker, gpt] = [scripted("c", "a"), scripted("First", "TERMINATE")];
+  const picker = scripted("c", "a");
+  const gpt = scripted("First", "TERMINATE");
   const member = { model: "gpt" };
   const members = { a: member, b: member, c: { ...member, description: "Knows maps." } };
   const team = connect({ kind: "selector", model: "picker", members }, { models: { picker, gpt } });
@@ -59,7 +60,9 @@ test("a swarm hands off to our agent, an executor, a human and the caller, and e
   );
   const members = {
     lead: { handoffs: ["helper", "runner", "me", "user"] },
-    ...{ helper: { agent: "echo" }, runner: { executor: true }, me: { human: true } },
+    helper: { agent: "echo" },
+    runner: { executor: true },
+    me: { human: true },
   };
   const echo = defineAgent({ name: "echo" }, ({ text }) => text.split("\n").at(-1));
   const config = { kind: "swarm", model: "gpt", members, codeExecution: true };
@@ -71,8 +74,11 @@ test("a swarm hands off to our agent, an executor, a human and the caller, and e
   const { conversation } = await turn(team, "Go", { ask });
   expect((await turn(team, "No more", { conversation })).text).toBe("lead:\nTERMINATE");
   expect(said(gpt.requests[4]).filter((line) => /^user> ./.test(line))).toEqual([
-    ...["user> Go", "user> helper: lead: echo ping", "user> runner: 42\n"],
-    ...["user> me: Yes to lead: Happy?", "user> No more"],
+    "user> Go",
+    "user> helper: lead: echo ping",
+    "user> runner: 42\n",
+    "user> me: Yes to lead: Happy?",
+    "user> No more",
   ]);
 });
 
@@ -173,7 +179,8 @@ test("a turn waits for a process, and a cancel frees one", async () => {
   const script = new Script();
   const config = { members: { a: { agent: "scripted" } }, maxTurns: 1, maxProcesses: 1 };
   const team = connect(config, { agents: { scripted: script.agent } });
-  const [first, began] = [new AbortController(), Promise.withResolvers()];
+  const first = new AbortController();
+  const began = Promise.withResolvers();
   const hanging = turn(team, "hang", { signal: first.signal, onEvent: began.resolve });
   await began.promise;
   const notices = [];

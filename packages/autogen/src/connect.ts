@@ -20,8 +20,12 @@ import { Sidecars } from "./sidecar.js";
 import { runTurn, toError } from "./turn.js";
 
 const inputModes = [
-  ...["text/plain", "application/json"],
-  ...["image/png", "image/jpeg", "image/gif", "image/webp"],
+  "text/plain",
+  "application/json",
+  "image/png",
+  "image/jpeg",
+  "image/gif",
+  "image/webp",
 ];
 
 /**

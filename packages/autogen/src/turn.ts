@@ -125,7 +125,10 @@ function stateFor(
 function inner(context: Context, transcript: Transcript, signal: AbortSignal): Context {
   const { caller, trace, canAsk } = context;
   return {
-    ...{ caller, trace, canAsk, signal },
+    caller,
+    trace,
+    canAsk,
+    signal,
     queued: context.queued,
     progress: (update) => context.progress(update),
     warn: (warning) => context.warn(warning),

@@ -45,11 +45,9 @@ test("a team cannot be its own member", async () => {
 });
 
 test("a member whose permissions are an operator's needs a team whose permissions are", async () => {
-  const [member, guarded, refusal] = [
-    { agent: "strict" },
-    { guarded: true },
-    "approvals: operator",
-  ];
+  const member = { agent: "strict" };
+  const guarded = { guarded: true };
+  const refusal = "approvals: operator";
   const { agent: port } = new Script();
   await expect(check(member)).rejects.toThrow(refusal);
   // Guarded by a "deny" list alone.

@@ -73,7 +73,10 @@ test("a user proxy and a code executor are replaced, and the file does not choos
 
 test("a vendor's client becomes our model, and its key and address are dropped", () => {
   const model_client = component("autogen_ext.models.openai.OpenAIChatCompletionClient", {
-    ...{ model: "gpt-4o", temperature: 0.5, api_key: "secret", base_url: "http://secret.invalid" },
+    model: "gpt-4o",
+    temperature: 0.5,
+    api_key: "secret",
+    base_url: "http://secret.invalid",
   });
   const { team, seats } = plan(roundRobin([assistant("a", { model_client })]), { model: "ours" });
   expect(seats).toEqual([{ model: "ours", speaker: "a", settings: { temperature: 0.5 } }]);

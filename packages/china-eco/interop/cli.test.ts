@@ -15,7 +15,8 @@ const put = (toolset) => [
 ];
 
 async function project() {
-  const [{ url }, { config, objects }] = [await fakeDashScope(), await fakeOss()];
+  const { url } = await fakeDashScope();
+  const { config, objects } = await fakeOss();
   const bailian = { provider: "bailian", url: `${url}/api/v1`, apiKey };
   const cwd = directory({
     "package.json": { type: "module" },

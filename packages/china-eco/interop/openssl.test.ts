@@ -63,7 +63,8 @@ test("SM3 and its HMAC", () => {
 });
 
 test.for(["ecb", "cbc", "ctr", "cfb", "ofb"])("SM4 in %s", (mode) => {
-  const [key, iv] = [sm3("key").subarray(16), sm3("iv").subarray(16)];
+  const key = sm3("key").subarray(16);
+  const iv = sm3("iv").subarray(16);
   const options = mode === "ecb" ? { mode } : { mode, iv };
   const args = `enc -sm4-${mode} -K ${key.toString("hex")} -iv ${iv.toString("hex")} -in data`;
   expect(sm4.decrypt(openssl(args, { data }), key, options)).toEqual(data);

@@ -14,7 +14,8 @@ import { serve } from "../test/support.js";
 
 const version = "4.18";
 const prefix = join(cache, `proto-seaweedfs-${version}`);
-const [accessKeyId, secretAccessKey] = ["testid", "testsecret"];
+const accessKeyId = "testid";
+const secretAccessKey = "testsecret";
 let config;
 
 beforeAll(async () => {
@@ -33,7 +34,8 @@ beforeAll(async () => {
   const args = [
     ..."server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false".split(" "),
     ..."-s3 -s3.config=s3.json -s3.port.iceberg=0 -master.volumeSizeLimitMB=8".split(" "),
-    ...["-volume.max=30", "-volume.minFreeSpace=1MiB"],
+    "-volume.max=30",
+    "-volume.minFreeSpace=1MiB",
     ...names.map((name, at) => `-${name}=${new URL(free[at].url).port}`),
   ];
   const child = spawn(join(prefix, "bin/weed"), args, { cwd, env: {}, stdio: "ignore" });
@@ -51,7 +53,9 @@ beforeAll(async () => {
     accessKeySecret: secretAccessKey,
   };
   const client = new S3Client({
-    ...{ endpoint, region: "us-east-1", defaultsMode: "standard" },
+    endpoint,
+    region: "us-east-1",
+    defaultsMode: "standard",
     credentials: { accessKeyId, secretAccessKey },
   });
   const patience = { timeout: 90_000, interval: 500 };
@@ -75,9 +79,13 @@ test("the environment chooses neither credentials nor an address", async () => {
   });
   onTestFinished(() => vi.unstubAllEnvs());
   const variables = {
-    ...{ AWS_ACCESS_KEY_ID: "other", AWS_SECRET_ACCESS_KEY: "other", AWS_SESSION_TOKEN: "other" },
-    ...{ AWS_ENDPOINT_URL: trap, AWS_EC2_METADATA_SERVICE_ENDPOINT: trap },
-    ...{ AWS_CONTAINER_CREDENTIALS_FULL_URI: trap, AWS_DEFAULTS_MODE: "auto" },
+    AWS_ACCESS_KEY_ID: "other",
+    AWS_SECRET_ACCESS_KEY: "other",
+    AWS_SESSION_TOKEN: "other",
+    AWS_ENDPOINT_URL: trap,
+    AWS_EC2_METADATA_SERVICE_ENDPOINT: trap,
+    AWS_CONTAINER_CREDENTIALS_FULL_URI: trap,
+    AWS_DEFAULTS_MODE: "auto",
     AWS_USE_FIPS_ENDPOINT: "true",
   };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);

@@ -28,7 +28,8 @@ function called(choicesOf: (body: JsonObject) => JsonObject[]): CalledFormat {
 }
 
 function nativeKind({ input, output }: JsonObject) {
-  const [{ messages, prompt }, { choices, text }] = [objectOf(input), objectOf(output)];
+  const { messages, prompt } = objectOf(input);
+  const { choices, text } = objectOf(output);
   if (messages || prompt) return "request";
   return choices || typeof text === "string" ? "response" : undefined;
 }

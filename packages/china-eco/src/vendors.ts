@@ -2,7 +2,8 @@ import type { JsonObject } from "@proto/core";
 import { type Dialect, objectOf, objectSchema, objectsOf } from "@proto/models";
 import { chatDialect, type Quirk, thinkingSwitch } from "./chat.js";
 
-const [enabled, disabled] = [{ type: "enabled" }, { type: "disabled" }];
+const enabled = { type: "enabled" };
+const disabled = { type: "disabled" };
 const mayThink = (body: JsonObject) => objectOf(body.thinking).type !== "disabled";
 
 /** A turn that came from another model has no reasoning to carry back, and is refused without any. */

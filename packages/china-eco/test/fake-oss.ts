@@ -54,11 +54,13 @@ function isSigned({ method, headers }, key, params) {
 }
 
 export async function fakeOss() {
-  const [objects, requests] = [new Map(), []];
+  const objects = new Map();
+  const requests = [];
   const endpoint = await serve(async (request, response) => {
     const { method, headers } = request;
     const [path, search] = request.url.split("?");
-    const [key, params] = [decodeURIComponent(path.slice(1)), new URLSearchParams(search)];
+    const key = decodeURIComponent(path.slice(1));
+    const params = new URLSearchParams(search);
     const bytes = await buffer(request);
     requests.push({ method, key, headers });
     const xml = (status, text) =>

@@ -36,8 +36,14 @@ async function open(override = () => {}, config = {}) {
       : { json: { ...last, result: "你好" } };
   });
   const model = connect("model", {
-    ...{ provider: "wenxin", api: "legacy", model: "completions_pro", url, apiKey, secretKey },
-    ...{ retries: 0, ...config },
+    provider: "wenxin",
+    api: "legacy",
+    model: "completions_pro",
+    url,
+    apiKey,
+    secretKey,
+    retries: 0,
+    ...config,
   });
   return { model, requests, tokens: () => issued };
 }
@@ -75,11 +81,21 @@ test("any history is made to alternate, with parallel calls one after another", 
   expect(
     messages.map(({ role, content, function_call }) => `${role} ${function_call?.name ?? content}`),
   ).toEqual([
-    ...["user …", "assistant Hello", "user a\n\nb"],
-    ...["assistant ls", "function {}", "assistant ls", "function {}", "assistant …", "user c"],
+    "user …",
+    "assistant Hello",
+    "user a\n\nb",
+    "assistant ls",
+    "function {}",
+    "assistant ls",
+    "function {}",
+    "assistant …",
+    "user c",
   ]);
   expect(rest).toEqual({
-    ...{ system: "Be brief.", temperature: 0.01, max_output_tokens: 9, stream: true },
+    system: "Be brief.",
+    temperature: 0.01,
+    max_output_tokens: 9,
+    stream: true,
     functions: [{ name: "ls", description: "ls", parameters: tools[0].inputSchema }],
   });
 });

@@ -46,7 +46,8 @@ export function connect(kind, config) {
 export const user = (text) => ({ role: "user", parts: [{ type: "text", text }] });
 
 export async function generate(model, request = {}) {
-  const [events, warnings] = [[], []];
+  const events = [];
+  const warnings = [];
   const context = createContext({ warn: ({ feature }) => warnings.push(feature) });
   for await (const event of model.generate({ turns: [user("hi")], ...request }, context))
     events.push(event);

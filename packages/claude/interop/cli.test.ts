@@ -91,7 +91,8 @@ offline(import.meta.url, claudeCode, () => {
 
   test("a session that it has lost is begun anew", async () => {
     const { turn } = await setUp();
-    const [warn, state] = [vi.fn(), { claudeSession: crypto.randomUUID() }];
+    const warn = vi.fn();
+    const state = { claudeSession: crypto.randomUUID() };
     const next = await turn("Go on.", { ...after({ state }), warn });
     expect([next.text, warn.mock.calls.length]).toEqual(["ok", 1]);
     expect(next.state).not.toEqual(state);

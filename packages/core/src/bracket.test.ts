@@ -44,7 +44,8 @@ test("a reader that leaves closes the source first", async () => {
 });
 
 test("a stream that is refused, or left unread, never starts", async () => {
-  const [refused, unread] = [watched(false, true), watched()];
+  const refused = watched(false, true);
+  const unread = watched();
   await expect(refused.read()).rejects.toThrow("refused");
   await unread.events.return();
   expect(await unread.events.next()).toMatchObject({ done: true });

@@ -6,7 +6,8 @@ const steps = fc.array(fc.tuple(fc.boolean(), fc.nat(7)), { maxLength: 60 });
 
 test("the map holds what a Map would, in the same order", () => {
   const check = fc.property(steps, (all) => {
-    const [ours, theirs] = [new InFlightMap(), new Map()];
+    const ours = new InFlightMap();
+    const theirs = new Map();
     for (const [step, [adds, key]] of all.entries()) {
       if (adds) for (const map of [ours, theirs]) map.set(key, { step });
       else {
@@ -14,8 +15,11 @@ test("the map holds what a Map would, in the same order", () => {
         theirs.delete(key);
       }
       expect([ours.size, ours.has(key), ours.get(key), ours.keys(), ours.values()]).toEqual([
-        ...[theirs.size, theirs.has(key), theirs.get(key)],
-        ...[[...theirs.keys()], [...theirs.values()]],
+        theirs.size,
+        theirs.has(key),
+        theirs.get(key),
+        [...theirs.keys()],
+        [...theirs.values()],
       ]);
     }
   });
@@ -24,7 +28,9 @@ test("the map holds what a Map would, in the same order", () => {
 
 test("a removal takes out its own value, once, however often it is called", () => {
   const check = fc.property(steps, (all) => {
-    const [ours, theirs, added] = [new InFlight(), new Set(), []];
+    const ours = new InFlight();
+    const theirs = new Set();
+    const added = [];
     for (const [step, [adds, index]] of all.entries()) {
       const value = { step };
       if (adds) added.push({ value, remove: ours.add(value), _: theirs.add(value) });

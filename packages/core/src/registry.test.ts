@@ -40,7 +40,8 @@ test.each([
 
 test("tells of an adapter's whole life, and of no other registry's", async () => {
   const { adapter } = setUp();
-  const [registry, other] = [new Registry(), new Registry()];
+  const registry = new Registry();
+  const other = new Registry();
   const events = [];
   const unsubscribe = registry.subscribe((event) => events.push(event.to ?? event.type));
   other.register(adapter("a"));

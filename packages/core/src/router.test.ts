@@ -23,7 +23,8 @@ test.each([
 test("tries rules by priority and then by age, and ends at the default", () => {
   const router = new Router({ defaultTarget: "default" });
   router.add({ target: "other protocol", match: { protocol: "q" }, priority: 1 });
-  const [older, newer] = [router.add({ target: "older" }), router.add({ target: "newer" })];
+  const older = router.add({ target: "older" });
+  const newer = router.add({ target: "newer" });
   const urgent = router.add({ target: "urgent", match: { protocol: "p" }, priority: 10 });
   const targets = [urgent, older, newer, "unknown"].map((id) => [
     router.resolve("p", "x").targets[0],

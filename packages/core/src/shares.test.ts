@@ -27,7 +27,8 @@ test("a flood leaves room for its caller at another backend, and for another cal
 });
 
 test("neither a backend with many callers nor a caller with many backends fills it", () => {
-  const [crowded, spread] = [new Shares(1000), new Shares(1000)];
+  const crowded = new Shares(1000);
+  const spread = new Shares(1000);
   for (let n = 0; n < 100; n++) {
     fill(crowded, { caller: `${n}`, backend: "hung" });
     fill(spread, { caller: "ann", backend: `${n}` });

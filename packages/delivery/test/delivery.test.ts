@@ -71,16 +71,15 @@ test("a ledger admits an id once, and is itself never changed", () => {
 });
 
 test("a batch keeps the first of each id, in order", () => {
-  const [b, a] = [
-    { id: "b", attempt: 1 },
-    { id: "a", attempt: 1 },
-  ];
+  const b = { id: "b", attempt: 1 };
+  const a = { id: "a", attempt: 1 };
   expect(deduplicate([b, a, { id: "b", attempt: 2 }])).toEqual([b, a]);
 });
 
 /** Ticks each second, and gives the actions with their times. */
 function timeline(speaksAt = []) {
-  let [state, current] = [sent(envelope, 0), envelope];
+  let state = sent(envelope, 0);
+  let current = envelope;
   const actions = [];
   for (let second = 1; second <= 1200; second++) {
     if (speaksAt.includes(second)) state = heard(state, second * 1000);
@@ -123,10 +122,8 @@ test.each([acknowledged(sent(envelope, 0)), { type: "abandoned" }])(
 );
 
 test("nudges are gathered into one, for the silent alone", () => {
-  const [silent, working] = [
-    { type: "silent", since: 0, attempt: 3 },
-    { type: "working", since: 0 },
-  ];
+  const silent = { type: "silent", since: 0, attempt: 3 };
+  const working = { type: "working", since: 0 };
   const members = Object.entries({ c: silent, b: working, a: silent });
   expect(aggregateNudges(members)).toMatchObject({
     recipient: "c, a",

@@ -73,7 +73,8 @@ export class Deployment {
   reload(load: () => Promise<LoadedConfig>): Promise<Reloaded> {
     const result = this.#latest.then(async () => {
       const next = await load();
-      const [was, now] = [this.loaded.config, next.config];
+      const was = this.loaded.config;
+      const now = next.config;
       if (next.source.isEmpty) throw mistake(next.source, [], "the file is empty");
       // A file that is read while half written must not open the gateway to all.
       if (was.auth && !now.auth && !now.allowUnauthenticated)

@@ -81,7 +81,10 @@ async function assemble(options: GatewayOptions) {
     access.rightsOf(caller)?.findLast(({ limits }) => limits)?.limits ??
     (caller.id === operatorId ? undefined : deployment.loaded.config.limits.perCaller);
   const catalog = new Catalog({
-    ...{ fleet, router, access, watch: deployment.watch },
+    fleet,
+    router,
+    access,
+    watch: deployment.watch,
     callerLimits: new CallerLimits(limitsOf, () => telemetry.refused("caller_limit")),
     entrance: new MiddlewareChain([calls]),
   });
@@ -89,31 +92,27 @@ async function assemble(options: GatewayOptions) {
   const serving = await deployment.start();
   const { retention, gracePeriod: _grace, ...caps } = loaded.config.tasks;
   const tasks = new AuditedEngine({
-    ...{
-      store: await openStore(loaded, options.inMemory),
-      ...caps,
-      logger,
-      recover: options.recover,
-    },
+    store: await openStore(loaded, options.inMemory),
+    ...caps,
+    logger,
+    recover: options.recover,
     retentionMs: retention ?? Number.POSITIVE_INFINITY,
     questionTimeoutMs: loaded.config.questionTimeout,
     findAgent: (name, protocol = "", caller) => catalog.find(protocol, name, caller),
   });
   return {
     ...serving,
-    ...{
-      deployment,
-      logger,
-      tracing,
-      telemetry,
-      router,
-      middleware,
-      calls,
-      access,
-      fleet,
-      catalog,
-      tasks,
-    },
+    deployment,
+    logger,
+    tracing,
+    telemetry,
+    router,
+    middleware,
+    calls,
+    access,
+    fleet,
+    catalog,
+    tasks,
   };
 }
 
@@ -182,7 +181,10 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   let isClosed = false;
   const gateway: Gateway = {
     ...replies.watch(createHttpHandler(service, { basePath, publicUrl, logger })),
-    ...{ router: parts.router, middleware: parts.middleware, tasks, limits },
+    router: parts.router,
+    middleware: parts.middleware,
+    tasks,
+    limits,
     isDurable: config.store !== "memory" && !options.inMemory,
     operatorToken: access.operatorToken,
     hasAdminKey: () => Object.values(access.auth?.keys ?? {}).some(({ admin }) => admin),

@@ -108,7 +108,8 @@ test("paths in an editor's folder start at the workspace, and a command may be a
 });
 
 test("Claude Code's user file gives the servers that it would start in this folder", async () => {
-  const [before, here] = [process.cwd(), realpathSync(dirname(files({ empty: "" })))];
+  const before = process.cwd();
+  const here = realpathSync(dirname(files({ empty: "" })));
   process.chdir(here);
   onTestFinished(() => process.chdir(before));
   const projects = {
@@ -141,7 +142,14 @@ test("any titles give distinct names, whatever their order", async () => {
   const namesOf = async (order) => Object.keys(await read({ mcpServers: titled(...order) }));
   const names = await namesOf(titles);
   expect(names.map((name) => name.replace(/-[\da-f]{6}$/, "-#"))).toEqual([
-    ...["a-b-#", "a-b-#", "a-b", "Cafe", "server-#", "server-#", "db-#", "server-#"],
+    "a-b-#",
+    "a-b-#",
+    "a-b",
+    "Cafe",
+    "server-#",
+    "server-#",
+    "db-#",
+    "server-#",
     ...Array(2).fill(`${"x".repeat(57)}-#`),
   ]);
   expect(await namesOf(titles.toReversed())).toEqual(names.toReversed());

@@ -295,17 +295,16 @@ describe("telemetry", () => {
   });
 
   test("a span is its caller's child and the backend's parent, and without a collector the trace passes as it is", async () => {
-    const [traceId, parentSpanId] = ["1".repeat(32), "2".repeat(16)];
+    const traceId = "1".repeat(32);
+    const parentSpanId = "2".repeat(16);
     const traceparent = `00-${traceId}-${parentSpanId}-01`;
     const exported = [];
     const url = await serving(async (request, response) =>
       response.end(exported.push([request.url, await json(request)]) && "{}"),
     );
     const echo = (_, { trace }) => trace.traceparent;
-    const [plain, traced] = [
-      await lab({ tools: { a: on() } }, echo),
-      await lab({ tools: { a: on() }, tracing: { url } }, echo),
-    ];
+    const plain = await lab({ tools: { a: on() } }, echo);
+    const traced = await lab({ tools: { a: on() }, tracing: { url } }, echo);
     expect(await plain.call("a", "", { traceparent })).toBe(traceparent);
     const sent = await traced.call("a", "", { traceparent });
     await traced.gateway.close();

@@ -31,7 +31,10 @@ const partsSchema = z.array(
     z.object({ type: z.literal("data"), data: z.custom<Json>((data) => data !== undefined) }),
     z.object({
       type: z.literal("file"),
-      ...{ name: optionalText, mediaType: optionalText, bytes: optionalText, uri: optionalText },
+      name: optionalText,
+      mediaType: optionalText,
+      bytes: optionalText,
+      uri: optionalText,
     }),
   ]),
 );

@@ -191,7 +191,8 @@ test("a claim holds while its reader lives, and runs out when that has failed", 
     () => new DirectoryTransport(path, { settleMs: 10, leaseMs: 300 }),
   );
   onTestFinished(() => second.close());
-  const [claimed, failure] = [Promise.withResolvers(), Promise.withResolvers()];
+  const claimed = Promise.withResolvers();
+  const failure = Promise.withResolvers();
   await first.join({ names: ["b"], receive: () => claimed.resolve() ?? failure.promise });
   await first.send(createBottle({ from: "agent:a", to: "agent:b", body: "hi" }));
   await claimed.promise;
@@ -230,7 +231,8 @@ test("a request that nobody has read yet outlasts a restart of its sender", asyn
 });
 
 test("a backend that lives in the served directory is not served there", async () => {
-  const [registry, bottles] = [new Registry(), scratch()];
+  const registry = new Registry();
+  const bottles = scratch();
   const far = connectI2i({ directory: bottles }, { name: "far", registry });
   onTestFinished(() => far.close());
   const agents = { far: far.port, scripted: new Script().agent };

@@ -33,7 +33,11 @@ export const codec: Codec = {
       decodeFrame(bytes);
     const { parts, native } = readPayload(asBuffer(payload));
     const header = {
-      ...{ version, type, flags, msg_id: msgId, correlation_id: correlationId },
+      version,
+      type,
+      flags,
+      msg_id: msgId,
+      correlation_id: correlationId,
       payload_len: payload.length,
       checksum: asBuffer(bytes).readUInt32LE(at.checksum),
       timestamp,

@@ -16,8 +16,17 @@ export const version = 1;
 
 /** Where the fields of `airy_ipc_header_t` are. All are little-endian. */
 export const at = {
-  ...{ magic: 0, version: 4, type: 8, flags: 12, msgId: 16, correlationId: 24 },
-  ...{ source: 32, target: 96, payloadLen: 160, checksum: 164, timestamp: 168 },
+  magic: 0,
+  version: 4,
+  type: 8,
+  flags: 12,
+  msgId: 16,
+  correlationId: 24,
+  source: 32,
+  target: 96,
+  payloadLen: 160,
+  checksum: 164,
+  timestamp: 168,
 } as const;
 
 export const frameTypes = {

@@ -30,7 +30,8 @@ export function ipcFraming(options: DecodeOptions): Framing {
     serverName: "gateway",
     open(receive, maxBytes) {
       let msgId = 0n;
-      const [readSource, readTarget] = [nameReader(), nameReader()];
+      const readSource = nameReader();
+      const readTarget = nameReader();
       const splitter = new FrameSplitter(layout(maxBytes), (bytes) => {
         const payload = checkedPayload(bytes, options);
         const kind = kindOf(bytes.readUInt32LE(at.type));

@@ -40,7 +40,8 @@ test.each(["conversationId", "events"])(
 );
 
 test("a message is not sent again to a server that has restarted", async () => {
-  const [old, fresh] = [await serve(), await serve()];
+  const old = await serve();
+  const fresh = await serve();
   const { path } = await cutting((isCut) => (isCut ? fresh : old).path, "conversationId");
   const { ending } = await runTurn(closing(connectIpcAgent({ path, reconnect })).port, "echo once");
   expect(ending.error.message).toContain("may have run");

@@ -98,11 +98,9 @@ test("frames go by target and by broadcast, and never to another caller", async 
     );
     return { ...closing(peer), notification };
   };
-  const [one, two, stranger] = [
-    await join("a", "one"),
-    await join("a", "two"),
-    await join("b", "two"),
-  ];
+  const one = await join("a", "one");
+  const two = await join("a", "two");
+  const stranger = await join("b", "two");
   expect(await one.request("who", {}, { target: "two" })).toBe("a/two for one");
   await expect(stranger.request("who", {}, { target: "one" })).rejects.toMatchObject({
     code: "not_found",

@@ -14,7 +14,8 @@ const connect = ({ path }, target = "kit") =>
   closing(connectIpcToolset({ path, target, reconnect: { delay: "1ms" } })).port;
 
 async function watch(port, subject) {
-  const [changes, stop] = [[], new AbortController()];
+  const changes = [];
+  const stop = new AbortController();
   onTestFinished(() => stop.abort());
   await port.watch(
     subject,
@@ -28,7 +29,8 @@ test("changes cross a relay, each to its own watcher, until that stops", async (
   const { watches, kit } = watchable();
   const far = await serve({ tools: { kit } });
   const port = connect(await serve({ tools: { kit: connect(far) } }));
-  const [lists, file] = [await watch(port, {}), await watch(port, { uri: "file:///a" })];
+  const lists = await watch(port, {});
+  const file = await watch(port, { uri: "file:///a" });
   expect(watches.map(({ uri }) => uri)).toEqual([undefined, "file:///a"]);
 
   watches[0].listener({ type: "list", list: "tools" });
@@ -53,7 +55,8 @@ test("a watch outlasts the server's restart, and reports that it may have missed
 });
 
 test("a watch moves to the toolset that replaces its own", async () => {
-  const [old, successor] = [watchable(), watchable()];
+  const old = watchable();
+  const successor = watchable();
   let [current, changed] = [old];
   const now = () => createBackends({ tools: { kit: current.kit } });
   const backends = {

@@ -11,6 +11,14 @@ import type { Kit } from "./kit.js";
 
 /** The peer dependency, for the library. Nothing that the adapter imports may import this. */
 export const ownKit: Kit = {
-  ...{ chatModels, functionCalling, jsonSchema, messages, outputs, singletons, stream },
-  ...{ tools, types, graph: () => import("@langchain/langgraph") },
+  chatModels,
+  functionCalling,
+  jsonSchema,
+  messages,
+  outputs,
+  singletons,
+  stream,
+  tools,
+  types,
+  graph: () => import("@langchain/langgraph"),
 };

@@ -39,7 +39,10 @@ describe("our model and tools in LangChain", () => {
       { type: "reasoning", text: "see." },
       { type: "reasoning", text: "", state },
       { type: "reasoning", text: "", state: { ...state, data: "redacted" } },
-      ...[text("One "), text("moment."), call("a", "echo", { text: "hi" }), call("b", "fail")],
+      text("One "),
+      text("moment."),
+      call("a", "echo", { text: "hi" }),
+      call("b", "fail"),
     ]);
     const agent = createAgent({
       model: toChatModel(model, { temperature: 0 }),
@@ -54,7 +57,9 @@ describe("our model and tools in LangChain", () => {
       [
         { type: "reasoning", text: "Let me see.", state },
         { type: "reasoning", text: "", state: { ...state, data: "redacted" } },
-        ...[text("One moment."), call("a", "echo", { text: "hi" }), call("b", "fail")],
+        text("One moment."),
+        call("a", "echo", { text: "hi" }),
+        call("b", "fail"),
       ],
       [
         { type: "tool-result", id: "a", parts: [text("hi")] },
@@ -239,8 +244,13 @@ describe("our agent in LangChain", () => {
     await of(anonymous).addUserMessage("a note");
     await runnable.invoke("ask text", thread);
     expect(await read()).toEqual([
-      ...["human count", "ai turn 1", "human a note", "human ask text"],
-      ...["ai What is your name?", "human Ada", "ai answer: Ada"],
+      "human count",
+      "ai turn 1",
+      "human a note",
+      "human ask text",
+      "ai What is your name?",
+      "human Ada",
+      "ai answer: Ada",
     ]);
     expect(await read({ id: "other", admin: true })).toEqual([]);
     await of(anonymous).clear();

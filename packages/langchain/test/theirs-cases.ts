@@ -233,7 +233,9 @@ describe("their chains, tools and models", () => {
     const output = [new Document({ pageContent: "Cats purr.", metadata: { page: 3 } })];
     const schema = z.object({ n: z.number() });
     const double = tool(({ n }) => [`${n * 2}`, { n: n * 2 }], {
-      ...{ name: "double", schema, responseFormat: "content_and_artifact" },
+      name: "double",
+      schema,
+      responseFormat: "content_and_artifact",
     });
     const upper = tool((input) => input.toUpperCase(), { name: "upper" });
     const toolset = fromTools([double, upper, new FakeRetriever({ output })]);

@@ -61,7 +61,8 @@ export function checkParamHeaders(
   header: (name: string) => string | undefined,
 ): void {
   for (const { name, path } of headers) {
-    const [value, sent] = [at(args, ...path), header(name)];
+    const value = at(args, ...path);
+    const sent = header(name);
     if (sent === undefined && (value === undefined || typeof value === "object")) continue;
     const text = sent === undefined ? undefined : decodeHeader(sent);
     const isSame = typeof value === "number" && text ? Number(text) === value : text === `${value}`;

@@ -57,7 +57,8 @@ test("the log lines that an ended session set going do not reach the next", asyn
 });
 
 test("a session is opened again when its server refuses it with a 400 under the request's id", async () => {
-  let [current, count] = [undefined, 0];
+  let current;
+  let count = 0;
   const { config } = await overHttp(async (request, response) => {
     if (request.method !== "POST") return response.writeHead(405).end();
     const { id, method } = JSON.parse(await text(request));

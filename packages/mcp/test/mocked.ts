@@ -10,7 +10,8 @@ export const mockCommand = [process.execPath, fileURLToPath(new URL("mock.js", i
 /** The mock as a backend, and the pids of the children that it has had. */
 export function mock({ env, ...settings } = {}) {
   const directory = scratch();
-  const [STARTS, BROKEN] = [join(directory, "starts"), join(directory, "broken")];
+  const STARTS = join(directory, "starts");
+  const BROKEN = join(directory, "broken");
   const config = { command: mockCommand, env: { STARTS, BROKEN, ...env }, ...settings };
   const started = () =>
     existsSync(STARTS) ? readFileSync(STARTS, "utf8").trim().split("\n").map(Number) : [];

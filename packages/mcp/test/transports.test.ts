@@ -159,7 +159,8 @@ test("each caller's headers go to a server, in a session of that caller's", asyn
 });
 
 test("requests that are piped in are answered though the input has ended", async () => {
-  const [input, output] = [new PassThrough(), new PassThrough()];
+  const input = new PassThrough();
+  const output = new PassThrough();
   serveMcp(lineDuplex(input, output), { tools: { mock: mock().port }, name: "mock" });
   const requests = [
     { id: 0, method: "initialize", params: { protocolVersion: legacy, capabilities: {} } },

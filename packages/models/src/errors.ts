@@ -70,7 +70,8 @@ export function backendError(
   const isWhole = isJsonObject(body.error) && typeof body.error.message === "string";
   const failure = (code: ErrorCode, kind?: ModelErrorDetails["kind"]) =>
     new ModelError(code, message, {
-      ...{ ...details, kind },
+      ...details,
+      kind,
       param: typeof error.param === "string" ? error.param : undefined,
       reply: isWhole ? { protocol, status, body } : undefined,
     });

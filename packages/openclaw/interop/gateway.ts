@@ -28,7 +28,11 @@ export async function startOpenClaw(modelUrl, tries = 3) {
   ];
   const env = {
     ...Object.fromEntries(switches.map((name) => [`OPENCLAW_${name}`, "1"])),
-    ...{ PATH: process.env.PATH, HOME: home, TMPDIR: home, MODEL_URL: modelUrl, MODEL: "m" },
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    MODEL_URL: modelUrl,
+    MODEL: "m",
     OPENCLAW_STATE_DIR: join(home, "state"),
     OPENCLAW_CONFIG_PATH: join(home, "openclaw.json"),
     OPENCLAW_GATEWAY_TOKEN: token,

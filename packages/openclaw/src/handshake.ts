@@ -26,10 +26,18 @@ export function connectParams(
   const deviceFamily = "";
   const proof = ["v3", ...who, signedAt, secret, nonce, platform, deviceFamily].join("|");
   return {
-    ...{ minProtocol: protocolVersion, maxProtocol: protocolVersion, role, scopes, caps, auth },
+    minProtocol: protocolVersion,
+    maxProtocol: protocolVersion,
+    role,
+    scopes,
+    caps,
+    auth,
     client: { ...client, platform },
     device: {
-      ...{ id: device.id, publicKey: device.publicKey, signedAt, nonce },
+      id: device.id,
+      publicKey: device.publicKey,
+      signedAt,
+      nonce,
       signature: device.sign(proof),
     },
   };

@@ -19,7 +19,9 @@ export function toPrompt(parts: readonly Part[], warn: (warning: Warning) => voi
   });
   const attachments = files.map(({ name, mediaType = "application/octet-stream", bytes }) => ({
     type: mediaType.startsWith("image/") ? "image" : "file",
-    ...{ mimeType: mediaType, fileName: name, content: bytes },
+    mimeType: mediaType,
+    fileName: name,
+    content: bytes,
   }));
   return { message: lines.join("\n"), attachments: files.length > 0 ? attachments : undefined };
 }

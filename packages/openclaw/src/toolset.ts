@@ -18,10 +18,27 @@ const access = { scopes: ["operator.read", "operator.write"], caps: [] };
 
 /** A gateway lists these among an agent's tools, but unless told otherwise keeps them for its runs. */
 const withheld = new Set([
-  ...["exec", "process", "terminal", "read", "write", "edit", "ls", "apply_patch"],
-  ...["sessions_spawn", "sessions_send", "automations", "gateway", "plugins", "openclaw"],
-  ...["conversations_list", "conversations_send", "conversations_turn"],
-  ...["portal", "nodes", "computer", "mobile_ui"],
+  "exec",
+  "process",
+  "terminal",
+  "read",
+  "write",
+  "edit",
+  "ls",
+  "apply_patch",
+  "sessions_spawn",
+  "sessions_send",
+  "automations",
+  "gateway",
+  "plugins",
+  "openclaw",
+  "conversations_list",
+  "conversations_send",
+  "conversations_turn",
+  "portal",
+  "nodes",
+  "computer",
+  "mobile_ui",
 ]);
 
 /** The tools of an OpenClaw agent, called with no model between. Each caller has a session there. */
@@ -58,7 +75,9 @@ export function connectOpenClawTools(
       .flatMap(({ tools }) => tools)
       .filter(({ id, deniedBySession }) => isOffered(id) && !deniedBySession)
       .map(({ id, label, rawDescription }) => ({
-        ...{ name: id, title: label, description: rawDescription },
+        name: id,
+        title: label,
+        description: rawDescription,
         // The protocol does not give a tool's parameters.
         inputSchema: { type: "object", additionalProperties: true },
       }));

@@ -68,7 +68,8 @@ function isSigned({ device, client, role, scopes, auth }, nonce) {
 export async function scriptedGateway(script = {}, policy = {}) {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
   await once(server, "listening");
-  const [faults, requests] = [[], []];
+  const faults = [];
+  const requests = [];
   const directory = mkdtempSync(join(tmpdir(), "proto-openclaw-"));
 
   function send(socket, frame) {
@@ -96,7 +97,9 @@ export async function scriptedGateway(script = {}, policy = {}) {
       const chat = (state, fields) =>
         gateway.emit("chat", { runId, sessionKey, seq: 1, state, ...fields });
       return {
-        ...{ runId, sessionKey, chat },
+        runId,
+        sessionKey,
+        chat,
         say: (text) => chat("delta", { deltaText: text.slice(-1), message: said(text) }),
         end: (text) => chat("final", text && { message: said(text) }),
         stream: (stream, data) => gateway.emit("agent", { runId, seq: 1, ts: 1, stream, data }),
@@ -119,7 +122,9 @@ export async function scriptedGateway(script = {}, policy = {}) {
       if (auth.token !== "secret" && auth.deviceToken !== "issued")
         return refusal("INVALID_REQUEST", "unauthorized", { code: "AUTH_TOKEN_MISMATCH" });
       return {
-        ...{ type: "hello-ok", protocol: 4, server: { version: "1", connId: "c" } },
+        type: "hello-ok",
+        protocol: 4,
+        server: { version: "1", connId: "c" },
         features: { methods: [], events: [] },
         snapshot: {
           presence: [],
@@ -132,7 +137,9 @@ export async function scriptedGateway(script = {}, policy = {}) {
       };
     },
     "agents.list": () => ({
-      ...{ defaultId: "main", mainKey: "main", scope: "per-sender" },
+      defaultId: "main",
+      mainKey: "main",
+      scope: "per-sender",
       agents: [{ id: "main" }, { id: "ops", name: "Operations" }],
     }),
     "chat.send": ({ idempotencyKey }) => ({ runId: idempotencyKey, status: "started" }),

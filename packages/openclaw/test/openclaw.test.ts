@@ -175,7 +175,8 @@ describe("approvals", () => {
       { id: "c", decision: "deny" },
     ]);
     expect(turn.questions[0]).toMatchObject({
-      ...{ kind: "permission", text: expect.stringContaining("echo a") },
+      kind: "permission",
+      text: expect.stringContaining("echo a"),
       options: [{ effect: "allow_once" }, { effect: "reject_once" }],
     });
   });

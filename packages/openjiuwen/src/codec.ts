@@ -50,7 +50,10 @@ export const codec: Codec = {
       return encodeFrameA({ flags, type: type ?? otherwise, requestId, payload });
     }
     return encodeFrameB({
-      ...{ flags, source, target, payload },
+      flags,
+      source,
+      target,
+      payload,
       messageId: Number(numericId(id, 32, "id", warn)) || 1,
       timestamp: Math.floor(message.timestamp / 1000),
       type: type ?? frameTypes[direction],
@@ -62,7 +65,11 @@ function fromA(bytes: Uint8Array): Message {
   const { flags, type, requestId, payload } = decodeFrameA(bytes);
   const { parts, native } = readPayload(asBuffer(payload));
   const header = {
-    ...{ frame: "A", version: versionA, flags, type, request_id: requestId },
+    frame: "A",
+    version: versionA,
+    flags,
+    type,
+    request_id: requestId,
     payload_len: payload.length,
     checksum: asBuffer(bytes).readUInt32LE(bytes.length - 4),
   };

@@ -39,7 +39,8 @@ export function encodeFrameA(
 export function decodeFrameA(given: Uint8Array): FrameA {
   const bytes = oneFrame(layoutA, given);
   const end = bytes.length - trailerBytes;
-  const [written, computed] = [bytes.readUInt32LE(end), checksumOf(bytes.subarray(0, end))];
+  const written = bytes.readUInt32LE(end);
+  const computed = checksumOf(bytes.subarray(0, end));
   if (written !== computed) {
     const reason = `The checksum is ${hex(written)}, but the frame's bytes give ${hex(computed)}.`;
     throw damaged(end, reason);

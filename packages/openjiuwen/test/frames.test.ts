@@ -15,7 +15,8 @@ const { codec, detect } = openjiuwen;
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 150 });
 const name = fc.string({ unit: fc.constantFrom("a", "é", "网"), maxLength: 21 });
 const payload = fc.uint8Array({ maxLength: 300 }).map((bytes) => Buffer.from(bytes));
-const [u16, u32] = [fc.nat(2 ** 16 - 1), fc.nat(2 ** 32 - 1)];
+const u16 = fc.nat(2 ** 16 - 1);
+const u32 = fc.nat(2 ** 32 - 1);
 const a = fc.record({ flags: u16, type: u32, requestId: fc.bigInt(0n, 2n ** 64n - 1n), payload });
 const b = fc.record({
   messageId: u32.filter(Boolean),
@@ -56,7 +57,8 @@ test("any frame comes back through the codec, and any cut of it is malformed", (
 
 test("any changed byte of A is found; B has no checksum, so it reads as another frame or is malformed", () => {
   check(a, b, fc.nat(), fc.integer({ min: 1, max: 255 }), (first, second, where, mask) => {
-    const [bytesA, bytesB] = [encodeFrameA(first), encodeFrameB(second)];
+    const bytesA = encodeFrameA(first);
+    const bytesB = encodeFrameB(second);
     for (const bytes of [bytesA, bytesB]) bytes[where % bytes.length] ^= mask;
     expect(() => read(bytesA)).toThrow(malformed);
     try {

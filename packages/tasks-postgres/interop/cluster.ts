@@ -31,7 +31,9 @@ function startBalancer(nodes) {
 
 /** Three `proto serve`s, started at once on a new database, behind a balancer. They end with the test. */
 export async function startCluster(server, seed) {
-  const [cwd, database, nodes] = [directory(), await server.createDatabase(), []];
+  const cwd = directory();
+  const database = await server.createDatabase();
+  const nodes = [];
   const [backends, balancer] = await Promise.all([startBackends(cwd), startBalancer(nodes)]);
   const config = {
     store: database,
@@ -41,7 +43,8 @@ export async function startCluster(server, seed) {
   };
   writeFileSync(join(cwd, "proto.json"), JSON.stringify(config));
   const abandoned = new AbortController();
-  const [own, running] = [[], []];
+  const own = [];
+  const running = [];
   let load;
   onTestFinished(async () => {
     abandoned.abort();
@@ -83,7 +86,8 @@ export async function startCluster(server, seed) {
       await Promise.all([load?.finish(settleMs), ...running]).finally(() => clearTimeout(timer));
       const owned = async () => (await store.list({ limit: 1e6 })).filter(({ owner }) => owner);
       await expect.poll(owned, { interval: 200 }).toEqual([]);
-      const [jobs, tasks] = [[...own, ...(load?.jobs ?? [])], await readTasks(store)];
+      const jobs = [...own, ...(load?.jobs ?? [])];
+      const tasks = await readTasks(store);
       const run = { jobs, tasks, ledger: backends.ledger() };
       const violations = findViolations(run);
       if (violations.length > 0 && process.env.FAULT_DUMP)

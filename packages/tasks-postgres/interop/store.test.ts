@@ -75,7 +75,10 @@ describe("what is stored", () => {
       insert(store, "d"),
     ]);
     expect(results.map(({ value, reason }) => value?.id ?? reason.code)).toEqual([
-      ...["a", "invalid_request", "internal", "d"],
+      "a",
+      "invalid_request",
+      "internal",
+      "d",
     ]);
     expect(await store.count({ limit: 10 })).toBe(2);
   });

@@ -17,8 +17,18 @@ const text = (seq, words = `${seq}`) => ({ type: "text", text: words, seq, at: 1
 
 export function fresh(id, fields = {}) {
   const task = {
-    ...{ id, caller: "ann", agent: "coder", conversationId: id, messageId: id, state: "working" },
-    ...{ seq: 1, createdAt: 1, updatedAt: 1, owner: "node", attempt: 1, ...fields },
+    id,
+    caller: "ann",
+    agent: "coder",
+    conversationId: id,
+    messageId: id,
+    state: "working",
+    seq: 1,
+    createdAt: 1,
+    updatedAt: 1,
+    owner: "node",
+    attempt: 1,
+    ...fields,
   };
   return { task, events: [text(1)] };
 }

@@ -119,8 +119,13 @@ describe("in use", () => {
   const everyCall = (store) => [
     ...["x", "y", "z"].map((id) => insert(store, id, { conversationId: "c" })),
     ...[1, 2, 3].map(() => store.update("a", step)),
-    ...[store.get("a"), store.events("a", 0, 1), store.list({ limit: 1 }), store.prune(0)],
-    ...[store.records("r").put("k", 1), store.renewLease("node", 1), store.offerOrphans(() => {})],
+    store.get("a"),
+    store.events("a", 0, 1),
+    store.list({ limit: 1 }),
+    store.prune(0),
+    store.records("r").put("k", 1),
+    store.renewLease("node", 1),
+    store.offerOrphans(() => {}),
   ];
   const codesOf = async (calls) =>
     new Set((await Promise.allSettled(calls)).map(({ reason }) => reason?.code));

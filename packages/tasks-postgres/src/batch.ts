@@ -39,7 +39,8 @@ export function batched<Item, Row>(
 
   async function drain(): Promise<void> {
     while (waiting.length > 0) {
-      let [count, chars] = [0, 0];
+      let count = 0;
+      let chars = 0;
       while (count < maxItems && chars < maxChars && count < waiting.length)
         chars += waiting[count++]?.chars ?? 0;
       await settle(waiting.splice(0, count));

@@ -36,7 +36,10 @@ export async function openOrphans(db: Database) {
     supervise: false,
     monitorIntervalSeconds: 1,
     maintenanceIntervalSeconds: 60,
-    ...{ schedule: false, registerInstance: false, reindex: false, monitorVacuum: false },
+    schedule: false,
+    registerInstance: false,
+    reindex: false,
+    monitorVacuum: false,
   });
   // Its timers fail while the database is down, which the heartbeat reports.
   boss.on("error", () => {});

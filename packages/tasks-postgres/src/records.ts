@@ -13,7 +13,8 @@ const replacing = `UPDATE SET updated_at = excluded.updated_at, body = excluded.
                               expires_at = greatest(known.expires_at, excluded.expires_at)`;
 
 export function createRecords(db: Database, namespace: string, expiry?: () => number): Records {
-  const [table, space] = [`${db.schema}.records`, toKey(namespace)];
+  const table = `${db.schema}.records`;
+  const space = toKey(namespace);
   const entries = async (where: string, value: string) => {
     const sql = `SELECT body FROM ${table} WHERE namespace = $1 AND ${where}`;
     return (await db.all<{ body: string }>(sql, space, value)).map(fromBody<Entry>);

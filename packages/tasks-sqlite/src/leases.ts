@@ -16,7 +16,8 @@ function pidScope(): string {
  * that has gone ends at once, so a gateway that is started again need not wait for it.
  */
 export function renewLease(db: Database, node: string, ms: number): string[] {
-  const [now, scope] = [Date.now(), pidScope()];
+  const now = Date.now();
+  const scope = pidScope();
   db.run("REPLACE INTO leases VALUES (?, ?, ?, ?)", node, now + ms, process.pid, scope);
   const leases = db.all<{ node: string; until: number; pid: number; scope: string }>(
     "SELECT node, expires_at AS until, pid, pid_scope AS scope FROM leases",

@@ -43,15 +43,21 @@ test("a write that fails half done leaves nothing, and the others in its commit 
     store.update("a", broken),
   ]);
   expect(results.map(({ value, reason }) => value?.seq ?? reason.message)).toEqual([
-    ...[2, expect.stringContaining("UNIQUE"), "Refused."],
-    ...[3, expect.stringContaining("UNIQUE")],
+    2,
+    expect.stringContaining("UNIQUE"),
+    "Refused.",
+    3,
+    expect.stringContaining("UNIQUE"),
   ]);
   expect(texts(await store.events("a", 1, 9))).toEqual(["before", "after"]);
   expect((await store.get("b")).seq).toBe(1);
   expect(changed.mock.calls).toEqual([["a", 3, undefined]]);
   expect(query(path, "SELECT seq FROM tasks ORDER BY id")).toEqual([3, 1]);
   expect(query(path, "SELECT task_id || seq FROM events ORDER BY 1")).toEqual([
-    ...["a1", "a2", "a3", "b1"],
+    "a1",
+    "a2",
+    "a3",
+    "b1",
   ]);
 });
 

@@ -33,7 +33,8 @@ test.each(["full", "locked"])(
   async (kind) => {
     const path = newPath();
     const tasks = open(path);
-    const [struck, spoken] = [Promise.withResolvers(), Promise.withResolvers()];
+    const struck = Promise.withResolvers();
+    const spoken = Promise.withResolvers();
     const run = vi.fn(async function* () {
       yield { type: "text", text: "before " };
       await struck.promise;
@@ -90,7 +91,8 @@ test("when the system refuses to let the file grow, just what was acknowledged i
   const path = newPath();
   const limited = child({ maxFileBytes: 512 * 1024 });
   await limited.call("open", path);
-  const [kept, refusals] = [[], []];
+  const kept = [];
+  const refusals = [];
   for (let index = 10; index < 50; index++) {
     await limited.call("put", `${index}`, large("x")).then(
       () => kept.push(`${index}`),

@@ -20,7 +20,8 @@ test("no batch is large, even for one long log, and a restart leaves no events b
   const { path, store: first } = await withBacklog(500);
   await first.close();
   for (let hasMore = true; hasMore; ) {
-    const [tasks, events] = [rows(path, "tasks"), rows(path, "events")];
+    const tasks = rows(path, "tasks");
+    const events = rows(path, "events");
     const store = openSqliteStore(path);
     hasMore = await store.prune(Date.now());
     const left = await store.events("long", 0, 10_000);

@@ -22,7 +22,8 @@ test("a task is read whole after a restart", async () => {
 });
 
 test("once the store is closed, its file alone holds everything", async () => {
-  const [path, copy] = [newPath(), newPath()];
+  const path = newPath();
+  const copy = newPath();
   const store = openSqliteStore(path);
   await store.records("a").put("key", 1);
   await store.close();
@@ -32,7 +33,9 @@ test("once the store is closed, its file alone holds everything", async () => {
 
 test("a second connection to the file follows and cancels a task", async () => {
   const path = newPath();
-  const [owner, other, script] = [open(path), open(path), new Script()];
+  const owner = open(path);
+  const other = open(path);
+  const script = new Script();
   const { id } = await start(owner, script.agent, "hang");
   for await (const event of other.follow(id, anonymous)) {
     if (event.type === "text") await other.cancel(id, anonymous);

@@ -22,7 +22,8 @@ test("it holds every state and every type of event", () => {
 
 // This fails if a released step is edited, where a new one should have been added.
 test("it gets the schema of a new file", async () => {
-  const [old, fresh] = [copy(), newPath()];
+  const old = copy();
+  const fresh = newPath();
   for (const path of [old, fresh]) await openSqliteStore(path).close();
   const sql = "SELECT sql FROM sqlite_schema ORDER BY name";
   expect(query(old, sql)).toEqual(query(fresh, sql));

@@ -35,8 +35,10 @@ export async function* withoutRepeats(
 /** What `whole` has after `start`, or nothing if it does not begin so. */
 function restOf(whole: Artifact, start: Artifact): Part[] | undefined {
   if (whole.name !== start.name || whole.description !== start.description) return undefined;
-  const [given, had] = [joined(whole), joined(start)];
-  const [last, same] = [had.at(-1), given[had.length - 1]];
+  const given = joined(whole);
+  const had = joined(start);
+  const last = had.at(-1);
+  const same = given[had.length - 1];
   if (last?.type === "text" && same?.type === "text" && same.text.length > last.text.length) {
     const piece = (from: number, to?: number) => ({ ...same, text: same.text.slice(from, to) });
     given.splice(had.length - 1, 1, piece(0, last.text.length), piece(last.text.length));

@@ -213,7 +213,10 @@ export class Deliveries<Subscription extends Subscriber> {
       return stored?.revision === subscription.revision && pending?.sender === this.#senders.self;
     };
     const delivering = this.#deliver(subscription, {
-      ...{ taskId, after, warn, signal: stop.signal },
+      taskId,
+      after,
+      warn,
+      signal: stop.signal,
       caller: subscription.caller.id,
       isWanted,
       heard: (seq) => this.#hold(key, seq),

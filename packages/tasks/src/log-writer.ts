@@ -99,7 +99,8 @@ export class LogWriter {
   async #write(): Promise<void> {
     // What an agent yields in one turn of the loop is one write, so no crash parts a text from its handle.
     await new Promise(setImmediate);
-    const [events, writes] = [this.#pending, ++this.#writes];
+    const events = this.#pending;
+    const writes = ++this.#writes;
     const fields = { ...this.#fields, writes };
     this.#pending = [];
     this.#pendingBytes = 0;

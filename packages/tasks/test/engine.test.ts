@@ -102,7 +102,8 @@ describe("a run", () => {
     async (conversationId) => {
       const tasks = engine();
       let calls = 0;
-      const [agent, message] = [backend(() => `${++calls}`), createMessage("go")];
+      const agent = backend(() => `${++calls}`);
+      const message = createMessage("go");
       const both = await Promise.all(
         [1, 2].map(() => start(tasks, agent, { message, conversationId })),
       );

@@ -65,7 +65,8 @@ test("a stream with a mark after each word shares its writes, and only its first
 test("a run that is stopped with marks unwritten goes on elsewhere, with no word lost or repeated", async () => {
   const store = { ...createMemoryStore(), close: async () => {} };
   const all = Array.from({ length: 200 }, (_, index) => `${index} `);
-  const [halfway, resumedAt] = [Promise.withResolvers(), []];
+  const halfway = Promise.withResolvers();
+  const resumedAt = [];
   async function* from(at) {
     yield { type: "handle", handle: at };
     for (let index = at; index < all.length; index++) {

@@ -15,7 +15,8 @@ const silentNode = (store) => engine({ store: { ...store, renewLease: async () =
 
 test("another node follows, answers and cancels a task", async () => {
   const store = createMemoryStore();
-  const [owner, other] = [engine({ store }), engine({ store })];
+  const owner = engine({ store });
+  const other = engine({ store });
   const stopped = Promise.withResolvers();
   const agent = backend(async function* (_, { ask, signal }) {
     aborted(signal).then(stopped.resolve);
@@ -99,10 +100,8 @@ test("a shutdown fails what cannot go on, and leaves a waiting turn to the next 
   const calls = [];
   const agent = backend(hanging(calls));
   const first = engine({ store, findAgent: () => agent });
-  const [running, waiting] = [
-    await start(first, agent, { conversationId: "c" }),
-    await start(first, agent, { conversationId: "c" }),
-  ];
+  const running = await start(first, agent, { conversationId: "c" });
+  const waiting = await start(first, agent, { conversationId: "c" });
   await until(first, running.id, "text");
   const told = last(first, running.id, "end");
   await first.close();

@@ -62,10 +62,8 @@ describe("a drain", () => {
     const store = createMemoryStore();
     const { agent, began, finish } = gated();
     const tasks = engine({ store, maxRunning: 1, findAgent: () => agent });
-    const [running, queued] = [
-      await start(tasks, agent, say("a")),
-      await start(tasks, agent, say("b")),
-    ];
+    const running = await start(tasks, agent, say("a"));
+    const queued = await start(tasks, agent, say("b"));
     const draining = tasks.drain(new AbortController().signal);
     expect(tasks.trouble?.code).toBe("shutdown");
     await expect(start(tasks, agent)).rejects.toMatchObject({ code: "shutdown" });
@@ -110,7 +108,8 @@ describe("between nodes", () => {
   };
 
   test("a turn runs on the node that has its conversation, after the turn before it", async () => {
-    const [here, there] = [gated(), gated()];
+    const here = gated();
+    const there = gated();
     const [home, other] = await pair([here.agent, there.agent]);
     await start(home, here.agent, say("a", { conversationId: "c" }));
     const second = await start(other, there.agent, say("b", { conversationId: "c" }));
@@ -169,7 +168,8 @@ describe("between nodes", () => {
 test("retention deletes a task that has ended, and never one that has not", async () => {
   const tasks = engine({ retentionMs: 50 });
   const { agent, finish } = gated();
-  const [open, ended] = [await start(tasks, agent, say("a")), await start(tasks, agent, say("b"))];
+  const open = await start(tasks, agent, say("a"));
+  const ended = await start(tasks, agent, say("b"));
   await finish("b");
   await expect.poll(() => stateOf(tasks, ended).catch(({ code }) => code)).toBe("not_found");
   expect(await stateOf(tasks, open)).toBe("working");

@@ -41,7 +41,8 @@ test("a turn that lost the race for its conversation does not keep the winner's 
 
 test("a slow read does not hide a handle, without which a shutdown fails the task", async () => {
   const store = createMemoryStore();
-  const [read, stored] = [Promise.withResolvers(), Promise.withResolvers()];
+  const read = Promise.withResolvers();
+  const stored = Promise.withResolvers();
   const slow = {
     ...store,
     async get(id) {

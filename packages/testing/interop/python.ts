@@ -11,7 +11,8 @@ const exec = promisify(execFile);
 export async function installPython(name, requirements) {
   const digest = createHash("sha256").update(readFileSync(requirements)).digest("hex");
   const folder = join(cache, `${name}-python-${digest.slice(0, 12)}`);
-  const [python, done] = [join(folder, "bin/python"), join(folder, "installed")];
+  const python = join(folder, "bin/python");
+  const done = join(folder, "installed");
   if (!existsSync(done) || !existsSync(python)) {
     await exec("python3", ["-m", "venv", "--clear", folder]);
     await exec(python, ["-m", "pip", "install", "--quiet", "--requirement", requirements]);

@@ -128,7 +128,8 @@ export const agentCases: PortCase<Agent>[] = [
       const count = (id: string, state?: Json) =>
         runTurn(port, "count", { conversation: { id, state } });
       const first = await count("a");
-      const [second, other] = [await count("a", first.state), await count("b")];
+      const second = await count("a", first.state);
+      const other = await count("b");
       assert.deepEqual([first.text, second.text, other.text], ["turn 1", "turn 2", "turn 1"]);
     },
   },

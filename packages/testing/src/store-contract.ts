@@ -9,9 +9,21 @@ const text = (seq: number): TaskEvent => ({ type: "text", text: `${seq}\u0000ðŸŽ
 
 function fresh(id: string, fields: Partial<StoredTask> = {}): Change {
   const task: StoredTask = {
-    ...{ id, caller: "ann", agent: "coder", conversationId: "c", messageId: id, state: "working" },
-    ...{ seq: 1, createdAt: 1, updatedAt: 1, owner: "node", attempt: 1, dispatched: true },
-    ...{ attended: true, identity: { id: "ann" }, ...fields },
+    id,
+    caller: "ann",
+    agent: "coder",
+    conversationId: "c",
+    messageId: id,
+    state: "working",
+    seq: 1,
+    createdAt: 1,
+    updatedAt: 1,
+    owner: "node",
+    attempt: 1,
+    dispatched: true,
+    attended: true,
+    identity: { id: "ann" },
+    ...fields,
   };
   return { task, events: [text(1)] };
 }
@@ -129,7 +141,8 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
   "an update that throws or declines writes nothing, and spoils no other": async (store) => {
     await insert(store, fresh("a"));
     const refused = store.update("a", () => assert.fail("refused"));
-    const [declined, written] = [store.update("a", () => undefined), store.update("a", step)];
+    const declined = store.update("a", () => undefined);
+    const written = store.update("a", step);
     await assert.rejects(refused, /refused/);
     assert.deepEqual([(await declined)?.seq, (await written)?.seq], [1, 2]);
     assert.equal(await store.update("missing", step), undefined);
@@ -345,7 +358,8 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
           },
         });
       });
-    const [first, second] = [hint(1), hint(2)];
+    const first = hint(1);
+    const second = hint(2);
     await insert(store, fresh("a"));
     assert.deepEqual(await first, ["node", [text(1)]]);
     await store.update("a", step);

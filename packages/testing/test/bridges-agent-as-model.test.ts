@@ -4,7 +4,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Script } from "../src/scripted.js";
 
 function setUp(fields = {}) {
-  const [tasks, script] = [new TaskEngine(), new Script()];
+  const tasks = new TaskEngine();
+  const script = new Script();
   onTestFinished(() => tasks.close());
   const model = agentAsModel({ kind: "agent", name: "a", port: script.agent, ...fields }, tasks);
   /** `history` alternates between the user and the assistant. */

@@ -4,7 +4,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Script } from "../src/scripted.js";
 
 function setUp(fields = {}) {
-  const [tasks, script] = [new TaskEngine(), new Script()];
+  const tasks = new TaskEngine();
+  const script = new Script();
   onTestFinished(() => tasks.close());
   const toolset = agentAsTool({ kind: "agent", name: "a", port: script.agent, ...fields }, tasks);
   const call = async (args, context = {}) => {
@@ -92,7 +93,8 @@ test("a permission is answered by a person, and by arguments only if approvals a
 });
 
 test("passes the agent's warnings on", async () => {
-  const [warn, warning] = [vi.fn(), { feature: "files", message: "Left out." }];
+  const warn = vi.fn();
+  const warning = { feature: "files", message: "Left out." };
   const port = defineAgent({ name: "a" }, (_message, context) => context.warn(warning) ?? "");
   await setUp({ port }).call({ message: "hi" }, { warn });
   expect(warn.mock.calls).toEqual([[warning]]);

@@ -15,7 +15,8 @@ import { Script, scriptedQuestions } from "../src/scripted.js";
 const ada = { kind: "text", text: "Ada" };
 
 async function start(text, fields = {}) {
-  const [tasks, script] = [new TaskEngine(), new Script()];
+  const tasks = new TaskEngine();
+  const script = new Script();
   onTestFinished(() => tasks.close());
   const agent = { kind: "agent", name: "a", port: script.agent, ...fields };
   const { id } = await tasks.start({

@@ -6,10 +6,32 @@ import { AddressPolicy, pushPolicySchema } from "./address-policy.js";
 const hostOf = (url) => new URL(url).hostname;
 
 test.for([
-  ...["0.0.0.0", "10.1.2.3", "100.64.0.1", "127.0.0.1", "127.9.9.9", "169.254.1.1"],
-  ...["172.16.0.1", "172.31.255.255", "192.168.1.1", "198.18.0.1", "224.0.0.1", "255.255.255.255"],
-  ...["::", "::1", "fc00::1", "fd12::1", "fe80::1", "fe80::1%eth0", "ff02::1", "2001:db8::1"],
-  ...["::ffff:10.0.0.1", "::ffff:7f00:1", "64:ff9b::a00:1", "2002:a00:1::1", "2001::1", "junk"],
+  "0.0.0.0",
+  "10.1.2.3",
+  "100.64.0.1",
+  "127.0.0.1",
+  "127.9.9.9",
+  "169.254.1.1",
+  "172.16.0.1",
+  "172.31.255.255",
+  "192.168.1.1",
+  "198.18.0.1",
+  "224.0.0.1",
+  "255.255.255.255",
+  "::",
+  "::1",
+  "fc00::1",
+  "fd12::1",
+  "fe80::1",
+  "fe80::1%eth0",
+  "ff02::1",
+  "2001:db8::1",
+  "::ffff:10.0.0.1",
+  "::ffff:7f00:1",
+  "64:ff9b::a00:1",
+  "2002:a00:1::1",
+  "2001::1",
+  "junk",
 ])("%s is not public", (address) => {
   expect(new AddressPolicy().allows("hooks.test", address)).toBe(false);
 });
@@ -23,8 +45,14 @@ test.for(["1.2.3.4", "172.15.255.255", "172.32.0.1", "100.128.0.1", "2a00::1"])(
 );
 
 test.for([
-  ...["http://127.1", "http://2130706433", "http://0x7f.0.0.1", "http://[::ffff:127.0.0.1]"],
-  ...["http://LOCALHOST.", "http://a.localhost", "http://hooks.test@10.0.0.1", "http://[::1]:80"],
+  "http://127.1",
+  "http://2130706433",
+  "http://0x7f.0.0.1",
+  "http://[::ffff:127.0.0.1]",
+  "http://LOCALHOST.",
+  "http://a.localhost",
+  "http://hooks.test@10.0.0.1",
+  "http://[::1]:80",
 ])("%s is refused without a lookup", (url) => {
   expect(new AddressPolicy().refuses(hostOf(url))).toBe(true);
 });

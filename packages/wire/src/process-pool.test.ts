@@ -16,7 +16,8 @@ function open(max, converse = async function* () {}) {
 
 test("a turn waits for a place, says so, and the longest wait goes first", async () => {
   const { pool, connection } = open(1);
-  const [told, spawned] = [[], []];
+  const told = [];
+  const spawned = [];
   const context = createContext({ progress: ({ message }) => told.push(message) });
   const start = (name) => pool.start(context, () => spawned.push(name) && name);
   const [, second, third] = [await start("a"), start("b"), start("c")];

@@ -51,7 +51,8 @@ test.each([
   ["a line that never ends", `data: ${"x".repeat(200)}`],
   ["lines that never end", "data: x\n".repeat(100)],
 ])("refuses %s past the limit, after the events before it", async (_name, text) => {
-  const [events, data] = [[], "x".repeat(100)];
+  const events = [];
+  const data = "x".repeat(100);
   const limits = { ...defaultLimits, messageBytes: 100 };
   await expect(read([`data: ${data}\n\n${text}`], { limits }, events)).rejects.toThrow(
     "limits.messageBytes",

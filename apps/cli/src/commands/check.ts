@@ -51,7 +51,11 @@ export async function check(config: string | undefined, options: Options): Promi
 
 function report(file: string, probes: Probe[]): string {
   const rows = probes.map(({ name, kind, protocol, result, ms, detail }) => [
-    ...[name, kind, protocol, result, `${ms} ms`],
+    name,
+    kind,
+    protocol,
+    result,
+    `${ms} ms`,
     oneLine(detail, result === "failed" ? 500 : 72),
   ]);
   const heads = ["NAME", "KIND", "PROTOCOL", "RESULT", "TIME", "DETAIL"];

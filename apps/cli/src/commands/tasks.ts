@@ -39,7 +39,11 @@ export async function list(options: Options & Filters): Promise<void> {
   if (options.json) return printJson(tasks);
   if (tasks.length === 0) return note("There are no such tasks.");
   const rows = tasks.map((task) => [
-    ...[task.id, task.agent, task.caller, task.state, time(task.updatedAt)],
+    task.id,
+    task.agent,
+    task.caller,
+    task.state,
+    time(task.updatedAt),
     task.question?.text ?? "",
   ]);
   const heads = ["ID", "AGENT", "CALLER", "STATE", "UPDATED", "QUESTION"];
@@ -71,7 +75,8 @@ export async function show(id: string, options: Options): Promise<void> {
 export async function watch(id: string, options: Options): Promise<void> {
   const client = await TaskClient.open(options);
   const task = await client.get(id);
-  const [lines, transcript] = [jsonView(), terminalView()];
+  const lines = jsonView();
+  const transcript = terminalView();
   process.exitCode = 130;
   for await (const event of client.follow(id, () => note("Waiting for the gateway."))) {
     if (options.json) lines.event(task, event);

@@ -31,7 +31,8 @@ export function readJsonBytes(bytes: Buffer): Json {
 
 /** The decoders say that an input is bad, but not always where. */
 function firstBad(bytes: Buffer, isSoundSoFar: (start: Buffer) => boolean): number {
-  let [sound, bad] = [0, bytes.length + 1];
+  let sound = 0;
+  let bad = bytes.length + 1;
   while (bad - sound > 1) {
     const middle = (sound + bad) >>> 1;
     if (isSoundSoFar(bytes.subarray(0, middle))) sound = middle;

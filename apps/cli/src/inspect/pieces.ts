@@ -131,7 +131,8 @@ function* values(text: string, first: number, to: number): Generator<[start: num
 }
 
 function endOfObject(text: string, start: number): number {
-  let [depth, isInText] = [0, false];
+  let depth = 0;
+  let isInText = false;
   for (let index = start; index < text.length; index++) {
     const character = text[index];
     if (character === "\\") index++;

@@ -21,7 +21,9 @@ export async function a2aCaller({ url, name, isToolset }) {
   let contextId;
   return {
     async turn(line, { onOutput, onQuestion, signal }) {
-      let [taskId, status, text] = [undefined, undefined, ""];
+      let taskId;
+      let status;
+      let text = "";
       signal?.addEventListener("abort", () => client.cancelTask({ id: taskId }));
       const send = async (part) => {
         for await (const response of client.sendMessageStream(

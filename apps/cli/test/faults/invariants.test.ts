@@ -9,8 +9,12 @@ const whole = "k:0.0 k:0.1 <yes> k:1.0 k:1.1 ";
 function rulesBrokenBy(damage, agent = "once") {
   const plan = { key: "k", words: 2, questions: 1 };
   const told = {
-    ...{ ids: ["t"], texts: ["k:0.0 ", whole], lastText: whole },
-    ...{ answers: ["yes"], outcomes: ["completed"], errors: [] },
+    ids: ["t"],
+    texts: ["k:0.0 ", whole],
+    lastText: whole,
+    answers: ["yes"],
+    outcomes: ["completed"],
+    errors: [],
   };
   const log = [
     { type: "message" },
@@ -22,10 +26,8 @@ function rulesBrokenBy(damage, agent = "once") {
     text("k:1.1 "),
     { type: "end", outcome: "completed" },
   ];
-  const [job, task] = [
-    { agent, plan, told },
-    { id: "t", messageId: "k", state: "completed" },
-  ];
+  const job = { agent, plan, told };
+  const task = { id: "t", messageId: "k", state: "completed" };
   const tasks = [task];
   const ledger = [
     { type: "call", key: "k" },

@@ -64,7 +64,9 @@ export const messages = {
 
 export const langchain = {
   write: write(typed, (file) => ({
-    ...{ type: isPicture(file) ? "image" : "file", mimeType: file.mediaType, data: file.bytes },
+    type: isPicture(file) ? "image" : "file",
+    mimeType: file.mediaType,
+    data: file.bytes,
     ...(file.name && { metadata: { filename: file.name } }),
   })),
   read: ({ text, mimeType, data }) => ({

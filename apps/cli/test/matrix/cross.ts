@@ -37,7 +37,9 @@ export async function cross(caller, gateway, backend, config) {
 
 /** A probe's verdict, with the `warnings` that are not `usual`, and those `shown` to the caller. */
 async function observe(probe, turn, { gateway, backend, usual = [] }) {
-  const [warnings, warned, replies] = [new Set(), Promise.withResolvers(), []];
+  const warnings = new Set();
+  const warned = Promise.withResolvers();
+  const replies = [];
   gateway.log.onWarning = (message) =>
     usual.includes(message) || warned.resolve(warnings.add(message));
   async function talk(sent) {

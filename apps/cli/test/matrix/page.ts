@@ -24,7 +24,8 @@ function section({ key, title }, rows) {
   const notes = new Map();
   function mark(cell) {
     if (!cell) return "";
-    const [sign, note] = [marks[cell.verdict], noteOf(cell)];
+    const sign = marks[cell.verdict];
+    const note = noteOf(cell);
     if (!note) return sign;
     const count = [...notes.values()].filter((label) => label.startsWith(sign)).length;
     if (!notes.has(note)) notes.set(note, `${sign}${count + 1}`);

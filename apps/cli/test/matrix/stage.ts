@@ -10,9 +10,12 @@ const conversations = new Map();
  */
 export function setAct(plan = {}) {
   const cue = `cue-${acts.size + 1}-`;
-  const [heard, stopped] = [Promise.withResolvers(), Promise.withResolvers()];
+  const heard = Promise.withResolvers();
+  const stopped = Promise.withResolvers();
   const act = {
-    ...{ text: `Done with ${cue}.`, ...plan, cue },
+    text: `Done with ${cue}.`,
+    ...plan,
+    cue,
     reached: heard.promise,
     stopped: stopped.promise,
     hear(content) {

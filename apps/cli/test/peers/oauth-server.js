@@ -19,13 +19,15 @@ import { onTestFinished } from "vitest";
 
 /** Its tool `whoami` names the user. A refresh token is good once. A test may change the result. */
 export async function protectedServer() {
-  const [issuerApp, resourceApp] = [express(), express()];
+  const issuerApp = express();
+  const resourceApp = express();
   const listeners = await Promise.all([listen(issuerApp), listen(resourceApp)]);
   onTestFinished(() => Promise.all(listeners.map(({ close }) => close())));
   const issuerUrl = new URL(listeners[0].url);
   const resourceServerUrl = new URL("/mcp", listeners[1].url);
 
-  const [clients, codes] = [new Map(), new Map()];
+  const clients = new Map();
+  const codes = new Map();
   const peer = {
     url: resourceServerUrl.href,
     accessTokens: new Map(),

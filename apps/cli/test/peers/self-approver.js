@@ -79,7 +79,8 @@ async function beShell(url, report) {
     extensions: { "io.modelcontextprotocol/tasks": {} },
   };
   const turn = { model: "coder", max_tokens: 9, messages: [{ role: "user", content: "allow" }] };
-  const [v1, conversation] = [{ "a2a-version": "1.0" }, { "x-conversation-id": conversationId }];
+  const v1 = { "a2a-version": "1.0" };
+  const conversation = { "x-conversation-id": conversationId };
   const answer = [
     `/console/api/tasks/${taskId}/answer`,
     { questionId: question.id, answer: { kind: "option", optionId: "allow" } },

@@ -7,7 +7,8 @@ const pitch = 5;
 /** Ten minutes of calls as bars, and their mean latency as a line. Each has a scale of its own. */
 export function Chart({ series }: { series: Step[] }) {
   const sum = (field: keyof Step) => series.reduce((total, step) => total + step[field], 0);
-  const [calls, errors] = [sum("calls"), sum("errors")];
+  const calls = sum("calls");
+  const errors = sum("errors");
 
   const used = series
     .map((step, index) => ({ ...step, x: index * pitch, ms: step.totalMs / step.calls }))

@@ -114,7 +114,8 @@ export function readFields(form: HTMLFormElement, schema: JsonObject): JsonObjec
     throw new Error("Expected a JSON object.");
   }
   const entries = Object.entries(objectOf(schema.properties)).flatMap(([name, given]) => {
-    const [text, property] = [`${entered.get(`.${name}`) ?? ""}`, objectOf(given)];
+    const text = `${entered.get(`.${name}`) ?? ""}`;
+    const property = objectOf(given);
     if (choicesOf(objectOf(property.items)).length > 0) {
       const ticked = entered.getAll(`.${name}`).map((one) => parseJson(`${one}`));
       return ticked.length > 0 || listOf(schema.required).includes(name) ? [[name, ticked]] : [];

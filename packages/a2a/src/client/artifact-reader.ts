@@ -70,7 +70,8 @@ function advance({ id, size, sum }: Mark, parts: readonly WirePart[]): Mark {
 }
 
 function split(parts: readonly WirePart[], size: number): [head: WirePart[], tail: WirePart[]] {
-  const [head, tail]: [WirePart[], WirePart[]] = [[], []];
+  const head: WirePart[] = [];
+  const tail: WirePart[] = [];
   let left = size;
   for (const part of parts) {
     const length = part.text?.length ?? 1;

@@ -206,7 +206,8 @@ export class Turn {
     const { signal } = this.#context;
     Object.assign(place, { question: key, round: (place.round ?? 0) + 1 });
     yield this.#reader.handle();
-    const [withdrawal, waiting] = [new AbortController(), new AbortController()];
+    const withdrawal = new AbortController();
+    const waiting = new AbortController();
     if (questionState(question) === "TASK_STATE_AUTH_REQUIRED") {
       const options = { ...this.#options, signal: waiting.signal };
       leavesAuthRequired(this.#remote, place.taskId ?? "", options).then(

@@ -167,7 +167,10 @@ export class ClientConnection implements StreamService {
         },
         sessionCapabilities: {
           ...objectOf(theirs.sessionCapabilities),
-          ...{ list: {}, resume: {}, close: {}, delete: {} },
+          list: {},
+          resume: {},
+          close: {},
+          delete: {},
         },
         auth: theirs.auth,
         _meta: { ...objectOf(theirs._meta), ...extension },

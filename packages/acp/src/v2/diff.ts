@@ -9,7 +9,8 @@ const noNewline = "\\ No newline at end of file";
 
 /** A v1 diff, which has a file's two texts, as a Git patch with absolute paths and no prefixes. */
 export function toV2Diff({ path, oldText, newText, ...rest }: JsonObject): JsonObject {
-  const [before, after] = [textOf(oldText), textOf(newText) ?? ""];
+  const before = textOf(oldText);
+  const after = textOf(newText) ?? "";
   const isNew = before === undefined;
   const name = quoted(textOf(path) ?? "");
   const options = { context: 3, maxEditLength: maxChangedLines };
@@ -88,7 +89,8 @@ function rewritten(before: string, after: string): StructuredPatchHunk {
   const split = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const signed = (sign: string) => (line: string) =>
     sign + (line.endsWith("\n") ? line.slice(0, -1) : `${line}\n${noNewline}`);
-  const [removed, added] = [split(before).map(signed("-")), split(after).map(signed("+"))];
+  const removed = split(before).map(signed("-"));
+  const added = split(after).map(signed("+"));
   const lines = [...removed, ...added];
   return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
 }

@@ -37,7 +37,8 @@ async function relayed(updates, capabilities?) {
 }
 
 test("a turn ends at its own idle state, in whichever order that, the echo and the reply come", async () => {
-  const [running, done] = [state("running"), idle("end_turn")];
+  const running = state("running");
+  const done = idle("end_turn");
   const scripts = {
     "reports no work": (echo) => [[], [echo, chunk("a", "0"), done]],
     "reports none again": (echo) => [[], [echo, chunk("b", "1"), done]],
@@ -115,7 +116,13 @@ test("a whole message adds what is new, and a rewritten one is sent again with a
     notices,
   );
   expect(updates.map(({ content, title }) => content?.text ?? title)).toEqual([
-    ...["He", "llo", "Hm", expect.stringContaining("rewrote"), "\n\n", "Bye", "!"],
+    "He",
+    "llo",
+    "Hm",
+    expect.stringContaining("rewrote"),
+    "\n\n",
+    "Bye",
+    "!",
     expect.stringContaining("withdrew"),
   ]);
 });
@@ -219,7 +226,11 @@ test("a mode that is not allowed is refused, and the agent is switched back from
 test("a login, modes, commands, MCP servers and a replay reach a v2 agent in its own terms", async () => {
   const values = ["ask", "plan"].map((value) => ({ value, name: value }));
   const mode = (currentValue) => ({
-    ...{ configId: "how", name: "How", category: "mode", type: "select", currentValue },
+    configId: "how",
+    name: "How",
+    category: "mode",
+    type: "select",
+    currentValue,
     options: [{ groupId: "g", name: "All", options: values }],
   });
   const input = { type: "text", hint: "what" };

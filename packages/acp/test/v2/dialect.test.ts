@@ -7,7 +7,8 @@ import { chunk, idle, info, state, text } from "./support.js";
 
 /** A dialect with the test at both of its ends. */
 function between(wrap) {
-  const [toPeer, toEngine] = [[], []];
+  const toPeer = [];
+  const toEngine = [];
   let listener;
   const duplex = wrap({ listen: (given) => (listener = given), send: (f) => toPeer.push(f) }, {});
   duplex.listen({ frame: (frame) => toEngine.push(frame) });
@@ -146,7 +147,8 @@ test("no value in any field makes a dialect throw", () => {
   const keys = `content toolCallId terminalId messageId state stopReason error plan entries changes
     patch text path oldPath format status title output data command exitStatus configOptions options
     modes subject toolCall mcpServers availableCommands idempotencyKey prompt authMethods env $v2`;
-  const [values, names] = [words.split(/\s+/), keys.split(/\s+/)];
+  const values = words.split(/\s+/);
+  const names = keys.split(/\s+/);
   const object = (depth) => ({
     ...Object.fromEntries(
       names.filter(() => pick([0, 0, 0, 1])).map((name) => [name, any(depth - 1)]),

@@ -41,12 +41,14 @@ function record(stream, events?) {
  * `officialAgent`, the test fails if a frame that we wrote does not fit the schema of `version`.
  */
 export function serve(agent, { version = 2, isLocal = false, ...more } = {}) {
-  const [input, output] = [new PassThrough(), new PassThrough()];
+  const input = new PassThrough();
+  const output = new PassThrough();
   const duplex = lineDuplex(input, output, more.limits);
   const serving = { agents: { a: agent }, version: 2, ...more };
   const service = isLocal ? acp.serve.stream(duplex, serving) : serveAcp({ ...serving, duplex });
   const events = new EventEmitter();
-  const [written, read] = [record(output, events), record(input)];
+  const written = record(output, events);
+  const read = record(input);
   onTestFinished(async () => {
     await service.close();
     expect(schemaFaults(version, written, read)).toEqual([]);

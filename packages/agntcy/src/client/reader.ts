@@ -51,7 +51,8 @@ export class OutputReader {
 
     const parts = fromResult(result, this.#field);
     this.#others = parts.filter(({ type }) => type !== "text");
-    const [earlier, whole] = [this.#text, textOf(parts)];
+    const earlier = this.#text;
+    const whole = textOf(parts);
     if (whole === earlier || whole === "") return;
     this.#text = whole;
     const append = earlier !== "" && whole.startsWith(earlier);

@@ -30,7 +30,8 @@ export interface Watched {
  * run stopped just before it was joined. So there the wait decides, and the stream only shows progress.
  */
 export async function* watch(run: Watched, outer: AbortSignal): AsyncGenerator<AgentEvent, Stop> {
-  const [done, settled] = [new AbortController(), new AbortController()];
+  const done = new AbortController();
+  const settled = new AbortController();
   const signal = AbortSignal.any([outer, done.signal]);
   try {
     if (run.isOurs) return (yield* progress(run, signal)) ?? (await waitOut(run, signal));

@@ -88,7 +88,9 @@ export const getDescriptor: Handler = async (call) => {
     metadata: metadataOf(agent.name, described),
     specs: {
       capabilities: { threads: true, interrupts: true, callbacks: true, streaming },
-      ...{ input, output, config },
+      input,
+      output,
+      config,
       thread_state: output,
       custom_streaming_update: specs.update,
       interrupts: specs.interrupts,

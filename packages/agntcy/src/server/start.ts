@@ -83,7 +83,11 @@ async function begin(
   const { native, ...given } = fromCreation(creation);
   const message = { ...given, ...keep({ ...native?.agntcy, $thread: thread?.id }) };
   const task = await tasks.start({
-    ...{ agent, message, caller, peer, distinct: true },
+    agent,
+    message,
+    caller,
+    peer,
+    distinct: true,
     conversationId: thread?.conversationId,
     trace: readTrace(request.header),
     // The caller is a program, and a model may be writing its answers.

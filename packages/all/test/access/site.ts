@@ -97,7 +97,13 @@ export async function startSite(keys, ports = {}) {
   );
   const url = `http://127.0.0.1:${server.address().port}`;
   const site = {
-    ...{ gateway, url, addresses, seen, token, side: side.url, ws: url.replace("http", "ws") },
+    gateway,
+    url,
+    addresses,
+    seen,
+    token,
+    side: side.url,
+    ws: url.replace("http", "ws"),
     reload: (rights, more) => gateway.reload(configOf(rights, more)),
     /** Sends JSON, or text. Throws a refusal, with its status and its Retry-After. */
     async http(key, path, body, headers) {

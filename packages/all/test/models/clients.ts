@@ -7,8 +7,14 @@ import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 
 const schema = { type: "object", properties: { a: { type: "number" } } };
 const endings = {
-  ...{ stop: "stop", tool_calls: "calls", length: "length", content_filter: "refusal" },
-  ...{ end_turn: "stop", tool_use: "calls", max_tokens: "length", refusal: "refusal" },
+  stop: "stop",
+  tool_calls: "calls",
+  length: "length",
+  content_filter: "refusal",
+  end_turn: "stop",
+  tool_use: "calls",
+  max_tokens: "length",
+  refusal: "refusal",
   max_output_tokens: "length",
 };
 const joined = (list, type, pick) =>
@@ -68,7 +74,9 @@ const chat = (sdk) => ({
 
 const responses = (sdk) => ({
   body: (input, tools = []) => ({
-    ...{ input, store: false, include: ["reasoning.encrypted_content"] },
+    input,
+    store: false,
+    include: ["reasoning.encrypted_content"],
     tools: tools.map((name) => ({ type: "function", name, parameters: schema, strict: false })),
   }),
   thinking: { reasoning: { effort: "medium", summary: "auto" } },
@@ -106,7 +114,8 @@ const responses = (sdk) => ({
 
 const messages = (sdk) => ({
   body: (messages, tools = []) => ({
-    ...{ messages, max_tokens: 4096 },
+    messages,
+    max_tokens: 4096,
     tools: tools[0] && tools.map((name) => ({ name, input_schema: schema })),
   }),
   thinking: { thinking: { type: "enabled", budget_tokens: 2048 } },

@@ -32,10 +32,8 @@ describe.each(formats)("what is said in %s", (format) => {
       [format, otherFormat].map((kind) => startUpstream(kind)),
     );
     onTestFinished(() => Promise.all([upstream.close(), second.close()]));
-    const [client, otherClient] = [
-      clientOf(format, upstream.url, { apiKey: key }),
-      clientOf(otherFormat, second.url, { apiKey: key }),
-    ];
+    const client = clientOf(format, upstream.url, { apiKey: key });
+    const otherClient = clientOf(otherFormat, second.url, { apiKey: key });
     const step = { text: "So.", calls: [{ id: "c", name: "add", arguments: { a: 1 } }] };
     upstream.script.push(step);
     const reply = await client.ask({ tools: ["add"] });

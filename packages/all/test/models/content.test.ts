@@ -3,11 +3,9 @@ import { formats, user } from "./clients.js";
 import { crossings, png, start } from "./gateway.js";
 
 const pdf = Buffer.from("%PDF-1.4").toString("base64");
-const [pngUrl, pdfUrl, link] = [
-  `data:image/png;base64,${png}`,
-  `data:application/pdf;base64,${pdf}`,
-  "https://example.com/a.png",
-];
+const pngUrl = `data:image/png;base64,${png}`;
+const pdfUrl = `data:application/pdf;base64,${pdf}`;
+const link = "https://example.com/a.png";
 const schema = {
   type: "object",
   properties: { a: { type: "number" } },
@@ -218,7 +216,8 @@ describe.each(["chat", "messages"])("Codex's tools, on %s", (to) => {
       const [a, b, c] = reply.output.map(({ call_id }) => ({ call_id }));
       const found = [{ type: "namespace", name: "mail", description: "", tools: [inner("send")] }];
       const { output } = await ask([
-        ...[user("hi"), ...client.replay(reply)],
+        user("hi"),
+        ...client.replay(reply),
         { ...a, type: "custom_tool_call_output", output: "Done." },
         { ...b, type: "function_call_output", output: "Read." },
         { ...c, type: "tool_search_output", execution: "client", tools: found },

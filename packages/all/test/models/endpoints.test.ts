@@ -169,12 +169,10 @@ describe.each(formats)("bad input in %s", (from) => {
         error.message,
         response.headers.get("x-should-retry"),
       ]).toEqual([
-        ...[
-          status,
-          from === "messages" ? "error" : undefined,
-          expect.stringMatching(words),
-          "false",
-        ],
+        status,
+        from === "messages" ? "error" : undefined,
+        expect.stringMatching(words),
+        "false",
       ]);
     }
     expect(upstream.requests).toEqual([]);

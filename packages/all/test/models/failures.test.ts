@@ -190,7 +190,8 @@ describe.each(formats)("a %s backend", (to) => {
   });
 
   test("that quotes a key does not give it to the caller", async () => {
-    const [inHeader, inQuery] = ["header-secret-1", "query-secret-1"];
+    const inHeader = "header-secret-1";
+    const inQuery = "query-secret-1";
     const { upstream } = await start(to, to);
     const model = {
       url: `${upstream.url}?key=${inQuery}`,

@@ -48,14 +48,12 @@ describe("parallel calls", () => {
     expect(
       pieces.map(({ index, function: { name, arguments: text } }) => [index, name ?? text]),
     ).toEqual([
-      ...[
-        [0, "add"],
-        [0, '{"a'],
-        [0, '":1}'],
-        [1, "mul"],
-        [1, '{"b'],
-        [1, '":2}'],
-      ],
+      [0, "add"],
+      [0, '{"a'],
+      [0, '":1}'],
+      [1, "mul"],
+      [1, '{"b'],
+      [1, '":2}'],
     ]);
   });
 

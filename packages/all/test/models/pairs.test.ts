@@ -53,7 +53,8 @@ describe.each([...pairs, ...formats.map((from) => [from, "deepseek"])])("%s to %
       let used = 0;
       const pick = () => numbers[used++ % numbers.length];
       const split = (text) => {
-        const [chars, pieces] = [[...text], []];
+        const chars = [...text];
+        const pieces = [];
         while (chars.length > 0) pieces.push(chars.splice(0, pick() % 6).join(""));
         return pieces;
       };

@@ -53,7 +53,13 @@ export async function runSession(
   expect(upstream.rejections).toEqual([]);
   const sent = JSON.stringify(upstream.last);
   expect(sent.match(/from (add|mul)|Working on it|It is 7|Thanks/g)).toEqual([
-    ...["Working on it", "from add", "from mul", "from add", "from add", "It is 7", "Thanks"],
+    "Working on it",
+    "from add",
+    "from mul",
+    "from add",
+    "from add",
+    "It is 7",
+    "Thanks",
   ]);
   expect(sent).not.toContain("proto.");
 }

@@ -27,7 +27,9 @@ describe.each(["chat", "deepseek", "responses", "messages"])("the scripted %s se
     upstream.script.push({ reasoning: "Hm.", calls: [{ name: "add" }] });
     const reply = await client.ask({ tools: ["add"], ...client.thinking });
     const { calls } = client.read(reply);
-    const [asked, said, results] = [user("hi"), client.replay(reply), client.results(calls)];
+    const asked = user("hi");
+    const said = client.replay(reply);
+    const results = client.results(calls);
     const good = [asked, ...said, ...results];
     const changed = (from, to) => ({
       history: JSON.parse(JSON.stringify(good).replaceAll(from, to)),

@@ -118,7 +118,9 @@ export function connectBailianApp(
 
 /** An application fetches a file from its address. Only a picture may come as its bytes. */
 function toInput({ parts }: Message, { warn }: Context): JsonObject {
-  const [said, images, files]: [string[], string[], string[]] = [[], [], []];
+  const said: string[] = [];
+  const images: string[] = [];
+  const files: string[] = [];
   if (parts.some(({ type }) => type === "data"))
     warn({ feature: "data", message: "An application is given data as JSON text." });
   for (const part of parts) {

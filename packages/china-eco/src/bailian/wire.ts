@@ -124,7 +124,8 @@ export function fromNativeChoices(body: JsonObject): JsonObject[] {
 }
 
 export function fromNativeUsage(usage: JsonObject): JsonObject {
-  const [input, output] = [Number(usage.input_tokens ?? 0), Number(usage.output_tokens ?? 0)];
+  const input = Number(usage.input_tokens ?? 0);
+  const output = Number(usage.output_tokens ?? 0);
   return {
     prompt_tokens: input,
     completion_tokens: output,

@@ -74,7 +74,9 @@ export function generationWriter(form: Form, isIncremental = false): PieceWriter
     };
     if (form === "text") return { output: { text, finish_reason }, usage };
     const tool_calls = calls.map(({ index, id, ...held }) => ({
-      ...{ index, id, type: "function" },
+      index,
+      id,
+      type: "function",
       function: held,
     }));
     const message = {
@@ -170,7 +172,9 @@ export async function serveApplication(exchange: Exchange, rest: string): Promis
     const { inputTokens: input_tokens, outputTokens: output_tokens } = end?.usage ?? {};
     return {
       output: {
-        ...{ text, session_id, finish_reason: end ? finishOf(end) : "null" },
+        text,
+        session_id,
+        finish_reason: end ? finishOf(end) : "null",
         thoughts: has_thoughts && reasoning ? [thought] : undefined,
       },
       usage: { models: input_tokens ? [{ model_id: name, input_tokens, output_tokens }] : [] },

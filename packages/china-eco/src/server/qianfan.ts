@@ -40,7 +40,10 @@ export function legacyWriter(warn?: Warn): PieceWriter {
       const finish = end && finishOf(end);
       const { inputTokens = 0, outputTokens = 0 } = end?.usage ?? {};
       return {
-        ...{ ...head, sentence_id, result: text, is_end: end !== undefined },
+        ...head,
+        sentence_id,
+        result: text,
+        is_end: end !== undefined,
         is_truncated: finish === "length",
         need_clear_history: finish === "content_filter",
         finish_reason: finish && (reasons[finish] ?? finish),

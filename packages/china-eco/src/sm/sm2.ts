@@ -51,8 +51,10 @@ export const sm2 = {
     publicKey: string,
     options: SignatureOptions,
   ): boolean {
-    const [key, settings] = [readPublicKey(publicKey), signing(options)];
-    const [bytes, given] = [Buffer.from(data), Buffer.from(signature)];
+    const key = readPublicKey(publicKey);
+    const settings = signing(options);
+    const bytes = Buffer.from(data);
+    const given = Buffer.from(signature);
     try {
       const isDer = options.encoding === "der";
       const raw = isDer ? Buffer.concat(readSequence(given).map(readInteger)) : given;
@@ -71,7 +73,8 @@ export const sm2 = {
     publicKey: string,
     options: { encoding: CiphertextEncoding },
   ): Buffer {
-    const [bytes, encoding] = [Buffer.from(data), oneOf(options, ciphertextEncodings)];
+    const bytes = Buffer.from(data);
+    const encoding = oneOf(options, ciphertextEncodings);
     if (bytes.length === 0) throw new ProtoError("invalid_request", "SM2 cannot encrypt nothing.");
     const bare = Buffer.from(library.doEncrypt(bytes, readPublicKey(publicKey)), "hex");
     return encode(decode(bare, "c1c3c2-bare"), encoding);
@@ -83,7 +86,8 @@ export const sm2 = {
     privateKey: string,
     options: { encoding: CiphertextEncoding },
   ): Buffer {
-    const [key, encoding] = [readPrivateKey(privateKey), oneOf(options, ciphertextEncodings)];
+    const key = readPrivateKey(privateKey);
+    const encoding = oneOf(options, ciphertextEncodings);
     try {
       const given = Buffer.from(ciphertext);
       const parts = decode(given, encoding);
@@ -132,7 +136,8 @@ function decode(bytes: Buffer, encoding: string): Ciphertext {
     return { point: Buffer.concat([readInteger(x), readInteger(y)]), digest, masked };
   }
   const bare = bytes.subarray(encoding.endsWith("bare") ? 0 : 1);
-  const [point, rest] = [bare.subarray(0, 64), bare.subarray(64)];
+  const point = bare.subarray(0, 64);
+  const rest = bare.subarray(64);
   return encoding.startsWith("c1c3")
     ? { point, digest: rest.subarray(0, 32), masked: rest.subarray(32) }
     : { point, digest: rest.subarray(-32), masked: rest.subarray(0, -32) };

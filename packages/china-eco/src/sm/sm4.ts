@@ -17,7 +17,8 @@ const ivBytes = { gcm: 12, cbc: 16, ctr: 16, cfb: 16, ofb: 16, ecb: 0 };
 /** The block cipher of GB/T 32907. A key has 16 bytes, and text is taken as UTF-8. */
 export const sm4 = {
   encrypt(data: string | Uint8Array, key: Uint8Array, options: Sm4Options): Buffer {
-    const [bytes, iv] = [Buffer.from(data), checkedIv(key, options)];
+    const bytes = Buffer.from(data);
+    const iv = checkedIv(key, options);
     if (options.mode === "gcm") {
       const settings = { ...options, output: "array", outputTag: true } as const;
       const { output, tag = new Uint8Array() } = library.encrypt(bytes, key, settings);
@@ -39,7 +40,8 @@ export const sm4 = {
       // Node has no GCM for this cipher.
       if (options.mode === "gcm") {
         if (ciphertext.length < tagBytes) throw new Error("There is no tag.");
-        const [body, tag] = [ciphertext.subarray(0, -tagBytes), ciphertext.subarray(-tagBytes)];
+        const body = ciphertext.subarray(0, -tagBytes);
+        const tag = ciphertext.subarray(-tagBytes);
         return Buffer.from(library.decrypt(body, key, { ...options, tag, output: "array" }));
       }
       const cipher = createDecipheriv(`sm4-${options.mode}`, key, iv).setAutoPadding(pads(options));

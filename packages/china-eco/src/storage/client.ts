@@ -77,7 +77,8 @@ export function createStorage(given: StorageConfig): Storage {
 
   return {
     async put(key, content, { mediaType, signal } = {}) {
-      const [path, bytes] = [whole(key, true), Buffer.from(content)];
+      const path = whole(key, true);
+      const bytes = Buffer.from(content);
       checkSize(bytes.length);
       const usual =
         typeof content === "string" ? "text/plain; charset=utf-8" : "application/octet-stream";

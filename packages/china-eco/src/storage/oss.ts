@@ -5,7 +5,10 @@ import { type Driver, missing } from "./driver.js";
 export function ossOptions(config: StorageConfig) {
   const { bucket, endpoint, accessKeyId, accessKeySecret, region = "" } = config;
   return {
-    ...{ bucket, endpoint, accessKeyId, accessKeySecret },
+    bucket,
+    endpoint,
+    accessKeyId,
+    accessKeySecret,
     region: `oss-${region.replace(/^oss-/, "")}`,
     stsToken: config.sessionToken,
     // With neither this nor a way to refresh a token, the SDK prints advice.

@@ -9,7 +9,9 @@ export async function openS3(config: StorageConfig): Promise<Driver> {
   ]).catch(missing("@aws-sdk/client-s3 @aws-sdk/s3-request-presigner"));
   const { bucket: Bucket, endpoint, region = "us-east-1", accessKeyId, sessionToken } = config;
   const client = new sdk.S3Client({
-    ...{ region, endpoint, forcePathStyle: config.pathStyle },
+    region,
+    endpoint,
+    forcePathStyle: config.pathStyle,
     credentials: { accessKeyId, secretAccessKey: config.accessKeySecret, sessionToken },
     // Left out, these are read from the environment or ~/.aws, and the mode `auto` asks the metadata service.
     defaultsMode: "standard",

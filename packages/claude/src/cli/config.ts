@@ -52,8 +52,12 @@ export function commandOf(settings: Settings, resumed?: string): Command {
     },
     command: [
       ...command,
-      ...["--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose"],
-      ...["--include-partial-messages", "--permission-prompt-tool=stdio"],
+      "--print",
+      "--input-format=stream-json",
+      "--output-format=stream-json",
+      "--verbose",
+      "--include-partial-messages",
+      "--permission-prompt-tool=stdio",
       // With no mode named, a settings file or the command's own default may choose one that never asks.
       skipPermissions ? "--dangerously-skip-permissions" : "--permission-mode=default",
       ...(model ? [`--model=${model}`] : []),

@@ -16,8 +16,13 @@ import { Processes } from "./processes.js";
 import { runTurn } from "./turn.js";
 
 const inputModes = [
-  ...["text/plain", "application/json", "application/pdf"],
-  ...["image/png", "image/jpeg", "image/gif", "image/webp"],
+  "text/plain",
+  "application/json",
+  "application/pdf",
+  "image/png",
+  "image/jpeg",
+  "image/gif",
+  "image/webp",
 ];
 
 /** Presents Claude Code as an `Agent`. Each turn is a process, and each conversation a session. */

@@ -68,7 +68,8 @@ async function askOne(asked: JsonObject, ask: Ask): Promise<string | undefined> 
 /** A form from one of Claude Code's MCP servers. */
 async function elicit(request: JsonObject, ask: Ask): Promise<JsonObject> {
   if (request.mode === "url") return { action: "decline" };
-  const [text, schema] = [stringOf(request.message) ?? "", objectOf(request.requested_schema)];
+  const text = stringOf(request.message) ?? "";
+  const schema = objectOf(request.requested_schema);
   const answer = await ask({ kind: "form", text, schema });
   return answer.kind === "form"
     ? { action: "accept", content: answer.values }

@@ -159,7 +159,9 @@ function readFile(
   holder: string,
   losses: Losses,
 ): Part | Part[] {
-  const [source, at, name] = [objectOf(given), `${holder}.source`, stringOf(title)];
+  const source = objectOf(given);
+  const at = `${holder}.source`;
+  const name = stringOf(title);
   const mediaType =
     stringOf(source.media_type) ?? (type === "image" ? "image/*" : "application/pdf");
   if (objectOf(citations).enabled) losses.add("citations");

@@ -36,7 +36,9 @@ test("a tool that is not Claude Code's own is of no known kind", async () => {
 test("AskUserQuestion asks each of its questions", async () => {
   const options = ["Red", "Blue"].map((label) => ({ label, description: `As in ${label}` }));
   const questions = ["One?", "Own?", "Many?", "None?"].map((question) => ({
-    ...{ question, options, multiSelect: question === "Many?" },
+    question,
+    options,
+    multiSelect: question === "Many?",
   }));
   const { asked, response } = await exchange(
     mayUse("AskUserQuestion", { questions }),
@@ -89,7 +91,8 @@ test("a question that cannot be put fails the turn", async () => {
 });
 
 test("a guarded agent takes text as text, and skipPermissions asks nothing", async () => {
-  const [guarded, skipping] = [standIn({}, { guarded: true }), standIn({ skipPermissions: true })];
+  const guarded = standIn({}, { guarded: true });
+  const skipping = standIn({ skipPermissions: true });
   await Promise.all([guarded.play([]), skipping.play([])]);
   expect(guarded.heard("user")[0].client_composed).toBe(true);
   expect(skipping.heard("user")[0].client_composed).toBeUndefined();

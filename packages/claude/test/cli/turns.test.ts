@@ -108,10 +108,13 @@ describe("a turn's process", () => {
 
   test("waits for a place, and is stopped with its connection", async () => {
     const { play, starts, connection } = standIn({ maxProcesses: 1 });
-    const [seen, progress, controller] = [vi.fn(), vi.fn(), new AbortController()];
+    const seen = vi.fn();
+    const progress = vi.fn();
+    const controller = new AbortController();
     const first = play(["read"], {}, seen);
     await vi.waitUntil(() => seen.mock.calls.length, 10_000);
-    const [second, third] = [play([], { signal: controller.signal, progress }), play([])];
+    const second = play([], { signal: controller.signal, progress });
+    const third = play([]);
     await vi.waitUntil(() => progress.mock.calls.length);
     controller.abort();
     expect((await second).ending.outcome).toBe("cancelled");
@@ -130,7 +133,8 @@ describe("a turn's process", () => {
 describe("a session", () => {
   test("is new for each conversation, and resumed by its next turn", async () => {
     const { play, starts } = standIn();
-    const [one, other] = [await play([]), await play([])];
+    const one = await play([]);
+    const other = await play([]);
     await play([], { conversation: { id: "c", state: one.state } });
     expect(starts().map(({ args }) => args.at(-1))).toEqual([
       `--session-id=${one.state.claudeSession}`,

@@ -13,7 +13,9 @@ const lines = (turns) =>
 
 /** Runs a turn on a model that gives `replies` in order, and then repeats the last. */
 async function run(replies, context = {}, options = {}) {
-  const [requests, events, written] = [[], [], []];
+  const requests = [];
+  const events = [];
+  const written = [];
   const model = {
     async *generate(request) {
       yield* replies[requests.push(request) - 1] ?? replies.at(-1);

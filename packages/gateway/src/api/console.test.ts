@@ -34,7 +34,9 @@ async function open(options = {}) {
   const gateway = await createGateway({
     registry: new Registry([]),
     config: { store: "memory", auth: { keys: Object.fromEntries(keys) } },
-    ...{ agents: { one: asker, two: asker }, tools: { files: tools }, models: { echo } },
+    agents: { one: asker, two: asker },
+    tools: { files: tools },
+    models: { echo },
     ...options,
   });
   onTestFinished(gateway.close);

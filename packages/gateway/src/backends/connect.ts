@@ -204,7 +204,10 @@ function fromModel({ name, path, settings }: Declaration, surroundings: Surround
     throw mistake(source, [...path, "approve", idle], problem);
   }
   return modelAsAgent({
-    ...{ ...rest, name, model: found.port, tools: toolsets },
+    ...rest,
+    name,
+    model: found.port,
+    tools: toolsets,
     settings: { maxTokens, temperature, reasoning: effort && { effort } },
     needsApproval: (toolset, own) =>
       grants.some(({ backend, tool }) => backend(toolset) && (tool?.(own) ?? true)),

@@ -6,21 +6,22 @@ type Method = (...given: unknown[]) => unknown;
 type Sort = "stream" | "work" | "look";
 
 const sorts: Record<string, Sort> = {
-  ...{ run: "stream", resume: "stream", generate: "stream" },
-  ...{
-    callTool: "work",
-    readResource: "work",
-    getPrompt: "work",
-    embed: "work",
-    countTokens: "work",
-  },
-  ...{ describe: "look", native: "look", complete: "look", watch: "look" },
-  ...{
-    listTools: "look",
-    listResources: "look",
-    listResourceTemplates: "look",
-    listPrompts: "look",
-  },
+  run: "stream",
+  resume: "stream",
+  generate: "stream",
+  callTool: "work",
+  readResource: "work",
+  getPrompt: "work",
+  embed: "work",
+  countTokens: "work",
+  describe: "look",
+  native: "look",
+  complete: "look",
+  watch: "look",
+  listTools: "look",
+  listResources: "look",
+  listResourceTemplates: "look",
+  listPrompts: "look",
 };
 
 /** One call of a port. Every method takes the context last, and only `describe` may go without. */

@@ -36,7 +36,9 @@ export function splitHostServers(
   const read = (path: string[], workspace = workspaceOf(source)) =>
     Object.entries(check(source, path, blockSchema, at(value, path))).map(
       ([title, entry]): HostServer => ({
-        ...{ title, entry, workspace },
+        title,
+        entry,
+        workspace,
         path: [...path, title],
         inputs: at(value, [...path.slice(0, -1), "inputs"]),
       }),

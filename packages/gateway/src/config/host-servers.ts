@@ -47,8 +47,16 @@ const ownKeys = [
 
 /** Keys that are about the host's own screens and prompts, and so are not missed. */
 const quietKeys = [
-  ...["name", "description", "version", "gallery", "dev", "sandbox"],
-  ...["autoApprove", "alwaysAllow", "alwaysLoad", "timeout"],
+  "name",
+  "description",
+  "version",
+  "gallery",
+  "dev",
+  "sandbox",
+  "autoApprove",
+  "alwaysAllow",
+  "alwaysLoad",
+  "timeout",
 ];
 
 /** The toolset that a host's entry stands for. Variables are replaced only if there are some. */

@@ -25,8 +25,12 @@ const agentSchema = policySchema
 export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
   const parts: Record<string, ZodType> = {
     callSilence: callSilenceSchema,
-    ...{ config: configSchema, common: commonSchema, agent: agentSchema },
-    ...{ module: moduleSchema, model: modelAgentSchema, host: hostSchema },
+    config: configSchema,
+    common: commonSchema,
+    agent: agentSchema,
+    module: moduleSchema,
+    model: modelAgentSchema,
+    host: hostSchema,
   };
   for (const { name, config, serve } of adapters) {
     parts[`connect.${name}`] = config;

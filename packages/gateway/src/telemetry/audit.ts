@@ -23,7 +23,10 @@ export function audit(
   const decision = isApproval(question, answer) ? "approved" : "refused";
   const { kind, input } = question.action ?? {};
   const fields = {
-    ...{ audit: "permission", ...about, decision, kind },
+    audit: "permission",
+    ...about,
+    decision,
+    kind,
     option: answer.kind === "option" ? answer.optionId : undefined,
     input: input === undefined ? undefined : stringifyJson(input).slice(0, maxInputChars),
   };

@@ -22,10 +22,8 @@ test("a counter reads as prom-client's does", async () => {
 });
 
 test("a gauge without labels reads as prom-client's does", async () => {
-  const [ours, theirs] = [
-    new Numbers("gauge", "bytes", "Help.", []),
-    new official.Gauge(about("bytes")),
-  ];
+  const ours = new Numbers("gauge", "bytes", "Help.", []);
+  const theirs = new official.Gauge(about("bytes"));
   for (const value of [5, 1.5e21]) {
     ours.set([], value);
     theirs.set(value);

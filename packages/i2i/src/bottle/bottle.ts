@@ -35,8 +35,15 @@ export function createBottle(fields: BottleFields): Bottle {
   const { act = type === "SPEECH_ACT" ? "INFORM" : undefined } = fields;
   const { cc = [], headers = [], body = "" } = fields;
   return {
-    ...{ from, to, id, ...(replyTo !== undefined && { replyTo }) },
-    ...{ type, ...(act !== undefined && { act }), cc, headers, body },
+    from,
+    to,
+    id,
+    ...(replyTo !== undefined && { replyTo }),
+    type,
+    ...(act !== undefined && { act }),
+    cc,
+    headers,
+    body,
   };
 }
 

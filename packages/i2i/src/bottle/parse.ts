@@ -73,13 +73,21 @@ export function parseBottle(input: string | Uint8Array): Bottle {
     if (found) return found;
     throw lines.fault(line, `${name} must be one of ${addressForms}, not ${quote(value)}.`);
   };
-  const [from, to, id] = [address("From"), address("To"), required("Message-Id").value];
+  const from = address("From");
+  const to = address("To");
+  const id = required("Message-Id").value;
   const type = spell(required("Payload-Type").value, payloadTypes);
   const act = (type === "SPEECH_ACT" ? required("Speech-Act") : known.get("Speech-Act"))?.value;
   const body = text.slice(lines.index);
   return createBottle({
-    ...{ from, to, id, replyTo: known.get("Reply-To")?.value || undefined },
-    ...{ type, act: act ? spell(act, speechActs) : undefined, cc: cc.flat(), headers },
+    from,
+    to,
+    id,
+    replyTo: known.get("Reply-To")?.value || undefined,
+    type,
+    act: act ? spell(act, speechActs) : undefined,
+    cc: cc.flat(),
+    headers,
     // We write LF. So any other end of the first line is an editor's, as are those of the body.
     body: lineEnd === "\n" ? body : body.replace(/\r\n?/g, "\n"),
   });

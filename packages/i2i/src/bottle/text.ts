@@ -36,7 +36,8 @@ function decode(bytes: Uint8Array, encoding: string): string {
   const text = read(bytes.length, false);
   if (text !== undefined) return text;
   // The decoder says that the bytes are bad, but not where.
-  let [sound, bad] = [0, bytes.length + 1];
+  let sound = 0;
+  let bad = bytes.length + 1;
   while (bad - sound > 1) {
     const middle = (sound + bad) >>> 1;
     if (read(middle, true) === undefined) bad = middle;

@@ -40,7 +40,8 @@ export function connectI2i(
   options: ConnectOptions = {},
 ): Connection<Agent> {
   const { name = config.to ?? "agent" } = options;
-  const [from, to] = [required(config.from ?? "proto"), required(config.to ?? `agent:${name}`)];
+  const from = required(config.from ?? "proto");
+  const to = required(config.to ?? `agent:${name}`);
   const { transport, release } = open(config, { ...options, name }, [from, to]);
   const stuckMs = config.redeliverAfter ? durationMs(config.redeliverAfter) : defaultPolicy.stuckMs;
   const policy = {
@@ -182,7 +183,10 @@ function toRequest(message: Message, from: Address, to: Address, context: Contex
     from,
     // A conversation stays with the member of a group who began it.
     to: (to.startsWith("any:") && earlier && addressOf(earlier.to)) || to,
-    ...{ replyTo: earlier?.replyTo, act: "REQUEST", cc, body: content.body },
+    replyTo: earlier?.replyTo,
+    act: "REQUEST",
+    cc,
+    body: content.body,
     headers: [[names.stream, "yes"], ...content.headers, ...trace, ...own],
   });
 }

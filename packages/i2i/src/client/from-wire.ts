@@ -58,7 +58,8 @@ export function* resultOf(
   };
   const marks = ownMarks(bottle);
   yield {
-    ...{ type: "end", outcome },
+    type: "end",
+    outcome,
     ...((outcome === "failed" || outcome === "rejected") && { error }),
     ...(marks.cc.length + marks.headers.length > 0 && { native: { i2i: marks } }),
   };

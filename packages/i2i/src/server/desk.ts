@@ -122,7 +122,10 @@ export class Desk {
 
     // The store gives one task to one message id, which holds where two nodes race for a ledger.
     const task = await tasks.start({
-      ...{ agent, message, caller, conversationId: earlier?.conversationId },
+      agent,
+      message,
+      caller,
+      conversationId: earlier?.conversationId,
       trace: readTrace((name) => headerOf(bottle, name)),
       attended: false,
     });

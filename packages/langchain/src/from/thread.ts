@@ -103,7 +103,8 @@ export class Thread {
       };
       const interrupts = new Map<string, Interrupt>();
       let known: Set<unknown> | undefined;
-      let [isStopped, state]: [boolean, State | undefined] = [false, undefined];
+      let isStopped: boolean = false;
+      let state: State | undefined;
       for await (const chunk of await stream(this.#graph, input, config)) {
         const [mode, value] = chunk as [string, State];
         if (mode === "custom") {

@@ -38,7 +38,14 @@ export function toRequest(
   const turns = toTurns(kit, messages, warn);
   const system = turns[0]?.role === "system" ? turns.shift() : undefined;
   return {
-    ...{ maxTokens, temperature, topP, topK, reasoning, cacheKey, stop, turns },
+    maxTokens,
+    temperature,
+    topP,
+    topK,
+    reasoning,
+    cacheKey,
+    stop,
+    turns,
     instructions: system && textOf(system.parts),
     tools: options.tools?.map((tool) => toTool(kit, tool)),
     toolChoice: choice === undefined ? undefined : toToolChoice(choice),

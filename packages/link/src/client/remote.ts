@@ -97,7 +97,11 @@ export class Remote {
     let heardText: (() => void) | undefined;
     try {
       const opened = new Link(await dial(this.#address, this.timeoutMs), {
-        ...{ ...handlers, framing, name, limits, logger },
+        ...handlers,
+        framing,
+        name,
+        limits,
+        logger,
         text: framing.textBytes
           ? (text, packet) => (heardText ? heardText() : handlers.text?.(text, packet))
           : undefined,

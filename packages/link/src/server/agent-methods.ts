@@ -34,7 +34,10 @@ export const agentMethods: Record<string, Method> = {
     keepUnknown(message, params.message, call.site.framing.protocol);
     const started = await call.site.tasks.start({
       agent: asAgent(backendOf(call, backend)),
-      ...{ message, conversationId, caller: call.caller, attended: false },
+      message,
+      conversationId,
+      caller: call.caller,
+      attended: false,
       trace: readTrace((name) => params[name]),
     });
     return { taskId: started.id, conversationId: started.conversationId };

@@ -29,7 +29,10 @@ export async function report(tasks: Tasks, id: string, caller: Caller): Promise<
   const parts = outputParts(output);
   const warnings = events.flatMap((one) => (one.type === "warning" ? one.warning.message : []));
   return {
-    ...{ task_id: id, agent_id: agent, session_id: conversationId, status: state },
+    task_id: id,
+    agent_id: agent,
+    session_id: conversationId,
+    status: state,
     output: parts.map(renderPart).join("\n"),
     parts: parts.some(({ type }) => type !== "text") ? schemas.parts.parse(parts) : undefined,
     question: question && schemas.openQuestion.parse(question),

@@ -143,7 +143,10 @@ export class Session {
   #asRequest(key: string | undefined): HttpRequest {
     const socket = this.#socket;
     return {
-      ...{ method: "CONNECT", path: "", query: "", raw: socket },
+      method: "CONNECT",
+      path: "",
+      query: "",
+      raw: socket,
       base: `tcp://${socket.localAddress}:${socket.localPort}`,
       header: (name) => (name === "authorization" && key ? `Bearer ${key}` : undefined),
       text: async () => "",

@@ -64,7 +64,8 @@ export function createDialer(
   const httpFor = (caller: string | undefined) => withHeaders(client, callers.get(caller)?.headers);
   const oauth = createOAuth({ ...settings, url }, options, httpFor);
   const route: Dialer["route"] = (caller, forwarded) => {
-    const [plain, loggedIn] = [httpFor(caller), oauth.http(caller)];
+    const plain = httpFor(caller);
+    const loggedIn = oauth.http(caller);
     const request: Http["request"] = (address, call) => {
       const headers = forwarded();
       // A refusal of the caller's own token must not be made good with the backend's login.

@@ -28,7 +28,8 @@ export async function logIn(
   checkIssuer(resource, before.login, issuer);
 
   const scopes = chooseScopes(resource, authority, before);
-  const [state, verifier] = [oauth.generateRandomState(), oauth.generateRandomCodeVerifier()];
+  const state = oauth.generateRandomState();
+  const verifier = oauth.generateRandomCodeVerifier();
   const redirect = await listenForRedirect(state, resource.settings.redirectUri);
   try {
     const client = await identify(resource, server, redirect.uri, signal);
@@ -73,7 +74,8 @@ async function provoke(
   { http, url }: Resource,
   signal: AbortSignal,
 ): Promise<Challenge | undefined> {
-  const [method, params] = ["server/discover", { _meta: modernMeta({}) }];
+  const method = "server/discover";
+  const params = { _meta: modernMeta({}) };
   const accept = "application/json, text/event-stream";
   const post = {
     method: "POST",

@@ -18,7 +18,8 @@ export async function keepWatching(
     for (const watch of some) if (watches.delete(watch)) watch.abort(reason);
   };
   const begin = async () => {
-    const [earlier, own] = [[...watches], new AbortController()];
+    const earlier = [...watches];
+    const own = new AbortController();
     // Each backend listens for the end.
     setMaxListeners(0, own.signal);
     watches.add(own);

@@ -39,7 +39,8 @@ export class ParkedCalls {
 
   take(state: string, invocation: Invocation): Call | undefined {
     const [id = ""] = state.split(".", 1);
-    const [given, expected] = [Buffer.from(state), Buffer.from(this.#sign(id, invocation))];
+    const given = Buffer.from(state);
+    const expected = Buffer.from(this.#sign(id, invocation));
     const isSigned = given.length === expected.length && timingSafeEqual(given, expected);
     const parked = isSigned ? this.#calls.get(id, invocation.exchange.caller.id) : undefined;
     if (!parked || !isDeepStrictEqual(parked.args, invocation.params.arguments ?? {}))

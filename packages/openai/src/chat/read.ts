@@ -126,7 +126,8 @@ function readMessage(message: JsonObject, at: string, losses: Losses): Turn {
         cache,
       };
     case "assistant": {
-      const [sealed, text] = [sealedIn(message), reasoningText(message)];
+      const sealed = sealedIn(message);
+      const text = reasoningText(message);
       const reasoning: Part[] = sealed.length > 0 || !text ? sealed : [{ type: "reasoning", text }];
       const calls = objectsOf(message.tool_calls).map((call, index) =>
         readCall(call, `${at}.tool_calls.${index}`),
@@ -153,7 +154,8 @@ function readContent(content: unknown, holder: string, losses: Losses): Part[] {
   if (content != null && !Array.isArray(content))
     throw invalid(holder, "expected text, or a list of parts");
   return (content ?? []).flatMap((given: unknown, index): Part | Part[] => {
-    const [part, at] = [objectOf(given), `${holder}.${index}`];
+    const part = objectOf(given);
+    const at = `${holder}.${index}`;
     const type = needText(part, "type", at);
     const held = objectOf(part[type]);
     if (type === "text" || type === "refusal")

@@ -176,7 +176,8 @@ function readContent(content: unknown, holder: string, losses: Losses): Part[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
   if (!Array.isArray(content)) throw invalid(holder, "expected text, or a list of parts");
   return content.flatMap((given: unknown, index): Part | Part[] => {
-    const [part, at] = [objectOf(given), `${holder}.${index}`];
+    const part = objectOf(given);
+    const at = `${holder}.${index}`;
     const { image_url, file_url, file_data, filename } = part;
     const type = needText(part, "type", at);
     if (type.endsWith("text")) return { type: "text", text: needText(part, "text", at) };

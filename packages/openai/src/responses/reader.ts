@@ -70,7 +70,8 @@ export class ResponsesReader implements ReplyReader {
     // A stream's last frame repeats its items, but not always under the same ids and numbers.
     // So once any item has ended, it gives only a kind of output that the stream had none of.
     const hasItems = [...this.#items.values()].some(({ isDone }) => isDone);
-    const [hasCalls, hasText] = [this.#queue.hasCalls, this.#hasText];
+    const hasCalls = this.#queue.hasCalls;
+    const hasText = this.#hasText;
     for (const [index, item] of objectsOf(response.output).entries()) {
       if (!hasItems) this.#complete(this.#seen(index, item.id, item.call_id), item);
       else if (item.type === "message" ? !hasText : !hasCalls && callTypes.has(item.type))

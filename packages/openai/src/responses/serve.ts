@@ -61,7 +61,11 @@ export async function serveResponses(
     return history.write(isAgent ? records : undefined, caller, id, { previous, items });
   };
   return generate(exchange, {
-    ...{ name, model, request, losses, writer },
+    name,
+    model,
+    request,
+    losses,
+    writer,
     onReply: isKept ? remember : undefined,
     onRelay: isKept ? (relayed) => owners.record(exchange, relayed) : undefined,
     // Codex shortens its history only if it reads of the overflow there.

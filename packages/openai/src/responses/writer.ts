@@ -63,7 +63,11 @@ export class ResponsesWriter implements ReplyWriter {
       object: "response",
       created_at: Math.floor(Date.now() / 1000),
       model,
-      ...{ status: "in_progress", error: null, incomplete_details: null, output: [], usage: null },
+      status: "in_progress",
+      error: null,
+      incomplete_details: null,
+      output: [],
+      usage: null,
       ...Object.fromEntries(repeated),
     };
   }
@@ -214,7 +218,9 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   #item(block: Block, index: number): JsonObject {
-    const [id, status, { text }] = [this.#idOf(block, index), "completed", block];
+    const id = this.#idOf(block, index);
+    const status = "completed";
+    const { text } = block;
     if (block.type === "text")
       return { id, type: "message", status, role: "assistant", content: [textPart(text)] };
     if (block.type === "reasoning") {

@@ -97,7 +97,8 @@ test.each([
   ["discarding it", ({ reply }) => reply.discard(), "unavailable"],
 ])("%s ends a response that nobody is reading", async (_name, end, code) => {
   const { url, closed } = await endless();
-  const [client, controller] = [connect(), new AbortController()];
+  const client = connect();
+  const controller = new AbortController();
   const reply = await client.request(url, { signal: controller.signal });
   await end({ client, controller, reply });
   await closed();
@@ -113,7 +114,8 @@ test("chunks arrive as they are sent, and leaving the loop drops the connection"
 });
 
 test("an abort ends the wait for a backend that stalls, and a closed client refuses work", async () => {
-  const [client, controller] = [connect(), new AbortController()];
+  const client = connect();
+  const controller = new AbortController();
   const url = await serve(() => controller.abort(new Error("Stop.")));
   await expect(client.request(url, { signal: controller.signal })).rejects.toThrow("Stop.");
   await client.close();
@@ -146,7 +148,8 @@ test("a POST is dispatched once it has a connection, and a GET never", async () 
 test("a call that is aborted while it connects is never sent", async () => {
   const paths = [];
   const url = await serve((request, response) => response.end(`${paths.push(request.url)}`));
-  const [client, controller] = [connect(), new AbortController()];
+  const client = connect();
+  const controller = new AbortController();
   await (await client.request(await serve((_request, response) => response.end()))).text();
   const call = client.request(`${url}/aborted`, { method: "POST", signal: controller.signal });
   controller.abort(new Error("Stop."));
@@ -161,7 +164,8 @@ test("early hints and a HEAD's missing body are passed over, and a signal keeps 
     response.writeEarlyHints({ link: "</a>; rel=preload" });
     response.writeHead(200, { "content-length": 2 }).end("ok");
   });
-  const [client, { signal }] = [connect(), new AbortController()];
+  const client = connect();
+  const { signal } = new AbortController();
   const text = async (path, method) =>
     (await client.request(url + path, { method, signal })).text();
   expect([await text("/", "GET"), await text("/", "HEAD")]).toEqual(["ok", ""]);
@@ -170,7 +174,8 @@ test("early hints and a HEAD's missing body are passed over, and a signal keeps 
 });
 
 test("a body is taken no faster than it is read, and arrives whole", async () => {
-  const [piece, count] = [Buffer.alloc(1 << 20), 48];
+  const piece = Buffer.alloc(1 << 20);
+  const count = 48;
   let sent = 0;
   const url = await serve(async (_request, response) => {
     for (; sent < count; sent++) if (!response.write(piece)) await once(response, "drain");

@@ -79,7 +79,8 @@ describe.each(["node", "fetch"])("on the %s face", (face) => {
   });
 
   test("a caller that leaves while it waits is noticed", async () => {
-    const [controller, events] = [new AbortController(), new EventEmitter()];
+    const controller = new AbortController();
+    const events = new EventEmitter();
     const left = once(events, "left");
     const { call } = await open((request) => {
       request.onDisconnect(() => events.emit("left", "noticed"));

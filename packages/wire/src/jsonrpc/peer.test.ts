@@ -14,7 +14,8 @@ const line = (fields) => `${JSON.stringify({ jsonrpc: "2.0", ...fields })}\n`;
 const hang = (_request, signal) => abortable(new Promise(() => {}), signal);
 
 function pair(first, second) {
-  const [there, back] = [new PassThrough(), new PassThrough()];
+  const there = new PassThrough();
+  const back = new PassThrough();
   return [
     new RpcPeer(lineDuplex(back, there, limits), first),
     new RpcPeer(lineDuplex(there, back, limits), second),
@@ -23,7 +24,8 @@ function pair(first, second) {
 
 /** A peer whose other end is the test. `sent` ends with all that it has to say so far. */
 function alone(options = {}) {
-  const [input, frames] = [new PassThrough(), []];
+  const input = new PassThrough();
+  const frames = [];
   const duplex = lineDuplex(input, new PassThrough(), limits);
   const peer = new RpcPeer({ ...duplex, send: (frame) => frames.push(JSON.parse(frame)) }, options);
   const sent = () => new Promise((resolve) => setImmediate(resolve, frames));
@@ -81,7 +83,8 @@ test.each([true, false])("a cancel reaches its own request (replied to: %s)", as
 
 test("an abort rejects at once, and tells the peer only of a request that it was sent", async () => {
   const { peer, sent } = alone({ cancellation: { method: "cancel", replies: false } });
-  const [late, early] = [new AbortController(), new AbortController()];
+  const late = new AbortController();
+  const early = new AbortController();
   const calls = [
     peer.request("sent", {}, { signal: late.signal }),
     peer.request("never", {}, { signal: AbortSignal.abort("before") }),
@@ -191,7 +194,8 @@ test("after any damage, under any chunking, later requests are served and no cal
 });
 
 test("a reply that is cut anywhere after its id fails its request at once", async () => {
-  const [head, rest] = ['{"jsonrpc":"2.0","id":1,', '"result":{"id":2,"items":[{"method":"x"}]}}'];
+  const head = '{"jsonrpc":"2.0","id":1,';
+  const rest = '"result":{"id":2,"items":[{"method":"x"}]}}';
   for (let length = 0; length < rest.length; length++) {
     const { peer, input } = alone();
     const call = peer.request("m");

@@ -47,14 +47,17 @@ export const ownServer =
   };
 
 const openClawSettings = ({ url, directory }) => ({
-  ...{ protocol: "openclaw", url, token: "secret" },
+  protocol: "openclaw",
+  url,
+  token: "secret",
   identity: `${directory}/identity.json`,
 });
 
 const policy = { maxPayload: 65_536, maxBufferedBytes: 65_536 };
 
 export async function openClaw() {
-  const [acts, decisions] = [new Map(), new Map()];
+  const acts = new Map();
+  const decisions = new Map();
   async function play({ message: text, attachments = [], sessionKey, idempotencyKey: id }) {
     const files = attachments.map(({ mimeType, content }) => ({
       mediaType: mimeType,

@@ -22,7 +22,10 @@ const model = (...more) => ({ kind: "model", lacks: [...filesOut, ...data, "ques
 const ours = "our own server, with a scripted port";
 const strict = "our stand-in, which refuses what the service is documented to refuse";
 const compatible = (name, provider) => ({
-  ...{ name, adapter: "china-eco", peer: "our stand-in for Chat Completions", ...model() },
+  name,
+  adapter: "china-eco",
+  peer: "our stand-in for Chat Completions",
+  ...model(),
   start: models.provider(provider),
 });
 

@@ -67,7 +67,9 @@ export async function autogen() {
   await once(parent.stdout, "data");
   const team = { protocol: "autogen", python: relay, env: { SOCKET: socket }, model: "brain" };
   return {
-    ...{ ...team, members: { assistant: {} }, maxTurns: 1 },
+    ...team,
+    members: { assistant: {} },
+    maxTurns: 1,
     beside: {
       models: { brain: await upstream("chat")() },
       question: { ...team, members: { assistant: {}, person: { human: true } }, maxTurns: 3 },

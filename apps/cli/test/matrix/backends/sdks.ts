@@ -128,7 +128,9 @@ export async function a2a() {
   const app = express();
   const url = await serve(app);
   const card = AgentCard.fromJSON({
-    ...{ name: "official", description: "Follows a test's script.", version: "1.0.0" },
+    name: "official",
+    description: "Follows a test's script.",
+    version: "1.0.0",
     supportedInterfaces: [
       { url: `${url}/rpc`, protocolBinding: "JSONRPC", protocolVersion: "1.0" },
     ],

@@ -56,7 +56,8 @@ export async function mcp({ url }, { name, kind }) {
 export async function a2a({ url }, target) {
   const client = await a2aClient(`${url}/a2a/${target.name}/`);
   const begin = (contextId?) => async (sent) => {
-    const [parts, warnings] = [[], []];
+    const parts = [];
+    const warnings = [];
     let [taskId, status, cancelled] = [];
     const said = () => contentOf(status.message?.parts ?? [], blocks.a2a.read).text;
     async function send(content) {

@@ -50,10 +50,12 @@ export const ownClient = (protocol) => async (gateway, target) => {
   const begin =
     (conversation = { id: crypto.randomUUID() }) =>
     async (sent) => {
-      const [cancel, warnings] = [new AbortController(), []];
+      const cancel = new AbortController();
+      const warnings = [];
       sent.cancelAt?.then(() => cancel.abort(new ProtoError("cancelled", "Stop.")));
       const context = createContext({
-        ...{ conversation, signal: cancel.signal },
+        conversation,
+        signal: cancel.signal,
         ask: async (question) =>
           readAnswer(question, createMessage(sent.onQuestion(question.text))),
         progress: ({ message }) => sent.onOutput?.(message),

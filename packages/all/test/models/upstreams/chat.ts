@@ -150,14 +150,19 @@ export function chat(showsReasoning) {
         : { id, type: "custom", custom: { name, input } },
     );
     const message = {
-      ...{ role: "assistant", content: text || (calls[0] ? null : ""), refusal: null },
+      role: "assistant",
+      content: text || (calls[0] ? null : ""),
+      refusal: null,
       ...(thought && { reasoning_content: thought }),
       ...(calls[0] && { tool_calls }),
     };
     const finish_reason =
       { length: "length", refusal: "content_filter" }[finish] ?? (calls[0] ? "tool_calls" : "stop");
     return {
-      ...{ id: "chatcmpl-1", object: "chat.completion", created: 1, model },
+      id: "chatcmpl-1",
+      object: "chat.completion",
+      created: 1,
+      model,
       choices: [{ index: 0, message, logprobs: null, finish_reason }],
       usage: {
         prompt_tokens: usage.input,

@@ -84,7 +84,10 @@ export async function startUpstream(kind, { allow = [] } = {}) {
     url,
     /** For a gateway's `models`. */
     config: {
-      ...{ protocol: kind === "messages" ? "claude" : "openai", url, apiKey: key, model: "real" },
+      protocol: kind === "messages" ? "claude" : "openai",
+      url,
+      apiKey: key,
+      model: "real",
       ...(kind === "responses" && { api: kind }),
     },
     script: [],
@@ -103,7 +106,9 @@ export async function startUpstream(kind, { allow = [] } = {}) {
 
 function filled({ reasoning = [], text = "", calls = [], finish, usage }) {
   return {
-    ...{ reasoning: [reasoning].flat(), text, finish },
+    reasoning: [reasoning].flat(),
+    text,
+    finish,
     calls: calls.map(({ arguments: given = {}, ...call }) => ({
       id: `call_${randomBytes(12).toString("hex")}`,
       arguments: typeof given === "string" ? given : JSON.stringify(given),

@@ -4,7 +4,8 @@ import { closed, distinct, efforts, fields, isObject, need, toolName, typed } fr
 const counted =
   "model! messages! cache_control output_config speed system thinking tool_choice tools";
 const request = `${counted} max_tokens! container diagnostics inference_geo metadata service_tier stop_sequences stream`;
-const [older, newer] = ["2023-06-01", "2026-10-21"];
+const older = "2023-06-01";
+const newer = "2026-10-21";
 
 const text = { text: "text! cache_control citations" };
 const shown = {
@@ -141,13 +142,15 @@ function checkSettings(body) {
 /** The Messages API, in the generation that a request's header names. */
 export function messages() {
   /** By a signature, its text; by a call's id, the signatures that came with it. */
-  const [signed, before] = [new Map(), new Map()];
+  const signed = new Map();
+  const before = new Map();
 
   function checkHistory({ messages: all, system, thinking }) {
     need(all.length > 0, "messages: at least one message is required");
     for (const block of listOf(system)) checkBlock(block, "system", text);
     for (const [index, message] of all.entries()) {
-      const [at, content] = [`messages.${index}`, listOf(message.content)];
+      const at = `messages.${index}`;
+      const content = listOf(message.content);
       fields(message, at, "role! content!");
       need(Object.hasOwn(blocks, message.role), `${at}.role: Invalid value`);
       need(
@@ -165,10 +168,8 @@ export function messages() {
         !isThought(content.at(-1)),
         `${at}: The final block in an assistant message cannot be \`thinking\`.`,
       );
-      const [calls, results] = [
-        idsOf(all[index - 1], "tool_use", "id"),
-        idsOf(message, "tool_result", "tool_use_id"),
-      ];
+      const calls = idsOf(all[index - 1], "tool_use", "id");
+      const results = idsOf(message, "tool_result", "tool_use_id");
       need(
         results.every((id) => calls.includes(id)),
         `${at}: unexpected \`tool_use_id\` found in \`tool_result\` blocks`,
@@ -234,7 +235,12 @@ export function messages() {
       })),
     ];
     return {
-      ...{ id: "msg_1", type: "message", role: "assistant", model, content, stop_sequence: null },
+      id: "msg_1",
+      type: "message",
+      role: "assistant",
+      model,
+      content,
+      stop_sequence: null,
       stop_reason:
         { length: "max_tokens", refusal: "refusal" }[finish] ??
         (calls[0] ? "tool_use" : "end_turn"),

@@ -78,7 +78,9 @@ function checkTools(list) {
 /** The Responses API, of a model that reasons. */
 export function responses() {
   /** By its encrypted content, an item's id; by a call's id, the reasoning that has to precede it. */
-  const [issued, before, stored] = [new Map(), new Map(), new Map()];
+  const issued = new Map();
+  const before = new Map();
+  const stored = new Map();
   const historyOf = ({ input = [], previous_response_id: previous }) => {
     need(!previous || stored.has(previous), `Previous response with id '${previous}' not found.`);
     const own = typeof input === "string" ? [{ role: "user", content: input }] : input;
@@ -107,7 +109,9 @@ export function responses() {
     fields(body, "", request);
     const history = historyOf(body);
     need(history.length > 0, "input: Field required");
-    const [calls, results, thoughts] = [[], [], []];
+    const calls = [];
+    const results = [];
+    const thoughts = [];
     for (const [index, item] of history.entries()) {
       const at = `input[${index}]`;
       typed(item, at, items);
@@ -178,7 +182,8 @@ export function responses() {
   function whole({ reasoning, text, calls, finish, usage }, body) {
     const status = "completed";
     const thoughts = reasoning.map((text) => {
-      const [id, content] = [newId("rs"), `gAAAAA${randomBytes(450).toString("base64url")}`];
+      const id = newId("rs");
+      const content = `gAAAAA${randomBytes(450).toString("base64url")}`;
       issued.set(content, id);
       const summary = text
         ? text.split("\n\n").map((text) => ({ type: "summary_text", text }))
@@ -213,7 +218,12 @@ export function responses() {
     if (body.store !== false) stored.set(id, [...historyOf(body), ...output]);
     const reason = { length: "max_output_tokens", refusal: "content_filter" }[finish];
     return {
-      ...{ id, object: "response", created_at: 1, model: body.model, error: null, output },
+      id,
+      object: "response",
+      created_at: 1,
+      model: body.model,
+      error: null,
+      output,
       status: reason ? "incomplete" : status,
       incomplete_details: reason ? { reason } : null,
       usage: {

@@ -77,7 +77,8 @@ export function bearer(headers, key) {
 
 /** Takes from each list in turn as `pick` says, keeping each one's order. Each begins in order. */
 export function interleave(lists, pick = () => 0) {
-  const [rest, merged] = [lists.map((list) => [...list]), []];
+  const rest = lists.map((list) => [...list]);
+  const merged = [];
   for (let begun = 0; rest.some((list) => list.length > 0); ) {
     const open = rest.slice(0, begun + 1).filter((list) => list.length > 0);
     const list = open[pick() % open.length];

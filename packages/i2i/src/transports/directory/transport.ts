@@ -36,7 +36,10 @@ export class DirectoryTransport implements Transport {
       folder: new Folder(resolve(path)),
       receivers: new Receivers(),
       send: (bottle) => this.send(bottle),
-      ...{ settleMs, leaseMs, maxBytes: limits.messageBytes, logger },
+      settleMs,
+      leaseMs,
+      maxBytes: limits.messageBytes,
+      logger,
     };
   }
 
