@@ -1,7 +1,7 @@
 import { adapterContract } from "@proto/testing";
 import { describe, test } from "vitest";
+import { freshSocket } from "../../link/test/support.js";
 import { ipc } from "../src/index.js";
-import { freshSocket } from "./support.js";
 
 describe.each(["a Unix socket", "TCP"])("over %s", (transport) => {
   const link = (kind) => async (options) => {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { typed } from "../../../../packages/i2i/test/support.js";
 import { dialIpc } from "../../../../packages/ipc/src/index.js";
-import { rawPeer } from "../../../../packages/ipc/test/support.js";
+import { rawPeer } from "../../../../packages/link/test/support.js";
 import { headersOf, keyOf, megabytes, startGateway } from "./adapters-support.js";
 
 async function peerOf({ ipcPort }, caller) {

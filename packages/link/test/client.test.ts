@@ -1,14 +1,14 @@
 import { connect } from "node:net";
 import { createContext } from "@proto/core";
-import { runTurn, Script } from "@proto/testing";
-import { expect, test } from "vitest";
 import {
   connectIpcAgent,
   connectIpcToolset,
   createFrameDecoder,
   dialIpc,
   encodeFrame,
-} from "../src/index.js";
+} from "@proto/ipc";
+import { runTurn, Script } from "@proto/testing";
+import { expect, test } from "vitest";
 import { closing, rawServer, rpc, serve } from "./support.js";
 
 const reconnect = { delay: "1ms" };

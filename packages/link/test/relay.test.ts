@@ -1,6 +1,6 @@
+import { connectIpcAgent, connectIpcToolset, dialIpc, listenIpc } from "@proto/ipc";
 import { runTurn } from "@proto/testing";
 import { expect, test, vi } from "vitest";
-import { connectIpcAgent, connectIpcToolset, dialIpc, listenIpc } from "../src/index.js";
 import { closing, freshSocket, rawPeer, serve } from "./support.js";
 
 const part = { type: "text", text: "hi", lang: "en", native: { mcp: { forged: true } } };

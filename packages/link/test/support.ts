@@ -4,9 +4,9 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Channel, ProtoError } from "@proto/core";
+import { createFrameDecoder, encodeFrame, listenIpc } from "@proto/ipc";
 import { Script } from "@proto/testing";
 import { afterAll, onTestFinished } from "vitest";
-import { createFrameDecoder, encodeFrame, listenIpc } from "../src/index.js";
 
 const root = mkdtempSync(join(tmpdir(), "ipc-"));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

@@ -1,6 +1,6 @@
 import { createBackends, createContext, defineToolset } from "@proto/core";
+import { connectIpcToolset, dialIpc } from "@proto/ipc";
 import { expect, onTestFinished, test } from "vitest";
-import { connectIpcToolset, dialIpc } from "../src/index.js";
 import { closing, serve } from "./support.js";
 
 function watchable() {

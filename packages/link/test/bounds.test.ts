@@ -1,7 +1,7 @@
 import { budget, weigh } from "@proto/core";
+import { encodeFrame } from "@proto/ipc";
 import { expect, onTestFinished, test } from "vitest";
 import { createMemoryStore, TaskEngine } from "../../tasks/src/index.js";
-import { encodeFrame } from "../src/index.js";
 import { authenticate, closing, rawPeer, rpc, serve } from "./support.js";
 
 const megabyte = "x".repeat(1_000_000);

@@ -1,7 +1,7 @@
 import { createContext, textOf } from "@proto/core";
+import { connectIpcAgent, connectIpcToolset, dialIpc, encodeFrame } from "@proto/ipc";
 import { runTurn } from "@proto/testing";
 import { expect, test, vi } from "vitest";
-import { connectIpcAgent, connectIpcToolset, dialIpc, encodeFrame } from "../src/index.js";
 import { authenticate, closing, rawPeer, serve } from "./support.js";
 
 test.each(["airy_sys_", "agentrt_sys_"])("a plain peer runs agents with %s", async (prefix) => {
