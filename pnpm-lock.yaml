@@ -399,27 +399,9 @@ importers:
         specifier: workspace:^
         version: link:../openjiuwen
     devDependencies:
-      '@anthropic-ai/sdk':
-        specifier: 1.25.0
-        version: 1.25.0(zod@4.6.7)
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/gateway':
-        specifier: workspace:^
-        version: link:../gateway
-      '@proto/testing':
-        specifier: workspace:^
-        version: link:../testing
-      '@proto/wire':
-        specifier: workspace:^
-        version: link:../wire
-      fast-check:
-        specifier: 5.0.1
-        version: 5.0.1
-      openai:
-        specifier: 7.79.0
-        version: 7.79.0(@aws-sdk/credential-provider-node@3.973.2)(@smithy/signature-v4@5.7.6)(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
 
   packages/autogen:
     dependencies:
@@ -519,6 +501,66 @@ importers:
         version: 5.0.1
 
   packages/delivery: {}
+
+  packages/e2e:
+    devDependencies:
+      '@a2a-js/sdk':
+        specifier: 1.3.0
+        version: 1.3.0(@bufbuild/protobuf@2.17.0)(@grpc/grpc-js@1.14.7)(express@5.3.0)(pg@8.23.1)
+      '@agentclientprotocol/sdk':
+        specifier: 2.12.1
+        version: 2.12.1(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@anthropic-ai/sdk':
+        specifier: 1.25.0
+        version: 1.25.0(zod@4.6.7)
+      '@modelcontextprotocol/sdk':
+        specifier: 1.32.3
+        version: 1.32.3(@cfworker/json-schema@4.1.8)(zod@4.6.7)
+      '@proto/a2a':
+        specifier: workspace:^
+        version: link:../a2a
+      '@proto/all':
+        specifier: workspace:^
+        version: link:../all
+      '@proto/core':
+        specifier: workspace:^
+        version: link:../core
+      '@proto/gateway':
+        specifier: workspace:^
+        version: link:../gateway
+      '@proto/i2i':
+        specifier: workspace:^
+        version: link:../i2i
+      '@proto/ipc':
+        specifier: workspace:^
+        version: link:../ipc
+      '@proto/mcp':
+        specifier: workspace:^
+        version: link:../mcp
+      '@proto/openjiuwen':
+        specifier: workspace:^
+        version: link:../openjiuwen
+      '@proto/testing':
+        specifier: workspace:^
+        version: link:../testing
+      '@proto/wire':
+        specifier: workspace:^
+        version: link:../wire
+      express:
+        specifier: 5.3.0
+        version: 5.3.0
+      fast-check:
+        specifier: 5.0.1
+        version: 5.0.1
+      openai:
+        specifier: 7.79.0
+        version: 7.79.0(@aws-sdk/credential-provider-node@3.973.2)(@smithy/signature-v4@5.7.6)(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
+      ws:
+        specifier: 8.23.4
+        version: 8.23.4
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/gateway:
     dependencies:
@@ -662,6 +704,9 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
+      '@proto/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/mcp:
     dependencies:
@@ -712,9 +757,21 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@anthropic-ai/sdk':
+        specifier: 1.25.0
+        version: 1.25.0(zod@4.6.7)
       '@proto/core':
         specifier: workspace:^
         version: link:../core
+      '@proto/gateway':
+        specifier: workspace:^
+        version: link:../gateway
+      '@proto/testing':
+        specifier: workspace:^
+        version: link:../testing
+      openai:
+        specifier: 7.79.0
+        version: 7.79.0(@aws-sdk/credential-provider-node@3.973.2)(@smithy/signature-v4@5.7.6)(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
 
   packages/openai:
     dependencies:

@@ -14,7 +14,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { listen } from "@proto/testing";
 import OpenAI from "openai";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { serveRecipe } from "../../../packages/all/interop/support.js";
+import { serveRecipe } from "../../../packages/e2e/interop/support.js";
 import { request, textOf } from "./clients/a2a.js";
 import { legacyClient } from "./clients/mcp.js";
 import { codeBlocks, localize } from "./docs.js";
@@ -111,7 +111,7 @@ describe("an A2A agent", () => {
   });
 });
 
-// The tools themselves are run on this config in packages/all/interop.
+// The tools themselves are run on this config in packages/e2e/interop.
 test("a coding tool on another vendor's model", async () => {
   const { url, apiKey, responses, messages } = await serveRecipe();
   responses.otherwise = { text: "from OpenAI" };

@@ -5,7 +5,7 @@ import { StreamResponse } from "@a2a-js/sdk";
 import { expect, onTestFinished, test } from "vitest";
 import { a2aClient, request, textOf } from "../../../apps/cli/test/clients/a2a.js";
 import { directory, serve } from "../../../apps/cli/test/processes.js";
-import { startUpstream } from "../../../packages/all/test/models/upstreams/index.js";
+import { startUpstream } from "../../../packages/models/test/upstreams/index.js";
 
 const example = fileURLToPath(new URL("..", import.meta.url));
 

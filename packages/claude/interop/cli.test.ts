@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { runTurn, scriptedImage } from "@proto/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { directory, isRunning, peer, run } from "../../../apps/cli/test/processes.js";
-import { key, startUpstream } from "../../all/test/models/upstreams/index.js";
+import { key, startUpstream } from "../../models/test/upstreams/index.js";
 import { claudeCode, claudeCodeEnv } from "../../testing/interop/claude-code.js";
 import { emptyPlaces, offline } from "../../testing/interop/offline.js";
 import { connectClaudeCli } from "../src/cli.js";

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { scriptedImage } from "@proto/testing";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { copyCli, directory, listening, start } from "../../../apps/cli/test/processes.js";
-import { key, startUpstream } from "../../all/test/models/upstreams/index.js";
+import { key, startUpstream } from "../../models/test/upstreams/index.js";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 const dependencies = {
