@@ -125,7 +125,7 @@ test.for([
     const error = await generate(model).catch((thrown) => thrown);
     expect([error.code, error.message, requests.length - 1]).toEqual([
       code,
-      "No: [key] [key]",
+      "No: [secret] [secret]",
       tries,
     ]);
     expect(inspect(error, { depth: 9 })).not.toMatch(/0123456789|24\.token/);

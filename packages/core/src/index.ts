@@ -143,6 +143,7 @@ export {
 export { ReplySize } from "./reply-size.js";
 export { ResultEvents, readResult } from "./result.js";
 export { type Deliver, type Route, type RouteResult, Router, type Rule } from "./router.js";
+export { Redactor, secretsIn } from "./secrets.js";
 export { leavesRoom, type Party, type Release, Shares } from "./shares.js";
 export {
   type Fold,

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Logger, ProtoError, type Registry, type Router } from "@proto/core";
+import { type Logger, ProtoError, type Redactor, type Registry, type Router } from "@proto/core";
 import { isLoopback } from "@proto/wire";
 import type { Access } from "./access/access.js";
 import { checkGuarded } from "./access/exposure.js";
 import { checkFoldersGiven, type PrivateFiles } from "./access/private-files.js";
-import type { Secrets } from "./access/secrets.js";
+import { secretsOf } from "./access/secrets.js";
 import { checkCallers, checkReferences, serveSettings } from "./assemble.js";
 import type { Fleet } from "./backends/fleet.js";
 import type { LoadedConfig } from "./config/load.js";
@@ -24,7 +24,7 @@ export interface DeploymentParts {
   extensions: Extensions;
   fleet: Fleet;
   access: Access;
-  secrets: Secrets;
+  redactor: Redactor;
   privateFiles: PrivateFiles;
   logger: Logger;
   /** The program says who callers are. */
@@ -121,8 +121,16 @@ export class Deployment {
   }
 
   async #apply(loaded: LoadedConfig) {
-    const { registry, router, extensions, fleet, access, secrets, logger, isAuthenticatedOutside } =
-      this.#parts;
+    const {
+      registry,
+      router,
+      extensions,
+      fleet,
+      access,
+      redactor,
+      logger,
+      isAuthenticatedOutside,
+    } = this.#parts;
     const { config, source } = loaded;
     if (isAuthenticatedOutside && config.auth)
       throw mistake(
@@ -131,7 +139,8 @@ export class Deployment {
         "expected none, since the program authenticates callers itself",
       );
     if (this.#exposure) checkGuarded(loaded, this.#exposure, isAuthenticatedOutside);
-    secrets.learn(loaded, access.operatorToken);
+    // Those of earlier configs stay known, as their backends may still be running.
+    redactor.add([access.operatorToken, ...secretsOf(loaded)]);
     const change = await extensions.begin(loaded);
     const staged = await fleet
       .stage(loaded, change.leaving)

@@ -4,6 +4,7 @@ import {
   MiddlewareChain,
   onAbort,
   ProtoError,
+  Redactor,
   Router,
   type ServeOptions,
   type StreamService,
@@ -15,7 +16,6 @@ import { CallerLimits } from "./access/caller-limits.js";
 import { withResourceMetadata } from "./access/metadata.js";
 import { PrivateFiles } from "./access/private-files.js";
 import { Revocation } from "./access/revocation.js";
-import { Secrets } from "./access/secrets.js";
 import { withOperations } from "./api/operations.js";
 import { withAuto } from "./auto.js";
 import { Fleet } from "./backends/fleet.js";
@@ -45,8 +45,8 @@ const lastWordsMs = 1000;
 async function assemble(options: GatewayOptions) {
   const { registry } = options;
   const loaded = await loadConfig(options.config ?? {});
-  const secrets = new Secrets();
-  const logger = options.logger ? secrets.logger(options.logger) : silentLogger;
+  const redactor = new Redactor();
+  const logger = options.logger ? redactor.logger(options.logger) : silentLogger;
   const tracing = await openTracing(loaded.config.tracing);
   const telemetry = new Telemetry(tracing.tracer, logger);
   const router = new Router();
@@ -62,7 +62,7 @@ async function assemble(options: GatewayOptions) {
     middleware,
     logger,
     telemetry,
-    secrets,
+    redactor,
     credentialOf: (caller) => access.credentialOf(caller),
     isPrivate: privateFiles.has,
   });
@@ -71,7 +71,7 @@ async function assemble(options: GatewayOptions) {
     router,
     fleet,
     access,
-    secrets,
+    redactor,
     privateFiles,
     logger,
     extensions: new Extensions(registry, middleware),

@@ -211,9 +211,9 @@ describe.each(formats)("a %s backend", (to) => {
     await upstream.close();
     replies.push(await (await post(client.body())).text());
     expect(replies.slice(0, 2)).toEqual(
-      [1, 2].map(() => expect.stringContaining("No: [key] [key] [key]")),
+      [1, 2].map(() => expect.stringContaining("No: [secret] [secret] [secret]")),
     );
-    expect(replies.join()).not.toMatch(/secret|sk-upstream/);
+    expect(replies.join()).not.toMatch(/secret(?!])|sk-upstream/);
   });
 });
 

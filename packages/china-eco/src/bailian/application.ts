@@ -9,6 +9,8 @@ import {
   type Message,
   Meter,
   ProtoError,
+  Redactor,
+  secretsIn,
   stringifyJson,
 } from "@proto/core";
 import { asText, objectOf, readObject, stringOf, textIn, urlOf } from "@proto/models";
@@ -32,6 +34,7 @@ export function connectBailianApp(
     ...config.headers,
   };
   const http = new HttpClient({ ...options, name, headers });
+  const redactor = new Redactor(secretsIn({ apiKey, url, headers }));
   const meter = new Meter();
   let state: ConnectionState = "idle";
   const enter = (next: ConnectionState) => {
@@ -41,9 +44,7 @@ export function connectBailianApp(
   const failure = (status: number, { message }: JsonObject) => {
     const usual = statusError(status, name);
     if (typeof message !== "string" || status === 401 || status === 403) return usual;
-    // A short key is a placeholder, which may be an ordinary word.
-    const said = apiKey.length < 8 ? message : message.replaceAll(apiKey, "[key]");
-    return new ProtoError(usual.code, `${usual.message} ${said}`);
+    return new ProtoError(usual.code, `${usual.message} ${redactor.text(message)}`);
   };
 
   /** A refusal may come as a stream too. */

@@ -4,6 +4,7 @@ import {
   type ConnectOptions,
   type Model,
   ProtoError,
+  Redactor,
 } from "@proto/core";
 import type { Dialect, ModelCall, ModelConfig } from "@proto/models";
 import { connectOpenAi } from "@proto/openai";
@@ -43,10 +44,6 @@ export function connectLegacy(
     reader(call) {
       const reply = chatReply(call.body.model);
       const token = used.get(call) ?? "";
-      const safe = (text: unknown) =>
-        [token, encodeURIComponent(token), config.apiKey, config.secretKey ?? ""]
-          .filter((secret) => secret.length >= 8)
-          .reduce((said, secret) => said.replaceAll(secret, "[key]"), `${text ?? ""}`);
       return (body, { status, isStream }) => {
         const code = Number(body.error_code ?? 0);
         if (staleCodes.includes(code)) {
@@ -59,7 +56,8 @@ export function connectLegacy(
         if (code || status !== 200) {
           const meant = statuses.find(([codes]) => codes.includes(code))?.[1] ?? 400;
           const type = code === 336103 ? "context_length_exceeded" : `qianfan_${code || status}`;
-          return chatError(code ? meant : status, type, safe(body.error_msg));
+          const redactor = new Redactor([token, config.apiKey, config.secretKey ?? ""]);
+          return chatError(code ? meant : status, type, redactor.text(`${body.error_msg ?? ""}`));
         }
         if (body.result === undefined && !body.function_call) return {};
         const isLast = !isStream || body.is_end === true;

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { stringifyJson } from "@proto/core";
+import { secretsIn, stringifyJson } from "@proto/core";
 import { isWithin, pathsGiven } from "../config/folders.js";
 import type { LoadedConfig } from "../config/load.js";
 import { mistake } from "../config/source.js";
 import { sqlitePath } from "../store.js";
-import { secretsIn, secretsOf } from "./secrets.js";
+import { secretsOf } from "./secrets.js";
 
 /** A file or folder that no caller may be given. */
 interface Kept {
@@ -60,7 +60,9 @@ function keptBy(loaded: LoadedConfig, ofBackends: string[]): Kept[] {
     config.envFile && at(config.envFile),
     ...declarations.map((one) => one.envFile),
   ];
-  const keyFiles = [...secretsIn(config.serve, false)].map(at).filter((path) => existsSync(path));
+  const keyFiles = secretsIn(config.serve)
+    .map(at)
+    .filter((path) => existsSync(path));
   const written = stringifyJson(source.value);
   const holdsSecrets = secretsOf(loaded).some((secret) => secret && written.includes(secret));
   return [

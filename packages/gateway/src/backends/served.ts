@@ -8,8 +8,8 @@ import {
   type Context,
   type ModelEvent,
   ProtoError,
+  type Redactor,
 } from "@proto/core";
-import type { Secrets } from "../access/secrets.js";
 import type { Common } from "../config/backend.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { intercepted, type PortCall } from "./methods.js";
@@ -31,7 +31,7 @@ export interface Connected extends Common {
 
 export interface Oversight {
   telemetry: Telemetry;
-  secrets: Secrets;
+  redactor: Redactor;
   credentialOf(caller: Caller): string | undefined;
 }
 
@@ -126,7 +126,7 @@ export class Served {
     try {
       return await (limit ? limit.wait(Promise.resolve(make(limit.context))) : make(context));
     } catch (error) {
-      throw this.#oversight.secrets.hideIn(error);
+      throw this.#oversight.redactor.error(error);
     } finally {
       limit?.end();
       leave();
@@ -148,7 +148,7 @@ export class Served {
   async *#stream(call: PortCall, isAdmitted: boolean): AsyncGenerator<AgentEvent | ModelEvent> {
     // Work that is being continued has been counted once, and must not fail for a limit now.
     const { context, limit, end } = this.#begin(call, !isAdmitted && call.method !== "resume");
-    const { telemetry, secrets } = this.#oversight;
+    const { telemetry, redactor } = this.#oversight;
     try {
       const events = call.make(context) as AsyncIterable<AgentEvent | ModelEvent>;
       for await (const event of limit?.stream(events) ?? events) {
@@ -157,7 +157,7 @@ export class Served {
         else {
           const failure =
             "outcome" in event && event.outcome === "failed"
-              ? secrets.hideInFailure(event.error ?? failed)
+              ? redactor.failure(event.error ?? failed)
               : undefined;
           end(undefined, failure?.message);
           yield failure && "error" in event && event.error ? { ...event, error: failure } : event;
@@ -172,7 +172,7 @@ export class Served {
 
   /** `end` counts only the first time, and gives the error as a caller may see it. */
   #begin({ method, context: given }: PortCall, isLimited: boolean) {
-    const { telemetry, secrets } = this.#oversight;
+    const { telemetry, redactor } = this.#oversight;
     const { backend } = this;
     // Without the caller's token the backend's own would be sent, which may open more.
     if (this.connected.forward?.token && !this.#oversight.credentialOf(given.caller)) {
@@ -187,7 +187,7 @@ export class Served {
     const limit = this.#limit(this.#timeLimits, traced);
     let isOver = false;
     const end = (thrown: unknown, verdict?: string) => {
-      const hidden = thrown === undefined || thrown === left ? thrown : secrets.hideIn(thrown);
+      const hidden = thrown === undefined || thrown === left ? thrown : redactor.error(thrown);
       if (isOver) return hidden;
       isOver = true;
       const error = hidden === undefined ? undefined : ProtoError.from(hidden, "backend_failed");

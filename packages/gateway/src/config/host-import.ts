@@ -1,5 +1,4 @@
-import { isJsonObject, ProtoError } from "@proto/core";
-import { secretsIn } from "../access/secrets.js";
+import { isJsonObject, ProtoError, secretsIn } from "@proto/core";
 import { readConfigFile } from "./file.js";
 import { splitHostServers } from "./host-file.js";
 import { nameFor } from "./host-names.js";
@@ -79,7 +78,7 @@ function withoutSecrets(server: string, settings: object, env: Record<string, st
     env[name] = value;
     return `\${${name}}`;
   };
-  const named = [...secretsIn(settings, false)].filter((one) => one && !variable.test(one));
+  const named = secretsIn(settings).filter((one) => one && !variable.test(one));
   const hide = (piece: string, key: string) => {
     const secret = [...named, ...(piece.match(tokenLike) ?? [])]
       .filter((one) => piece.includes(one))

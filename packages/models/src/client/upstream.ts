@@ -6,6 +6,8 @@ import {
   type JsonObject,
   ProtoError,
   parseJson,
+  Redactor,
+  secretsIn,
   stringifyJson,
 } from "@proto/core";
 import { durationMs, HttpClient, type HttpReply, mediaType, readSse } from "@proto/wire";
@@ -13,7 +15,6 @@ import { readObject } from "../content.js";
 import { backendError, detailsOf, isRetryable } from "../errors.js";
 import { type ModelConfig, modelFields } from "./config.js";
 import type { CalledFormat, Dialect, ModelCall } from "./format.js";
-import { secretHider } from "./secrets.js";
 
 export type Frame = { type: "frame"; event?: string; body: JsonObject };
 
@@ -27,7 +28,7 @@ export class Upstream {
   readonly #dialect: Dialect;
   readonly #limits: ConnectOptions["limits"];
   readonly #http: HttpClient;
-  readonly #hide: (json: string) => string;
+  readonly #redactor: Redactor;
   readonly #urls = new Map<string, string>();
 
   constructor(
@@ -41,7 +42,8 @@ export class Upstream {
     this.#format = format;
     this.#dialect = dialect;
     this.#limits = options.limits;
-    this.#hide = secretHider(config);
+    const { apiKey, url } = config;
+    this.#redactor = new Redactor(secretsIn({ apiKey, url, headers: config.headers }));
     const headers = modelFields.headers.parse(config.headers);
     this.#http = new HttpClient({ ...options, name: this.name, headers });
   }
@@ -147,7 +149,7 @@ export class Upstream {
   }
 
   #error(body: JsonObject, details?: Parameters<typeof backendError>[2]): ProtoError {
-    const safe = readObject(this.#hide(stringifyJson(body)));
+    const safe = readObject(this.#redactor.text(stringifyJson(body)));
     return backendError({ name: this.name, protocol: this.#format.protocol }, safe ?? {}, details);
   }
 }

@@ -1,0 +1,135 @@
+import { type Failure, ProtoError } from "./errors.js";
+import { isJsonObject, stringifyJson } from "./json.js";
+import type { Logger } from "./logger.js";
+
+/** A shorter secret is a placeholder, which may be an ordinary word. */
+const minLength = 8;
+
+/** The names of settings, variables and flags that hold a secret. */
+const secretName =
+  /key$|token|secret|password|passwd|passphrase|credential|authorization|cookie|^(sig|signature)$|(^|_)(pat|pass)$/i;
+
+/** In the name of a header or a query parameter these words mean one too, though not in `author` or `design`. */
+const secretWord =
+  /(^|[^a-z])(o?auth(n|z|entication)?|(api)?keys?|sig(n|nature)?|pass(code)?)([^a-z]|$)/i;
+
+function isSecretField(name: string): boolean {
+  return secretName.test(name) || secretWord.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "-"));
+}
+
+/**
+ * The secrets in settings: values under a name such as `apiKey` or `GITHUB_TOKEN`, after such a flag in a
+ * command, in a header, or in a URL's query or password.
+ */
+export function secretsIn(settings: unknown): string[] {
+  return [...find(settings, false)];
+}
+
+function* find(value: unknown, isSecret: boolean): Generator<string> {
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) {
+      const flag = /^--?([\w-]+)$/.exec(`${value[index - 1]}`)?.[1];
+      yield* find(item, isSecret || secretName.test(flag ?? ""));
+    }
+  } else if (isJsonObject(value)) {
+    for (const [key, item] of Object.entries(value)) {
+      if (key === "headers" && isJsonObject(item)) yield* findInHeaders(item);
+      else yield* find(item, secretName.test(key));
+    }
+  } else if (typeof value === "string") {
+    if (isSecret) yield value.trim().replace(/^(Bearer|Basic|Token) +/i, "");
+    yield* findInText(value);
+  }
+}
+
+function* findInHeaders(headers: object): Generator<string> {
+  for (const [name, value] of Object.entries(headers)) {
+    // Whoever quotes a header may leave out its scheme, such as "Bearer".
+    if (isSecretField(name)) yield `${value}`.trim().replace(/^\w+ +/, "");
+    yield* find(value, false);
+  }
+}
+
+/** Reads `text` as a URL, and as a command line. */
+function* findInText(text: string): Generator<string> {
+  for (const [, lead, name = "", given = ""] of text.matchAll(/([?&]|--)([\w.-]+)[= ]([^&\s]+)/g)) {
+    if (lead === "--" ? secretName.test(name) : isSecretField(name)) yield* withDecoded(given);
+  }
+  const password = /:\/\/[^/:@\s]*:([^/\s]+)@/.exec(text)?.[1];
+  if (password) yield* withDecoded(password);
+}
+
+function withDecoded(text: string): string[] {
+  try {
+    return [...new Set([text, decodeURIComponent(text)])];
+  } catch {
+    return [text];
+  }
+}
+
+/** Replaces the secrets that it knows with `[secret]`, in what a backend says. */
+export class Redactor {
+  readonly #known = new Set<string>();
+  #pattern?: RegExp;
+
+  constructor(secrets: string[] = []) {
+    this.add(secrets);
+  }
+
+  /** Each is also found as it is written inside a JSON string or a URL. */
+  add(secrets: string[]): void {
+    for (const secret of secrets.filter(({ length }) => length >= minLength)) {
+      this.#known.add(secret);
+      this.#known.add(JSON.stringify(secret).slice(1, -1));
+      // Half of a surrogate pair cannot be encoded.
+      if (!/\p{Surrogate}/u.test(secret)) this.#known.add(encodeURIComponent(secret));
+    }
+    if (this.#known.size === 0) return;
+    const longestFirst = [...this.#known].sort((a, b) => b.length - a.length);
+    const escaped = longestFirst.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    this.#pattern = new RegExp(escaped.join("|"), "g");
+  }
+
+  text(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, "[secret]") : text;
+  }
+
+  /** The same failure, unless it holds a secret. The backend's own form of it is then left out. */
+  failure(failure: Failure): Failure {
+    if (!this.#isIn(failure)) return failure;
+    return { code: failure.code, message: this.text(failure.message) };
+  }
+
+  /** As `failure`, for what was thrown. Its cause is left out too. */
+  error<Thrown>(thrown: Thrown): Thrown | ProtoError {
+    const error = ProtoError.from(thrown, "backend_failed");
+    if (!this.#isIn(error)) return thrown;
+    const { code, message, dispatched, offset, retryAfterMs } = error;
+    return new ProtoError(code, this.text(message), { dispatched, offset, retryAfterMs });
+  }
+
+  /** A logger that redacts each message, and each field that is a text. */
+  logger(inner: Logger): Logger {
+    const at =
+      (level: Exclude<keyof Logger, "isLevelEnabled">): Logger["info"] =>
+      (fields, message) => {
+        const redacted = Object.entries(fields).map(([key, value]) => [
+          key,
+          typeof value === "string" ? this.text(value) : value,
+        ]);
+        inner[level](Object.fromEntries(redacted), this.text(message));
+      };
+    return {
+      debug: at("debug"),
+      info: at("info"),
+      warn: at("warn"),
+      error: at("error"),
+      isLevelEnabled: inner.isLevelEnabled?.bind(inner),
+    };
+  }
+
+  #isIn({ message, native }: Failure): boolean {
+    const text = native ? `${message} ${stringifyJson(native)}` : `${message}`;
+    return this.text(text) !== text;
+  }
+}
