@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { libraries } from "./scripts/workspace.mjs";
 
 /** The JavaScript among the tests is programs and modules that they start or load by path. */
 const peers = "{test,interop}/**/*.js";
@@ -15,7 +16,11 @@ const unseen = {
     // A user's project, which the test installs with dependencies of its own.
     ignore: ["interop/project/**"],
   },
+  // Its tests use it. In the manifest it would make a cycle, since it depends on this package.
+  link: { ignoreDependencies: ["@proto/ipc"] },
   mcp: { entry: [peers], ignoreDependencies: ["@modelcontextprotocol/conformance"] },
+  // As with link.
+  models: { ignoreDependencies: ["@proto/all"] },
   openclaw: { ignoreDependencies: ["@openclaw/gateway-protocol"] },
   "tasks-sqlite": { entry: [peers] },
   // A test uses it. In the manifest it would make a cycle, since it depends on this package.
@@ -42,7 +47,8 @@ export default {
   exclude: ["subpaths"],
   workspaces: {
     ".": { entry: ["scripts/config-types.ts", "examples/autogen/coder.mjs"] },
-    ...Object.fromEntries(readdirSync("packages").map(library)),
+    ...Object.fromEntries(libraries.map(library)),
+    "packages/e2e": { entry: [peers] },
     "apps/cli": {
       entry: [peers],
       // The bundle leaves these out, and imports them for the packages in it.

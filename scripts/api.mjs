@@ -1,9 +1,10 @@
 // Fails when an entry point's declarations differ from its report in packages/NAME/api/, or use a
 // type that it does not export. With `--write`, rewrites the reports. Run scripts/types.mjs first.
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { CompilerState, Extractor, ExtractorConfig } from "@microsoft/api-extractor";
+import { libraries } from "./workspace.mjs";
 
 const fresh = (name) => join("node_modules/.cache/api", name);
 const committed = (name) => join("packages", name, "api");
@@ -63,7 +64,7 @@ function writeReport(config, compilerState) {
   return succeeded;
 }
 
-const packages = readdirSync("packages").map((name) => ({ name, configs: configsOf(name) }));
+const packages = libraries.map((name) => ({ name, configs: configsOf(name) }));
 const [first, ...others] = packages.flatMap(({ configs }) => configs);
 // One program for every entry point: one each would parse Node's types thirty times.
 const compilerState = CompilerState.create(first, {

@@ -1,5 +1,5 @@
 // Fails when a package's source imports, or its manifest depends on, a package that is not below it.
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import ts from "typescript";
 
@@ -29,6 +29,8 @@ function mayUse(user, used) {
 
 function* problemsOf(directory) {
   const manifest = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
+  // A package of tests has no source, and may use any other.
+  if (!existsSync(join(directory, "src"))) return;
   const own = manifest.name.replace("@proto/", "");
   // The builds of the apps hold what they import, so they need none of it installed.
   const { "@proto/testing": _, ...forBuild } = manifest.devDependencies ?? {};

@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import ts from "typescript";
+import { libraries } from "./workspace.mjs";
 
 const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
 const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, resolve("."));
@@ -24,7 +25,7 @@ function declarationOf(file) {
   throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
 }
 
-for (const name of readdirSync("packages")) {
+for (const name of libraries) {
   const [src, dist] = ["src", "dist"].map((folder) => resolve("packages", name, folder));
   const { exports } = JSON.parse(readFileSync(join(src, "../package.json"), "utf8"));
   const files = new Set(

@@ -1,6 +1,6 @@
 // The packages that are published, and what a release needs of them.
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { root } from "./pnpm.mjs";
 
 /** Each package's `folder` and `manifest`, by its name. */
@@ -11,8 +11,14 @@ export const packages = new Map(
     .map((folder) => {
       const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
       return [manifest.name, { folder, manifest }];
-    }),
+    })
+    .filter(([, { manifest }]) => !manifest.private),
 );
+
+/** The names of the folders in `packages/` that hold a published library. */
+export const libraries = [...packages.values()]
+  .filter(({ folder }) => dirname(folder) === join(root, "packages"))
+  .map(({ folder }) => basename(folder));
 
 /** These packages, and all of ours that an install of them would otherwise ask a registry for. */
 export function withDependencies(names) {
