@@ -68,9 +68,8 @@ export class Sidecars {
   }
 
   /** Resolves when it has gone, with any code that it was running. */
-  async stop(peer: RpcPeer): Promise<void> {
-    await peer.close();
-    this.pool.release(peer);
+  stop(peer: RpcPeer): Promise<void> {
+    return this.pool.remove(peer);
   }
 
   #command(cwd: string | undefined) {

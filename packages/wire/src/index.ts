@@ -3,7 +3,6 @@ export { Backlog, type BacklogOwner } from "./backlog.js";
 export { drained, unreadOutput } from "./backpressure.js";
 export { spawnDuplex } from "./child.js";
 export { type Command, checkCommand, commandFields, resolveCommand, urlFields } from "./command.js";
-export { Crashes } from "./crashes.js";
 export { durationField, durationMs } from "./duration.js";
 export { holdRequest } from "./hold-request.js";
 export { Holding } from "./holding.js";
@@ -22,6 +21,15 @@ export {
   statusError,
 } from "./http/status.js";
 export { WebSocketUpgradesOnly } from "./http/upgrade.js";
+export {
+  maxOpenRequests,
+  noReply,
+  type RpcDialect,
+  RpcEndpoint,
+  type RpcEndpointOptions,
+  type RpcOutput,
+  type RpcRequestOptions,
+} from "./jsonrpc/endpoint.js";
 export { RpcError, type RpcErrorObject, rpcCodes, validate } from "./jsonrpc/errors.js";
 export {
   decodeRpc,
@@ -36,12 +44,18 @@ export {
   readRpc,
   unreadable,
 } from "./jsonrpc/message.js";
+export type { OpenRequest, RpcHeader } from "./jsonrpc/open-requests.js";
 export { RpcPeer, type RpcPeerOptions } from "./jsonrpc/peer.js";
 export { lineDuplex } from "./line-duplex.js";
 export { Outbox } from "./outbox.js";
 export { countPauses } from "./pauses.js";
-export { ProcessPool } from "./process-pool.js";
-export { Restarts } from "./restarts.js";
+export {
+  type Lease,
+  type PoolOptions,
+  type PoolRequest,
+  ProcessPool,
+} from "./pool/process-pool.js";
+export { Restarts } from "./pool/restarts.js";
 export { readSse, type SseEvent, SseStream, sseHeaders, sseResponse } from "./sse.js";
 export { stableId } from "./stable-id.js";
 export { listenPrivately } from "./unix-socket.js";

@@ -48,7 +48,7 @@ export interface RequestOptions {
 export class AgentConnection {
   readonly ready: Promise<void>;
   /** Resolves when the connection has closed, for whatever reason, and the agent is gone. */
-  readonly stopped: Promise<void>;
+  readonly #stopped: Promise<void>;
   readonly rpc: RpcPeer;
   /** The MCP servers that it may call over this connection, by their ids. */
   readonly servers = new Map<string, ProvidedServer>();
@@ -56,6 +56,8 @@ export class AgentConnection {
   authMethods: InitializeResponse["authMethods"] = [];
   /** Called once if it dies or its handshake fails, before those who wait for it are told. */
   onFailure?(reason: ProtoError, wasReady: boolean): void;
+  /** Called when the connection closes, for whatever reason. The agent may not have gone yet. */
+  onClosed?(): void;
   /** Why we stopped it under its turns. */
   stopReason?: ProtoError;
   readonly #options: AgentOptions;
@@ -76,7 +78,7 @@ export class AgentConnection {
     this.#options = options;
     const unlisten = owner?.listen((method, params) => this.rpc.notify(method, params));
     let closed = () => {};
-    this.stopped = new Promise<void>((resolve) => (closed = resolve)).then(async () => {
+    this.#stopped = new Promise<void>((resolve) => (closed = resolve)).then(async () => {
       unlisten?.();
       await Promise.all([
         duplex.close(),
@@ -88,6 +90,7 @@ export class AgentConnection {
       notification: (method, params = {}) => this.#notified(method, params),
       closed: (reason) => {
         if (this.#isReady && reason.code !== "shutdown") this.onFailure?.(reason, true);
+        this.onClosed?.();
         closed();
       },
       toError: toRpcError,
@@ -225,7 +228,7 @@ export class AgentConnection {
 
   async close(): Promise<void> {
     await this.rpc.close();
-    await this.stopped;
+    await this.#stopped;
   }
 
   /** Closes it though it may have turns, which fail. */

@@ -82,7 +82,7 @@ export class Conversations {
       const { chosen } = conversation;
       for await (const event of session.prompt(toPrompt(message, context.warn, accepts), context)) {
         if (event.type === "end") {
-          this.#launcher.pool.crashes.recovered(context.caller.id);
+          place.recovered();
           const state = conversation.chosen !== chosen && conversation.takeUnsaved(context);
           if (state) yield { type: "conversation", state };
           const changes = await this.#launcher.workspaces?.changes(place.key, context);

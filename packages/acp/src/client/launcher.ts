@@ -6,14 +6,13 @@ import {
   type JsonObject,
   stringifyJson,
 } from "@proto/core";
-import { dialWebSocket, durationMs, spawnDuplex } from "@proto/wire";
+import { dialWebSocket, durationMs, type Lease, ProcessPool, spawnDuplex } from "@proto/wire";
 import { extension } from "../extension.js";
 import { objectOf } from "../native.js";
 import { type EditorPeer, editorOf, sessionPeerOf } from "../peer.js";
 import { speakV2 } from "../v2/index.js";
 import { AgentConnection } from "./agent-connection.js";
 import type { Settings } from "./config.js";
-import { Pool } from "./pool.js";
 import { providerOf } from "./services/services.js";
 import { anchor } from "./workspace/commands.js";
 import { Workspaces } from "./workspace/workspaces.js";
@@ -22,6 +21,7 @@ import { Workspaces } from "./workspace/workspaces.js";
 export interface Place {
   agent: AgentConnection;
   release(): void;
+  recovered: Lease<AgentConnection>["recovered"];
   key: string;
   /** The directory for a session that is opened now. */
   cwd: string;
@@ -31,7 +31,7 @@ export interface Place {
 
 /** Decides which of an agent's processes a call goes to, and starts it. */
 export class Launcher {
-  readonly pool: Pool;
+  readonly pool: ProcessPool<AgentConnection>;
   readonly workspaces?: Workspaces;
   readonly #settings: Settings;
   readonly #options: ConnectOptions & { name: string };
@@ -42,8 +42,18 @@ export class Launcher {
     this.#settings = settings;
     this.#options = options;
     this.#home = resolve(options.directory ?? ".", cwd);
-    this.pool = new Pool({ name: options.name, max, idleMs: durationMs(idleTimeout) });
-    const vacate = (id: string) => this.pool.stop(id);
+    this.pool = new ProcessPool({
+      name: options.name,
+      max,
+      idleMs: durationMs(idleTimeout),
+      stop: (agent) => agent.close(),
+      isReady: (agent) => agent.state === "connected",
+      holdsState: (agent) => agent.holdsHistory,
+    });
+    const vacate = async (id: string) => {
+      const agent = this.pool.peek(id);
+      if (agent) await this.pool.remove(agent);
+    };
     this.workspaces =
       workspace && new Workspaces(workspace, { ...options, home: this.#home, env, vacate });
   }
@@ -60,25 +70,39 @@ export class Launcher {
     const forwarded = this.#settings.url ? context.headers : undefined;
     const mark = forwarded ? ` for ${stringifyJson(context.caller.id)}` : "";
     const ownKey = usualKey.endsWith(mark) ? usualKey : usualKey + mark;
-    const isPersonal = Boolean(id ?? owner ?? forwarded);
-    const seat = await this.pool.reserve({ key: ownKey, isPersonal }, context);
+    // Editors on this machine have no key, and must not use up the share of others who have none.
+    const party = `${editor?.isLocal ? "local" : "remote"} ${context.caller.id}`;
+    // If it is started in a way of its own, a failure to start says nothing of other callers' processes.
+    const setup = (id ?? owner ?? forwarded) ? party : undefined;
+    const lease = await this.pool.reserve({ key: ownKey, party, setup }, context);
     let workspace: Awaited<ReturnType<Workspaces["enter"]>> | undefined;
     const release = () => {
-      seat.release();
+      lease.release();
       workspace?.leave();
     };
     try {
-      // With the seat taken first, no more workspaces are set up at once than can be used.
+      // With the lease taken first, no more workspaces are set up at once than can be used.
       workspace = id === undefined ? undefined : await this.workspaces?.enter(id, context);
-      const agent = await seat.enter(() => {
+      const agent = await lease.open(() => {
         const options = { ...this.#options, login: this.#settings.login, capabilities, owner };
-        return new AgentConnection(this.#dial(forwarded, workspace), options);
+        const started = new AgentConnection(this.#dial(forwarded, workspace), options);
+        started.onFailure = (reason, wasReady) =>
+          this.pool.crashed(started, reason, { atStart: !wasReady });
+        started.onClosed = () => void this.pool.remove(started);
+        return started;
       });
       await abortable(agent.ready, context.signal);
       const isEditors = editor?.isLocal && this.#settings.cwd === undefined;
       const editors = isEditors ? sessionPeerOf(editor)?.opening.cwd : undefined;
       const cwd = workspace?.cwd ?? editors ?? this.#home;
-      return { agent, release, key: ownKey, cwd, isNew: workspace?.isNew };
+      return {
+        agent,
+        release,
+        recovered: lease.recovered,
+        key: ownKey,
+        cwd,
+        isNew: workspace?.isNew,
+      };
     } catch (error) {
       release();
       throw error;

@@ -24,6 +24,9 @@ export class Process {
   session?: string;
   readonly #duplex: Duplex;
   readonly #pool: ProcessPool<Process>;
+  readonly #name: string;
+  /** Who waits for a control response, by the id of its request. */
+  readonly #waiting = new Map<unknown, (response: JsonObject) => void>();
 
   constructor(command: Command, options: Options, pool: ProcessPool<Process>) {
     const { name, limits, logger = silentLogger } = options;
@@ -32,12 +35,13 @@ export class Process {
       logger.info(fields, text);
     };
     this.#pool = pool;
+    this.#name = name;
     this.#duplex = spawnDuplex(command, { ...options, logger: { ...silentLogger, info: note } });
     this.#duplex.listen({
       frame: (text) => {
         if (!text.startsWith("{")) return note({ backend: name }, text);
         try {
-          this.lines.push(objectOf(parseJson(text, limits)));
+          this.#receive(objectOf(parseJson(text, limits)));
         } catch (cause) {
           // It may have been a question, which would wait for ever.
           const message = `"${name}" printed a line that cannot be read. ${ProtoError.from(cause).message}`;
@@ -53,8 +57,30 @@ export class Process {
     this.#duplex.send(stringifyJson(line));
   }
 
-  control(request: JsonObject): void {
-    this.send({ type: "control_request", request_id: crypto.randomUUID(), request });
+  /** Sends a control request, and gives its id. */
+  control(request: JsonObject): string {
+    const request_id = crypto.randomUUID();
+    this.send({ type: "control_request", request_id, request });
+    return request_id;
+  }
+
+  /** Sends a control request, and gives its result. If the process ends first, only `lines` tells. */
+  async request(request: JsonObject): Promise<JsonObject> {
+    const { subtype, response, error } = await new Promise<JsonObject>((resolve) =>
+      this.#waiting.set(this.control(request), resolve),
+    );
+    if (subtype === "success") return objectOf(response);
+    throw new ProtoError("backend_failed", `"${this.#name}" refused ${request.subtype}: ${error}`);
+  }
+
+  #receive(line: JsonObject): void {
+    if (line.type === "control_response") {
+      const response = objectOf(line.response);
+      this.#waiting.get(response.request_id)?.(response);
+      this.#waiting.delete(response.request_id);
+    } else {
+      this.lines.push(line);
+    }
   }
 
   /** Has it drop its work and put its session in order. The end of its input would let the work go on. */
@@ -70,9 +96,8 @@ export class Process {
   }
 
   /** As `close`, and then gives its place back. */
-  async stop(): Promise<void> {
-    await this.close();
-    this.#pool.release(this);
+  stop(): Promise<void> {
+    return this.#pool.remove(this);
   }
 
   /** Puts the next start off, for its caller or with `atStart` for all. Call it before `stop`. */
@@ -92,8 +117,8 @@ export class Processes {
       name: options.name,
       max,
       stop(child, reason) {
-        child.interrupt(reason);
-        return child.stop();
+        if (reason) child.interrupt(reason);
+        return child.close();
       },
     });
   }

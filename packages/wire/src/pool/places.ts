@@ -1,10 +1,10 @@
 import { FairQueue, leavesRoom, type Release } from "@proto/core";
 
 /**
- * Who may use which of `max` processes, each known by a key. As in core's `Shares`, no party can keep
- * them all busy, and those who wait take turns. Unlike there, many can sit in one place.
+ * Who may use which of `max` places, each known by a key. As in core's `Shares`, no party can keep
+ * them all busy, and those who wait take turns. Unlike there, many calls can share one place.
  */
-export class Seats {
+export class Places {
   readonly #max: number;
   /** For each key in use, how many calls each party has in it. */
   readonly #byKey = new Map<string, Map<string, number>>();
@@ -20,7 +20,17 @@ export class Seats {
     return this.#byKey.has(key);
   }
 
-  hasRoom(key: string, party: string): boolean {
+  tryTake(key: string, party: string): Release | undefined {
+    return this.#hasRoom(key, party) ? this.#take(key, party) : undefined;
+  }
+
+  /** For when `tryTake` has given nothing. Rejects with the reason if `signal` aborts first. */
+  wait(key: string, party: string, signal: AbortSignal): Promise<Release> {
+    const wanted = { fits: () => this.#hasRoom(key, party), take: () => this.#take(key, party) };
+    return this.#queue.wait(party, wanted, signal);
+  }
+
+  #hasRoom(key: string, party: string): boolean {
     const users = this.#byKey.get(key);
     if (users?.has(party)) return true;
     const held = this.#held.get(party) ?? 0;
@@ -28,21 +38,14 @@ export class Seats {
     return leavesRoom(this.#max - (users ? held : this.#byKey.size), held);
   }
 
-  /** Waits for room. Rejects with the reason if `signal` aborts first. */
-  async take(key: string, party: string, signal: AbortSignal): Promise<Release> {
-    signal.throwIfAborted();
-    const wanted = { fits: () => this.hasRoom(key, party), take: () => this.#sit(key, party) };
-    return wanted.fits() ? wanted.take() : this.#queue.wait(party, wanted, signal);
-  }
-
-  #sit(key: string, party: string): Release {
+  #take(key: string, party: string): Release {
     const users = this.#byKey.get(key) ?? new Map<string, number>();
     this.#byKey.set(key, users);
     if (add(users, party, 1) === 1) add(this.#held, party, 1);
-    let isSeated = true;
+    let isHeld = true;
     return () => {
-      if (!isSeated) return;
-      isSeated = false;
+      if (!isHeld) return;
+      isHeld = false;
       if (add(users, party, -1) > 0) return;
       add(this.#held, party, -1);
       if (users.size === 0) this.#byKey.delete(key);

@@ -8,7 +8,7 @@ const steadyMs = 10_000;
 /** A call waits out a delay up to this long. Behind a longer one it fails at once. */
 const maxWaitMs = 1000;
 
-type Failure = { count: number; retryAt: number; reason: ProtoError };
+type Failure = { count: number; at: number; retryAt: number; reason: ProtoError };
 
 /** When a backend that failed may be started again: at once, and then after delays that double. */
 export class Restarts {
@@ -22,9 +22,22 @@ export class Restarts {
   failed(key: string, reason: ProtoError, livedMs: number): number {
     const before = livedMs < steadyMs ? (this.#failures.peek(key)?.count ?? 0) : 0;
     const delayMs = before === 0 ? 0 : Math.min(firstDelayMs * 2 ** (before - 1), maxDelayMs);
-    const retryAt = performance.now() + delayMs;
-    this.#failures.add(key, "", { count: before + 1, retryAt, reason });
+    const at = performance.now();
+    this.#failures.add(key, "", { count: before + 1, at, retryAt: at + delayMs, reason });
     return delayMs;
+  }
+
+  /** `time` is by `performance.now`. */
+  hasFailedSince(key: string, time: number): boolean {
+    return (this.#failures.peek(key)?.at ?? 0) > time;
+  }
+
+  /** Whether it is too early to start. */
+  isDelayed(key: string): boolean {
+    const failure = this.#failures.peek(key);
+    // A login can come at any moment, and the call after it has to work.
+    if (!failure || failure.reason.code === "unauthenticated") return false;
+    return failure.retryAt > performance.now();
   }
 
   /** The backend has done real work. */
@@ -35,9 +48,8 @@ export class Restarts {
   /** Gives a promise only if it is too early to start. That rejects if it is much too early. */
   wait(key: string, signal: AbortSignal): Promise<void> | undefined {
     const failure = this.#failures.peek(key);
-    const leftMs = (failure?.retryAt ?? 0) - performance.now();
-    // A login can come at any moment, and the call after it has to work.
-    if (!failure || leftMs <= 0 || failure.reason.code === "unauthenticated") return undefined;
+    if (!failure || !this.isDelayed(key)) return undefined;
+    const leftMs = failure.retryAt - performance.now();
     if (leftMs <= maxWaitMs)
       return sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     const { code, message } = failure.reason;

@@ -1,0 +1,184 @@
+import { createContext, createMessage, ProtoError } from "@proto/core";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { ProcessPool } from "./process-pool.js";
+
+function open(max, converse = async function* () {}) {
+  const stopped = [];
+  const stop = async (child, reason) => void stopped.push([child, reason?.code]);
+  const pool = new ProcessPool({ name: "team", max, stop });
+  const description = { name: "team" };
+  return {
+    pool,
+    stopped,
+    connection: pool.connection({ description, converse, async check() {} }),
+  };
+}
+
+test("a turn waits for a place, says so, and the longest wait goes first", async () => {
+  const { pool, connection } = open(1);
+  const told = [];
+  const spawned = [];
+  const context = createContext({ progress: ({ message }) => told.push(message) });
+  const start = (name) => pool.start(context, () => spawned.push(name) && name);
+  const [, second, third] = [await start("a"), start("b"), start("c")];
+  expect([spawned, connection.state]).toEqual([["a"], "connected"]);
+  expect(told).toEqual(Array(2).fill('Waiting for one of the 1 processes of "team".'));
+  await pool.remove("a");
+  await pool.remove(await second);
+  await pool.remove(await third);
+  expect([spawned, connection.state]).toEqual([["a", "b", "c"], "idle"]);
+});
+
+test("a process that blocks a turn holds it up, though there is a place", async () => {
+  const { pool } = open(8);
+  const stop = new AbortController();
+  await pool.start(createContext(), () => "a");
+  const blocked = pool.start(
+    createContext({ signal: stop.signal }),
+    () => "b",
+    (other) => other === "a",
+  );
+  expect(await pool.start(createContext(), () => "c")).toBe("c");
+  stop.abort(new ProtoError("cancelled", "No."));
+  await expect(blocked).rejects.toMatchObject({ code: "cancelled" });
+});
+
+test("closing stops what runs, and refuses those who wait", async () => {
+  const { pool, stopped, connection } = open(1);
+  await pool.start(createContext(), () => "a");
+  const waiting = pool.start(createContext(), () => "b").catch(({ code }) => code);
+  await connection.close();
+  expect([stopped, await waiting, connection.state]).toEqual([
+    [["a", "shutdown"]],
+    "shutdown",
+    "closed",
+  ]);
+});
+
+test.each([
+  [undefined, "completed", "idle"],
+  ["cancelled", "cancelled", "idle"],
+  ["backend_failed", "backend_failed", "idle"],
+  ["unavailable", "unavailable", "failed"],
+])("a turn that throws %s ends as %s, and leaves the agent %s", async (code, ending, state) => {
+  const { connection } = open(1, async function* () {
+    if (code) throw new ProtoError(code, "No.");
+  });
+  const events = connection.port.run(createMessage("hi"), createContext());
+  const ended = await events.next().then(
+    ({ value }) => value.outcome,
+    (error) => error.code,
+  );
+  expect([ended, connection.state]).toEqual([ending, state]);
+});
+
+test("one caller cannot take every place, and its wait is queued work", async () => {
+  const { pool } = open(8);
+  let queued = 0;
+  const ann = createContext({ caller: { id: "ann" }, queued: () => ++queued && (() => queued--) });
+  const turns = [..."abcdefgh"].map((name) => pool.start(ann, () => name));
+  await Promise.all(turns.slice(0, 6));
+  expect(queued).toBe(2);
+  expect(await pool.start(createContext({ caller: { id: "bob" } }), () => "i")).toBe("i");
+  for (const name of "abi") await pool.remove(name);
+  await Promise.all(turns);
+  expect(queued).toBe(0);
+});
+
+const as = (id, more) => createContext({ caller: { id }, ...more });
+const death = new ProtoError("unavailable", "It died.");
+
+test.each([
+  ["at work put off their caller's next start", false, "started"],
+  ["at the start put off everyone's", true, "unavailable"],
+])("crashes %s", async (_, atStart, forOthers) => {
+  const { pool } = open(8);
+  let now = performance.now();
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const start = (id, name) => pool.start(as(id), () => name);
+  for (const name of "abcdef") {
+    // Past the back-off so far.
+    now += 5000;
+    pool.crashed(await start("ann", name), death, { atStart });
+    await pool.remove(name);
+  }
+  expect(pool.state).toBe("failed");
+  await expect(start("ann", "g")).rejects.toMatchObject({ retryAfterMs: expect.any(Number) });
+  expect(await start("bob", "started").catch(({ code }) => code)).toBe(forOthers);
+});
+
+test("processes that were started together and fail together hold back only their caller", async () => {
+  const { pool } = open(8);
+  const start = (id, name) => pool.start(as(id), () => name);
+  for (const child of await Promise.all([..."abcdef"].map((name) => start("ann", name)))) {
+    pool.crashed(child, death, { atStart: true });
+    await pool.remove(child);
+  }
+  await expect(start("ann", "g")).rejects.toMatchObject({ retryAfterMs: expect.any(Number) });
+  expect(await start("bob", "started")).toBe("started");
+});
+
+/** A pool whose members are named by their keys. */
+function keyed(options) {
+  const stopped = [];
+  const stop = async (member) => void stopped.push(member);
+  const pool = new ProcessPool({ name: "team", max: 2, stop, ...options });
+  onTestFinished(() => pool.close());
+  const use = async (key, caller = "ann") => {
+    const lease = await pool.reserve({ key }, as(caller));
+    await lease.open(() => key);
+    return lease;
+  };
+  return { pool, stopped, use };
+}
+
+test("calls with one key share a member, with no promise to wait for", () => {
+  let isReady = false;
+  const { pool } = keyed({ isReady: () => isReady });
+  const start = vi.fn(() => "member");
+  const members = ["ann", "bob"].map((id) => pool.reserve({ key: "a" }, as(id)).open(start));
+  expect(members).toEqual(["member", "member"]);
+  expect(start).toHaveBeenCalledOnce();
+  expect(pool.state).toBe("connecting");
+  isReady = true;
+  expect(pool.state).toBe("connected");
+});
+
+test("a member is stopped when it has been idle for long, unless it holds state", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { stopped, use } = keyed({ idleMs: 1000, holdsState: (member) => member === "kept" });
+  (await use("kept")).release();
+  (await use("a")).release();
+  const again = await use("a");
+  await vi.advanceTimersByTimeAsync(5000);
+  again.release();
+  await vi.advanceTimersByTimeAsync(999);
+  expect(stopped).toEqual([]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(stopped).toEqual(["a"]);
+});
+
+test("the longest idle makes room, and state is lost last, by the caller with most", async () => {
+  const { stopped, use } = keyed({ max: 5, holdsState: (member) => member.startsWith("kept") });
+  (await use("kept by bob", "bob")).release();
+  for (const key of ["kept 1", "kept 2", "a", "b", "a"]) (await use(key)).release();
+  for (const key of "xyz") await use(key, key);
+  expect(stopped).toEqual(["b", "a", "kept 1"]);
+});
+
+test("a place is held until its member has gone, and the wait for it is queued work", async () => {
+  const gone = Promise.withResolvers();
+  const { pool, use } = keyed({ max: 1, stop: () => gone.promise });
+  (await use("a")).release();
+  const queued = vi.fn();
+  const start = vi.fn(() => "b");
+  const opening = pool.reserve({ key: "b" }, as("ann", { queued })).open(start);
+  await new Promise(setImmediate);
+  expect(pool.peek("a")).toBeUndefined();
+  expect(queued).toHaveBeenCalledOnce();
+  expect(start).not.toHaveBeenCalled();
+  gone.resolve();
+  expect(await opening).toBe("b");
+});

@@ -1,0 +1,355 @@
+import {
+  type Agent,
+  type AgentDescription,
+  type AgentEvent,
+  abortable,
+  type Connection,
+  type ConnectionState,
+  type Context,
+  type Message,
+  Meter,
+  ProtoError,
+  type Release,
+} from "@proto/core";
+import { Places } from "./places.js";
+import { Restarts } from "./restarts.js";
+
+export interface PoolOptions<Member> {
+  /** The backend's, for messages. */
+  name: string;
+  /** How many members there may be, counting those that are stopping. */
+  max: number;
+  /** A member that no call has used for this long is stopped. Default: none is. */
+  idleMs?: number;
+  /** Ends a member, and resolves when it has gone. There is a `reason` if the pool is closing. */
+  stop(member: Member, reason?: ProtoError): Promise<void>;
+  /** Whether its handshake is over. Default: it has none. */
+  isReady?(member: Member): boolean;
+  /** Whether stopping it would lose something. It is then stopped only when its place is needed. */
+  holdsState?(member: Member): boolean;
+}
+
+/** Which member a call wants. */
+export interface PoolRequest {
+  /** Calls with the same key share a member. */
+  key: string;
+  /** Whose share of the pool it takes, and who is held back if it crashes. Default: the caller's id. */
+  party?: string;
+  /** Members with the same setup start alike, so one that cannot start holds back the others. */
+  setup?: string;
+}
+
+/** A call's right to use the member with one key. That is not stopped for idleness until `release`. */
+export interface Lease<Member> {
+  /** Gives the member, after calling `start` if there is none. A promise only if it has to wait. */
+  open(start: () => Member): Member | Promise<Member>;
+  /** The member has done real work, so earlier failures no longer put off a start. */
+  recovered(): void;
+  release: Release;
+}
+
+type Call = Pick<Context, "caller" | "signal" | "progress" | "queued">;
+
+/** One call's use of a member. */
+interface Use extends Required<PoolRequest> {
+  call: Call;
+}
+
+interface Entry<Member> {
+  member: Member;
+  key: string;
+  setup: string;
+  /** The party that started it, unless others have used it too. */
+  owner?: string;
+  uses: Set<Use>;
+  startedAt: number;
+  idleSince: number;
+  idleTimer?: NodeJS.Timeout;
+  /** Resolves when it has gone. It is there from when the member is told to stop. */
+  gone?: Promise<void>;
+  onGone?(): void;
+}
+
+/**
+ * A backend's processes, or its connections: the pool's members. There are no more than `max`, and no
+ * caller can keep them all busy. One that crashes at work puts off the next start for those who were
+ * using it, since a message of theirs may be the cause. One that cannot start puts off everyone's.
+ */
+export class ProcessPool<Member> {
+  readonly #options: PoolOptions<Member>;
+  readonly #places: Places;
+  /** Every member that has not gone. One that is stopping still takes a place. */
+  readonly #entries = new Map<Member, Entry<Member>>();
+  /** The members that calls can be given. */
+  readonly #byKey = new Map<string, Entry<Member>>();
+  readonly #failedStarts = new Restarts();
+  readonly #crashes = new Restarts();
+  /** Calls that wait for some member to go or to fall idle. */
+  readonly #waiting = new Set<() => void>();
+  readonly #closing = new AbortController();
+  #hasFailed = false;
+
+  constructor(options: PoolOptions<Member>) {
+    this.#options = options;
+    this.#places = new Places(options.max);
+  }
+
+  get state(): ConnectionState {
+    if (this.#closing.signal.aborted) return "closed";
+    for (const { member } of this.#byKey.values())
+      if (this.#options.isReady?.(member) ?? true) return "connected";
+    if (this.#byKey.size > 0) return "connecting";
+    return this.#hasFailed ? "failed" : "idle";
+  }
+
+  /** Does not count as a use. */
+  peek(key: string): Member | undefined {
+    return this.#byKey.get(key)?.member;
+  }
+
+  /**
+   * Takes a place for a call, and waits out any back-off. Gives a promise only if it has to wait. Behind
+   * a long back-off that rejects, with a time to retry.
+   */
+  reserve(request: PoolRequest, call: Call): Lease<Member> | Promise<Lease<Member>> {
+    this.#throwIfOver(call);
+    const { name, max } = this.#options;
+    const { key, party = call.caller.id, setup = "" } = request;
+    const use = { key, party, setup, call };
+    const leave = this.#places.tryTake(key, party);
+    if (leave && !this.#isHeldBack(use)) return this.#lease(use, leave);
+
+    if (!leave) call.progress({ message: `Waiting for one of the ${max} processes of "${name}".` });
+    return this.#queued(call, async (signal) => {
+      const lease = this.#lease(use, leave ?? (await this.#places.wait(key, party, signal)));
+      try {
+        if (this.#isHeldBack(use)) {
+          await this.#failedStarts.wait(setup, signal);
+          await this.#crashes.wait(party, signal);
+        }
+        return lease;
+      } catch (error) {
+        lease.release();
+        throw error;
+      }
+    });
+  }
+
+  /**
+   * Starts a member for one call alone, once no other member `blocks` it. It takes up its caller's
+   * share until it has been removed and has gone.
+   */
+  async start(
+    call: Call,
+    start: () => Member,
+    blocks?: (other: Member) => boolean,
+  ): Promise<Member> {
+    const lease = await this.reserve({ key: crypto.randomUUID() }, call);
+    try {
+      while (blocks && [...this.#entries.keys()].some(blocks)) await this.#nextChange(call);
+      const member = await lease.open(start);
+      const entry = this.#entries.get(member);
+      if (entry) entry.onGone = lease.release;
+      else lease.release();
+      return member;
+    } catch (error) {
+      lease.release();
+      throw error;
+    }
+  }
+
+  /** Stops a member, or lets go of one that has died. Resolves when it has gone and its place is free. */
+  async remove(member: Member): Promise<void> {
+    const entry = this.#entries.get(member);
+    if (!entry) return;
+    if (this.#byKey.get(entry.key) === entry) this.#byKey.delete(entry.key);
+    clearTimeout(entry.idleTimer);
+    // `stop` is put off for a moment, since a member that closes may call `remove` again.
+    entry.gone ??= Promise.resolve()
+      .then(() => this.#options.stop(member, this.#closing.signal.reason))
+      .finally(() => {
+        this.#entries.delete(member);
+        entry.onGone?.();
+        this.#changed();
+      });
+    await entry.gone;
+  }
+
+  /**
+   * Says that a member died by itself, or with `atStart`, that it failed in a way that no caller can have
+   * caused. Call it before `remove`.
+   */
+  crashed(member: Member, reason: ProtoError, { atStart = false } = {}): void {
+    const entry = this.#entries.get(member);
+    if (!entry) return;
+    const { setup, startedAt, uses } = entry;
+    this.#hasFailed = true;
+    // Members that were started together fail together, which counts once against everyone.
+    if (atStart && !this.#failedStarts.hasFailedSince(setup, startedAt)) {
+      this.#failedStarts.failed(setup, reason, 0);
+      return;
+    }
+    const livedMs = atStart ? 0 : performance.now() - startedAt;
+    for (const party of new Set([...uses].map((use) => use.party)))
+      this.#crashes.failed(party, reason, livedMs);
+  }
+
+  /** As a lease's `recovered`, for a call that used `start`. */
+  recovered(call: Call): void {
+    this.#recovered(call.caller.id, "");
+  }
+
+  /** Refuses those who wait, and resolves when every member has gone. */
+  async close(): Promise<void> {
+    const message = `The connection to "${this.#options.name}" is closed.`;
+    this.#closing.abort(new ProtoError("shutdown", message));
+    await Promise.all([...this.#entries.keys()].map((member) => this.remove(member)));
+    this.#failedStarts.close();
+    this.#crashes.close();
+  }
+
+  /** The agent whose turns `converse` takes. That gives no ending: it returns, or it throws. */
+  connection(agent: {
+    description: AgentDescription;
+    converse(message: Message, context: Context): AsyncIterable<AgentEvent>;
+    check(): Promise<void>;
+  }): Connection<Agent> {
+    const pool = this;
+    const meter = new Meter();
+    let hasFailed = false;
+
+    async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
+      const { signal } = context;
+      try {
+        yield* agent.converse(message, context);
+      } catch (thrown) {
+        const error = signal.aborted
+          ? ProtoError.from(signal.reason, "cancelled")
+          : ProtoError.from(thrown);
+        hasFailed = error.code === "unavailable" || error.code === "unauthenticated";
+        if (error.code !== "cancelled") throw error;
+        return yield { type: "end", outcome: "cancelled" };
+      }
+      hasFailed = false;
+      pool.recovered(context);
+      yield { type: "end", outcome: "completed" };
+    }
+
+    return {
+      port: {
+        describe: () => ({ ...agent.description }),
+        run: (message, context) => meter.stream(run(message, context)),
+      },
+      get state() {
+        return pool.state === "idle" && hasFailed ? "failed" : pool.state;
+      },
+      stats: () => meter.stats(),
+      check: agent.check,
+      close: () => this.close(),
+    };
+  }
+
+  #lease(use: Use, leave: Release): Lease<Member> {
+    let used: Entry<Member> | undefined;
+    const open: Lease<Member>["open"] = (start) => {
+      this.#throwIfOver(use.call);
+      const hasPlace = this.#entries.size < this.#options.max;
+      used = this.#byKey.get(use.key) ?? (hasPlace ? this.#add(use, start()) : undefined);
+      if (used) {
+        used.uses.add(use);
+        if (used.owner !== use.party) used.owner = undefined;
+        return used.member;
+      }
+      // With a lease, a place is sure to come: in a full pool, some member is stopping or is idle.
+      const isAnyStopping = this.#entries.size > this.#byKey.size;
+      if (!isAnyStopping) this.#evict();
+      return this.#nextChange(use.call).then(() => open(start));
+    };
+    return {
+      open,
+      recovered: () => this.#recovered(use.party, use.setup),
+      release: () => {
+        used?.uses.delete(use);
+        leave();
+        this.#noteIfIdle(use.key);
+      },
+    };
+  }
+
+  #add({ key, party, setup }: Use, member: Member): Entry<Member> {
+    const now = performance.now();
+    const uses = new Set<Use>();
+    const entry = { member, key, setup, owner: party, uses, startedAt: now, idleSince: now };
+    this.#entries.set(member, entry);
+    this.#byKey.set(key, entry);
+    this.#hasFailed = false;
+    return entry;
+  }
+
+  /** Only a start is held back: a call may always join a member that is running. */
+  #isHeldBack({ key, party, setup }: Use): boolean {
+    if (this.#byKey.has(key)) return false;
+    return this.#failedStarts.isDelayed(setup) || this.#crashes.isDelayed(party);
+  }
+
+  #recovered(party: string, setup: string): void {
+    this.#failedStarts.recovered(setup);
+    this.#crashes.recovered(party);
+  }
+
+  #noteIfIdle(key: string): void {
+    const { idleMs, holdsState } = this.#options;
+    const entry = this.#byKey.get(key);
+    if (!entry || this.#places.isInUse(key)) return;
+    entry.idleSince = performance.now();
+    this.#changed();
+    if (idleMs === undefined) return;
+    entry.idleTimer ??= setTimeout(() => {
+      const { member } = entry;
+      if (!this.#places.isInUse(entry.key) && !holdsState?.(member)) void this.remove(member);
+    }, idleMs).unref();
+    entry.idleTimer.refresh();
+  }
+
+  /** The longest idle makes room. If state has to be lost, it is that of the party with most members. */
+  #evict(): void {
+    const all = [...this.#byKey.values()];
+    const ownersCount = ({ owner }: Entry<Member>) =>
+      owner === undefined ? 0 : all.filter((other) => other.owner === owner).length;
+    const idle = all
+      .filter(({ key }) => !this.#places.isInUse(key))
+      .sort((a, b) => a.idleSince - b.idleSince);
+    const evicted =
+      idle.find(({ member }) => !this.#options.holdsState?.(member)) ??
+      idle.sort((a, b) => ownersCount(b) - ownersCount(a))[0];
+    if (evicted) void this.remove(evicted.member);
+  }
+
+  #throwIfOver({ signal }: Call): void {
+    this.#closing.signal.throwIfAborted();
+    signal.throwIfAborted();
+  }
+
+  /** While it waits, a call is queued work. The wait ends if it is cancelled or the pool is closed. */
+  async #queued<Value>(call: Call, wait: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const begin = call.queued?.();
+    try {
+      return await wait(AbortSignal.any([call.signal, this.#closing.signal]));
+    } finally {
+      begin?.();
+    }
+  }
+
+  #nextChange(call: Call): Promise<void> {
+    return this.#queued(call, (signal) => {
+      let wake = () => {};
+      const change = new Promise<void>((resolve) => (wake = resolve));
+      this.#waiting.add(wake);
+      return abortable(change, signal).finally(() => this.#waiting.delete(wake));
+    });
+  }
+
+  #changed(): void {
+    for (const wake of this.#waiting) wake();
+  }
+}
