@@ -1,6 +1,6 @@
 // A config's public type is written out, so that it reads well and promises nothing about zod.
 // `tsc` fails here, naming the key, when such a type and its schema have drifted apart.
-import type * as acp from "../packages/acp/src/client/config.js";
+import type * as acp from "../packages/acp/src/config.js";
 import type * as autogen from "../packages/autogen/src/config.js";
 import type * as chinaEco from "../packages/china-eco/src/config.js";
 import type { StorageConfig } from "../packages/china-eco/src/storage/config.js";

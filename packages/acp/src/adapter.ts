@@ -1,12 +1,12 @@
 import type { Adapter } from "@proto/core";
 import * as z from "zod";
 import pkg from "../package.json" with { type: "json" };
-import { type AcpConfig, configSchema, versionField } from "./client/config.js";
 import { connectAcp } from "./client/connect.js";
 import { codec } from "./codec.js";
+import { type AcpConfig, configSchema, versionField } from "./config.js";
 import { detect } from "./detect.js";
-import { serveHttp } from "./server/http.js";
-import { type AcpSettings, serveDuplex } from "./server/serve.js";
+import { serveHttp } from "./server/service.js";
+import { type AcpSettings, serveDuplex } from "./server/stream.js";
 
 /** The Agent Client Protocol, for a registry or a gateway. */
 export const acp: Adapter<AcpConfig, AcpSettings> = {

@@ -22,7 +22,7 @@ import {
   sessionReference,
 } from "../wire.js";
 import { within } from "../within.js";
-import type { Session } from "./session.js";
+import type { Session } from "./session/session.js";
 
 /** Long enough for `npx` to fetch an agent first. */
 const handshakeMs = 60_000;

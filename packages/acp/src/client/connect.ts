@@ -9,12 +9,12 @@ import {
   ProtoError,
 } from "@proto/core";
 import { checkCommand, validate } from "@proto/wire";
+import { type AcpConfig, configSchema } from "../config.js";
 import { fromRpcError } from "../errors.js";
-import { type AcpConfig, configSchema } from "./config.js";
-import { Conversations } from "./conversations.js";
+import { Conversations } from "./conversations/conversations.js";
 import { Launcher } from "./launcher.js";
 import { Methods, mayLogIn } from "./methods.js";
-import { Opener } from "./opener.js";
+import { Opener } from "./session/opener.js";
 
 /** Presents an ACP agent as an `Agent`. It is started, or dialled, on first use and after it dies. */
 export function connectAcp(config: AcpConfig, given: ConnectOptions = {}): Connection<Agent> {

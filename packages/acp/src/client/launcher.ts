@@ -7,12 +7,12 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { dialWebSocket, durationMs, type Lease, ProcessPool, spawnDuplex } from "@proto/wire";
+import type { Settings } from "../config.js";
+import { type EditorPeer, editorOf, sessionPeerOf } from "../editor-peer.js";
 import { extension } from "../extension.js";
 import { objectOf } from "../native.js";
-import { type EditorPeer, editorOf, sessionPeerOf } from "../peer.js";
 import { speakV2 } from "../v2/index.js";
 import { AgentConnection } from "./agent-connection.js";
-import type { Settings } from "./config.js";
 import { providerOf } from "./services/services.js";
 import { anchor } from "./workspace/commands.js";
 import { Workspaces } from "./workspace/workspaces.js";

@@ -7,15 +7,15 @@ import {
   ProtoError,
 } from "@proto/core";
 import { validate } from "@proto/wire";
+import { type EditorPeer, editorOf } from "../editor-peer.js";
 import { objectOf } from "../native.js";
-import { type EditorPeer, editorOf } from "../peer.js";
 import { cancelledElicitation } from "../to-wire/question.js";
 import { setModeRequest, setOptionRequest } from "../wire.js";
 import type { AgentConnection, RequestOptions } from "./agent-connection.js";
-import type { Conversations } from "./conversations.js";
+import type { Conversations } from "./conversations/conversations.js";
 import type { Launcher } from "./launcher.js";
-import type { Choice } from "./modes.js";
-import type { Opener } from "./opener.js";
+import type { Choice } from "./modes/modes.js";
+import type { Opener } from "./session/opener.js";
 
 const loginMs = 5 * 60_000;
 

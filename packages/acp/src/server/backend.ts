@@ -7,8 +7,8 @@ import {
   type Warning,
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
+import type { EditorPeer } from "../editor-peer.js";
 import { kept, objectOf } from "../native.js";
-import type { EditorPeer } from "../peer.js";
 
 /** What one connection serves, and to whom. */
 export interface Served extends Serving {

@@ -10,11 +10,11 @@ import {
 } from "@proto/core";
 import { RpcError, RpcPeer, type RpcRequest, validate } from "@proto/wire";
 import pkg from "../../package.json" with { type: "json" };
+import type { EditorPeer } from "../editor-peer.js";
 import { fromRpcError, toRpcError } from "../errors.js";
 import { extension } from "../extension.js";
+import { holdOpen } from "../hold-open.js";
 import { objectOf } from "../native.js";
-import type { EditorPeer } from "../peer.js";
-import { holdOpen } from "../room.js";
 import {
   authenticateRequest,
   cancellation,
@@ -23,8 +23,8 @@ import {
   protocolVersion,
 } from "../wire.js";
 import { callBackend, type Served, unlessDown } from "./backend.js";
-import { openChannel } from "./channel.js";
 import { hasMcp } from "./editor-tools.js";
+import { openChannel } from "./peer-session.js";
 import { Sessions } from "./sessions.js";
 
 interface Initialized {

@@ -10,15 +10,15 @@ import {
   type Warning,
 } from "@proto/core";
 import { type RpcPeer, validate } from "@proto/wire";
+import type { EditorPeer, Opening, SessionPeer } from "../editor-peer.js";
 import { hasExtension } from "../extension.js";
 import { fromElicitationResponse, fromPermissionResponse } from "../from-wire/question.js";
 import { kept, objectOf } from "../native.js";
-import type { EditorPeer, Opening, SessionPeer } from "../peer.js";
 import { toElicitationRequest, toPermissionRequest } from "../to-wire/question.js";
 import { fitUpdate, toNotice, toNotification, withoutV2 } from "../to-wire/update.js";
 import { elicitationResponse, permissionResponse } from "../wire.js";
 import { within } from "../within.js";
-import { openChannel } from "./channel.js";
+import { openChannel } from "./peer-session.js";
 
 /** `cancelled` is the client's word that the whole turn is. */
 type Reply = Answer | "cancelled";

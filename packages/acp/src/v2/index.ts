@@ -1,2 +1,2 @@
-export { acceptV2 } from "./accept/accept.js";
-export { speakV2 } from "./speak/speak.js";
+export { speakV2 } from "./client/dialect.js";
+export { acceptV2 } from "./server/dialect.js";

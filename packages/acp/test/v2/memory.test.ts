@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { ToolCalls } from "../../src/v2/client/tools.js";
 import { speakV2 } from "../../src/v2/index.js";
-import { ToolCalls } from "../../src/v2/speak/tools.js";
 import { text } from "./support.js";
 
 test("a v2 agent's output can be paused", () => {

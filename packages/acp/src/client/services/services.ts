@@ -7,9 +7,9 @@ import {
   type Limits,
 } from "@proto/core";
 import { RpcError } from "@proto/wire";
+import type { Settings } from "../../config.js";
+import type { EditorPeer, SessionPeer } from "../../editor-peer.js";
 import { objectOf } from "../../native.js";
-import type { EditorPeer, SessionPeer } from "../../peer.js";
-import type { Settings } from "../config.js";
 import { isWithin } from "./confine.js";
 import { type Folder, readTextFile, writeTextFile } from "./files.js";
 import { Terminals } from "./terminals.js";

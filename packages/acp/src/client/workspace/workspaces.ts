@@ -12,8 +12,8 @@ import {
   silentLogger,
 } from "@proto/core";
 import { durationMs } from "@proto/wire";
-import { editorOf } from "../../peer.js";
-import type { Settings, WorkspaceSettings } from "../config.js";
+import type { Settings, WorkspaceSettings } from "../../config.js";
+import { editorOf } from "../../editor-peer.js";
 import { readChanges, recordBaseline } from "./changes.js";
 import { runHook } from "./commands.js";
 

@@ -10,11 +10,11 @@ import {
   type Toolset,
 } from "@proto/core";
 import { isLoopback } from "@proto/wire";
+import type { Settings } from "../../config.js";
+import { sessionPeerOf } from "../../editor-peer.js";
 import { ProvidedServer } from "../../mcp-over-acp.js";
-import { sessionPeerOf } from "../../peer.js";
 import type { AgentConnection } from "../agent-connection.js";
-import type { Settings } from "../config.js";
-import type { Session } from "../session.js";
+import type { Session } from "../session/session.js";
 import { Loopback } from "./loopback.js";
 
 /** The MCP servers of one session. */

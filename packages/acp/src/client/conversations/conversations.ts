@@ -9,13 +9,13 @@ import {
   onAbort,
   ProtoError,
 } from "@proto/core";
-import { hasExtension } from "../extension.js";
-import { sessionPeerOf } from "../peer.js";
-import { toPrompt } from "../to-wire/prompt.js";
+import { sessionPeerOf } from "../../editor-peer.js";
+import { hasExtension } from "../../extension.js";
+import { toPrompt } from "../../to-wire/prompt.js";
+import type { Launcher, Place } from "../launcher.js";
+import type { Opener, Wanted } from "../session/opener.js";
+import type { Session } from "../session/session.js";
 import { Conversation } from "./conversation.js";
-import type { Launcher, Place } from "./launcher.js";
-import type { Opener, Wanted } from "./opener.js";
-import type { Session } from "./session.js";
 
 /** Some agents keep a process for each open session. */
 const maxIdleSessions = 32;

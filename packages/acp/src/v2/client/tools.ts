@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { toV1Diffs } from "../diff.js";
 import { objectsOf, oneOf, textOf, verbatim, withoutNulls } from "../fields.js";
-import { Recent } from "../tables.js";
+import { Recent } from "../session-table.js";
 import { toV1Block } from "./messages.js";
 import { Terminal } from "./terminal.js";
 

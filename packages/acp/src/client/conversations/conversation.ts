@@ -1,7 +1,7 @@
 import { abortable, type Context, type JsonObject, stringifyJson } from "@proto/core";
 import * as z from "zod";
-import type { Choice } from "./modes.js";
-import type { Session } from "./session.js";
+import type { Choice } from "../modes/modes.js";
+import type { Session } from "../session/session.js";
 
 const storedState = z
   .object({

@@ -1,11 +1,11 @@
 import { type Json, type JsonObject, type Release, weigh } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { toRpcError } from "../../errors.js";
+import { holdOpen } from "../../hold-open.js";
 import { objectOf } from "../../native.js";
-import { holdOpen } from "../../room.js";
+import { acpCodes, type Ends, type Reply } from "../dialect.js";
 import { oneOf, textOf } from "../fields.js";
-import { Recent } from "../tables.js";
-import { acpCodes, type Ends, type Reply } from "../tap.js";
+import { Recent } from "../session-table.js";
 import { V2Updates } from "./updates.js";
 
 const maxHeldPrompts = 32;

@@ -1,11 +1,18 @@
 import type { Duplex, Json, JsonObject } from "@proto/core";
 import { RpcError, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { objectOf } from "../../native.js";
+import {
+  acpCodes,
+  type Call,
+  type Dialect,
+  type DialectOptions,
+  type Ends,
+  tap,
+} from "../dialect.js";
 import { objectsOf, textOf } from "../fields.js";
 import { toV1Initialize, toV2Initialized } from "../handshake.js";
+import { SessionTable } from "../session-table.js";
 import { toV1Server, toV1Value } from "../settings.js";
-import { SessionTable } from "../tables.js";
-import { acpCodes, type Call, type Dialect, type DialectOptions, type Ends, tap } from "../tap.js";
 import { ClientSession, toV2Error } from "./session.js";
 import { toV2Elicitation, toV2Permission } from "./updates.js";
 

@@ -11,25 +11,25 @@ import {
   type ToolActivity,
   weigh,
 } from "@proto/core";
+import type { SessionPeer } from "../../editor-peer.js";
 import {
   fromElicitationRequest,
   fromPermissionRequest,
   mergeActivity,
-} from "../from-wire/question.js";
-import { fromUpdate } from "../from-wire/update.js";
-import type { SessionPeer } from "../peer.js";
+} from "../../from-wire/question.js";
+import { fromUpdate } from "../../from-wire/update.js";
 import {
   cancelledElicitation,
   cancelledPermission,
   toElicitationResponse,
   toPermissionResponse,
-} from "../to-wire/question.js";
+} from "../../to-wire/question.js";
 import type {
   ElicitationRequest,
   PermissionRequest,
   SessionNotification,
   ToolCall,
-} from "../wire.js";
+} from "../../wire.js";
 
 /** Made once, since an abort without a reason makes a stack trace. */
 const turnOver = new ProtoError("cancelled", "The turn is over.");

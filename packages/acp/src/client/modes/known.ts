@@ -1,7 +1,7 @@
 // ACP does not say which modes and options skip permission requests. So only those that are known
 // not to are allowed, and words are used only to rule more out.
 
-import type { ConfigOption } from "../wire.js";
+import type { ConfigOption } from "../../wire.js";
 
 export type Named = { id: string; name?: string; description?: string };
 

@@ -5,15 +5,15 @@ import {
   matcher,
   ProtoError,
 } from "@proto/core";
-import { fromRpcError } from "../errors.js";
-import { hasExtension, noteSessionId } from "../extension.js";
-import { type EditorPeer, sessionPeerOf } from "../peer.js";
-import type { Settings } from "./config.js";
-import type { Place } from "./launcher.js";
-import { type Choice, Modes } from "./modes.js";
-import { Services } from "./services/services.js";
+import type { Settings } from "../../config.js";
+import { type EditorPeer, sessionPeerOf } from "../../editor-peer.js";
+import { fromRpcError } from "../../errors.js";
+import { hasExtension, noteSessionId } from "../../extension.js";
+import type { Place } from "../launcher.js";
+import { type Choice, Modes } from "../modes/modes.js";
+import { Services } from "../services/services.js";
+import { Lender } from "../tools/provider.js";
 import { Session } from "./session.js";
-import { Lender } from "./tools/lender.js";
 
 export interface Wanted {
   /** The session to continue, if the agent can. */

@@ -1,11 +1,18 @@
 import { type Duplex, isJsonObject, type JsonObject } from "@proto/core";
 import { type RpcRequest, rpcCodes } from "@proto/wire";
 import { objectOf } from "../../native.js";
+import {
+  acpCodes,
+  type Call,
+  type Dialect,
+  type DialectOptions,
+  type Ends,
+  tap,
+} from "../dialect.js";
 import { objectsOf, textOf } from "../fields.js";
 import { toV1Initialized, toV2Initialize } from "../handshake.js";
+import { SessionTable } from "../session-table.js";
 import { toV1Commands, toV2Server, toV2Value } from "../settings.js";
-import { SessionTable } from "../tables.js";
-import { acpCodes, type Call, type Dialect, type DialectOptions, type Ends, tap } from "../tap.js";
 import { toV1Permission } from "./permission.js";
 import { AgentSession } from "./session.js";
 

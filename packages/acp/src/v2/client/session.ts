@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { objectOf } from "../../native.js";
+import { acpCodes, type Ends, type Reply } from "../dialect.js";
 import { oneOf, textOf } from "../fields.js";
-import { acpCodes, type Ends, type Reply } from "../tap.js";
 import { standingFor, V1Updates } from "./updates.js";
 
 const stopReasons = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"];

@@ -17,7 +17,7 @@ import {
   shiftPath,
   watchCaller,
 } from "@proto/wire";
-import { type AcpSettings, serveDuplex } from "./serve.js";
+import { type AcpSettings, serveDuplex } from "./stream.js";
 
 export interface AcpServerOptions extends ServeOptions, HandlerOptions, AcpSettings {}
 

@@ -1,5 +1,5 @@
 import { ProtoError } from "@proto/core";
-import { within } from "../within.js";
+import { within } from "../../within.js";
 import type { Session } from "./session.js";
 
 /** How long an agent gets to end a cancelled turn. The task engine waits a second longer for us. */

@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, matcher, ProtoError } from "@proto/core";
-import { type ConfigOption, sessionSettings } from "../wire.js";
-import { isAboutModel, isAsking, type Named, saysItSkips, workingMode } from "./known-modes.js";
+import { type ConfigOption, sessionSettings } from "../../wire.js";
+import { isAboutModel, isAsking, type Named, saysItSkips, workingMode } from "./known.js";
 
 /** A session's mode, or with `configId` one of its config options. */
 export type Choice = { configId?: string; value: string | boolean };

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { objectOf } from "../../native.js";
 import { objectsOf, oneOf, textBlock, textOf } from "../fields.js";
-import { Recent } from "../tables.js";
+import { Recent } from "../session-table.js";
 
 const blockTypes = ["text", "image", "audio", "resource_link", "resource"];
 

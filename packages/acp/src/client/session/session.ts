@@ -9,22 +9,22 @@ import {
   weigh,
 } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
-import { fromPromptResponse } from "../from-wire/prompt.js";
-import { objectOf } from "../native.js";
-import type { SessionPeer } from "../peer.js";
-import { cancelledElicitation, cancelledPermission } from "../to-wire/question.js";
+import type { SessionPeer } from "../../editor-peer.js";
+import { fromPromptResponse } from "../../from-wire/prompt.js";
+import { objectOf } from "../../native.js";
+import { cancelledElicitation, cancelledPermission } from "../../to-wire/question.js";
 import {
   elicitationRequest,
   permissionRequest,
   promptResponse,
   type SessionNotification,
   sessionNotification,
-} from "../wire.js";
-import { within } from "../within.js";
-import type { AgentConnection } from "./agent-connection.js";
+} from "../../wire.js";
+import { within } from "../../within.js";
+import type { AgentConnection } from "../agent-connection.js";
+import type { Choice, Modes } from "../modes/modes.js";
+import type { Services } from "../services/services.js";
 import { cancelGraceMs, enforceCancel, lateCancelMs, reasonOf } from "./cancellation.js";
-import type { Choice, Modes } from "./modes.js";
-import type { Services } from "./services/services.js";
 import { Turn } from "./turn.js";
 
 /** A prompt of this size waits until the agent has read what it was sent before. */
