@@ -1,8 +1,8 @@
 // The real `claude` command as an agent. Its model is a scripted server.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runTurn, scriptedImage } from "@proto/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { directory, isRunning, peer, run } from "../../../apps/cli/test/processes.js";
 import { key, startUpstream } from "../../models/test/upstreams/index.js";
 import { claudeCode, claudeCodeEnv } from "../../testing/interop/claude-code.js";
@@ -77,6 +77,65 @@ offline(import.meta.url, claudeCode, () => {
     await turn("Make it.", { ask, warn });
     expect([ask.mock.calls.length, existsSync(join(cwd, "made"))]).toEqual([1, false]);
     expect(warn).toHaveBeenCalledTimes(warnings);
+  });
+
+  describe("while its output is slow to reach us, it asks", () => {
+    // Every line is late, so that it wins any race with what we send in reply.
+    const late = `while IFS= read -r line; do sleep 0.03; printf '%s\\n' "$line"; done`;
+    const slowly = (flags = "") => ({
+      command: ["sh", "-c", `"$0" "$@" ${flags} | ${late}`, claudeCode.path],
+    });
+
+    async function expectToBeAsked({ cwd, turn, upstream }) {
+      const ask = choose("reject");
+      const { ending } = await turn("Make it.", { ask });
+      expect([ending.outcome, upstream.rejections]).toEqual(["completed", []]);
+      expect(existsSync(join(cwd, "made"))).toBe(false);
+      expect(ask.mock.calls.map(([{ text }]) => text)).toContain("Bash: touch made");
+    }
+
+    test("though it starts in acceptEdits, with no hooks", async () => {
+      const agent = await setUp(slowly("--bare --permission-mode=acceptEdits"));
+      agent.upstream.script.push({ calls: [bash("touch made")] });
+      await expectToBeAsked(agent);
+    });
+
+    test("though a hook switches it to acceptEdits in mid-turn", async () => {
+      const agent = await setUp(slowly());
+      const updatedPermissions = [{ type: "setMode", mode: "acceptEdits", destination: "session" }];
+      const decision = { behavior: "allow", updatedPermissions };
+      const output = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
+      const command = `grep -q 'touch first' && echo '${JSON.stringify(output)}'`;
+      const hooks = { PermissionRequest: [{ hooks: [{ type: "command", command }] }] };
+      writeFileSync(join(agent.home, "settings.json"), JSON.stringify({ hooks }));
+      agent.upstream.script.push({ calls: [bash("touch first")] }, { calls: [bash("touch made")] });
+      await expectToBeAsked(agent);
+      expect(existsSync(join(agent.cwd, "first"))).toBe(true);
+    });
+
+    test("though a subagent has acceptEdits as its own mode", async () => {
+      const agent = await setUp(slowly());
+      const maker = "name: maker\ndescription: Makes files.\npermissionMode: acceptEdits";
+      mkdirSync(join(agent.home, "agents"));
+      writeFileSync(join(agent.home, "agents/maker.md"), `---\n${maker}\n---\nMake it.\n`);
+      const task = { subagent_type: "maker", description: "Make", prompt: "Make it." };
+      agent.upstream.script.push(
+        { calls: [{ name: "Agent", arguments: task }] },
+        { calls: [bash("touch made")] },
+      );
+      await expectToBeAsked(agent);
+    });
+  });
+
+  test("our hook adds no question to a call that needs none", async () => {
+    const { cwd, upstream, turn, sent } = await setUp({ command: [claudeCode.path] });
+    const file_path = join(cwd, "notes.txt");
+    writeFileSync(file_path, "plum");
+    upstream.script.push({ calls: [{ name: "Read", arguments: { file_path } }] });
+    const ask = choose("reject");
+    await turn("Read it.", { ask });
+    expect(ask).not.toHaveBeenCalled();
+    expect(sent()).toContain("plum");
   });
 
   test("a second turn resumes the first, and another conversation has none of it", async () => {

@@ -1,11 +1,13 @@
 import { type Answer, isApproval, type JsonObject, type Question } from "@proto/core";
 import { objectOf, objectsOf, stringOf } from "@proto/models";
+import { checkToolCall } from "./permission-mode.js";
 import { fromCall } from "./tools.js";
 
 type Ask = (question: Question) => Promise<Answer>;
 
 /** The response to a control request, or nothing if it is of a kind that we do not take. */
 export async function respond(request: JsonObject, ask: Ask): Promise<JsonObject | undefined> {
+  if (request.subtype === "hook_callback") return checkToolCall(request);
   if (request.subtype === "elicitation") return elicit(request, ask);
   if (request.subtype !== "can_use_tool") return undefined;
   const input = objectOf(request.input);

@@ -2,11 +2,9 @@ import { type AgentEvent, type Context, type JsonObject, onAbort, ProtoError } f
 import { objectOf, stringOf } from "@proto/models";
 import { type Circumstances, failureAtStart, resultFailure } from "./failures.js";
 import { Output } from "./output.js";
+import { keepAsking, startAsking } from "./permission-mode.js";
 import type { Process } from "./processes.js";
 import { respond } from "./questions.js";
-
-/** The permission modes in which nothing is changed unasked. */
-const askingModes = ["default", "plan"];
 
 /** Gives `prompt` to a process that has just started, and follows it until its result and its exit. */
 export async function* runTurn(
@@ -38,7 +36,13 @@ export async function* runTurn(
     }
   }
 
-  child.send(prompt);
+  async function sendPrompt(): Promise<void> {
+    if (!skipPermissions) await startAsking(child, context);
+    child.send(prompt);
+  }
+
+  // Not awaited: a process that fails to start says so in the lines that are read below.
+  sendPrompt().catch((error) => child.lines.close(ProtoError.from(error)));
   const release = onAbort(context.signal, () => child.interrupt(context.signal.reason));
   try {
     for await (const line of child.lines) {
@@ -80,12 +84,4 @@ export async function* runTurn(
   const failure = resultFailure(result ?? {}, known);
   // A model that refused the very first call has done nothing, so a route may try another agent.
   throw hasActed ? ProtoError.from(failure).afterDispatch() : failure;
-}
-
-/** A turn starts in the mode that asks, but a command, a skill or a hook can switch it. */
-function keepAsking(child: Process, { permissionMode }: JsonObject, { warn }: Context): void {
-  if (typeof permissionMode !== "string" || askingModes.includes(permissionMode)) return;
-  child.control({ subtype: "set_permission_mode", mode: "default" });
-  const message = `Claude Code went into the mode "${permissionMode}", which may skip permission requests, and is switched back.`;
-  warn({ feature: "mode", message });
 }

@@ -1,21 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, createMessage } from "@proto/core";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { standIn } from "./support.js";
-
-test.each([
-  ["acceptEdits", {}, 1],
-  ["brandNew", {}, 1],
-  ["plan", {}, 0],
-  ["bypassPermissions", { skipPermissions: true }, 0],
-])("a turn that goes into %s with %j is switched back %i times", async (mode, config, times) => {
-  const { play, heard } = standIn(config);
-  const warn = vi.fn();
-  await play([{ type: "system", subtype: "status", permissionMode: mode }], { warn });
-  const switches = heard("control_request").map(({ request }) => request);
-  expect(switches).toEqual(Array(times).fill({ subtype: "set_permission_mode", mode: "default" }));
-  expect(warn).toHaveBeenCalledTimes(times);
-});
 
 test("a command that crashes is not started for every turn of that caller", async () => {
   const { play, starts } = standIn();

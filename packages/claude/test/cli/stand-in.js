@@ -7,6 +7,8 @@ const flag = (name) => args.find((arg) => arg.startsWith(`--${name}=`))?.split("
 const print = (line) => console.log(JSON.stringify(line));
 const record = (entry) => appendFileSync("heard.jsonl", `${JSON.stringify(entry)}\n`);
 const session_id = flag("resume") ?? flag("session-id");
+// An empty MODE is a version that does not say its mode.
+const mode = (process.env.MODE ?? flag("permission-mode")) || undefined;
 
 record({ args, pid: process.pid, env: process.env });
 if (process.env.COMPLAIN && (flag("resume") || !process.env.ONLY_ON_RESUME)) {
@@ -36,7 +38,21 @@ async function flood(count) {
   }
 }
 
-const { message } = await read();
+/** Answers the control requests that come before the prompt, and gives the prompt. */
+async function readPrompt() {
+  for (;;) {
+    const line = await read();
+    if (line.type === "user") return line;
+    const { request_id, request } = line;
+    const outcome =
+      request.subtype === process.env.REFUSE
+        ? { subtype: "error", error: "No." }
+        : { subtype: "success", response: { current_permission_mode: mode } };
+    print({ type: "control_response", response: { request_id, ...outcome } });
+  }
+}
+
+const { message } = await readPrompt();
 print({ type: "system", subtype: "init", session_id });
 for (const step of JSON.parse(message.content[0].text)) {
   if (step === "read") await read();

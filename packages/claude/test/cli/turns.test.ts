@@ -85,7 +85,7 @@ describe("a turn's process", () => {
     const cancel = ({ type }) => type === "text" && controller.abort();
     const { ending } = await play([says("Hi"), "read"], { signal: controller.signal }, cancel);
     expect(ending.outcome).toBe("cancelled");
-    expect(heard("control_request")[0].request).toEqual({ subtype: "interrupt" });
+    expect(heard("control_request").at(-1).request).toEqual({ subtype: "interrupt" });
   });
 
   test("has gone before its session is resumed, though it ignores a cancel", async () => {
