@@ -38,8 +38,8 @@ export function toRpcError(thrown: unknown, data?: JsonObject): RpcError {
 }
 
 /** A call's failure. Unless the peer says otherwise, it may have acted before it failed. */
-export function fromRpcError(thrown: unknown): ProtoError {
-  if (!(thrown instanceof RpcError)) return ProtoError.from(thrown);
+export function fromRpcError(thrown: RpcError | ProtoError): ProtoError {
+  if (!(thrown instanceof RpcError)) return thrown.afterDispatch();
   const data = isJsonObject(thrown.data) ? thrown.data : {};
   const given = isErrorCode(data.code) ? data.code : standardCodes[thrown.code];
   // The peer's shutdown is not ours.
@@ -53,6 +53,12 @@ const standardCodes: Record<number, ErrorCode> = {
   [rpcCodes.methodNotFound]: "unsupported",
   [rpcCodes.invalidParams]: "invalid_request",
 };
+
+/** A notification that a peer does not know, or will not pass on, must fail no request. */
+export function mayBeAboutRequest(error: RpcError): boolean {
+  const { code } = fromRpcError(error);
+  return code !== "unsupported" && code !== "conflict";
+}
 
 export function isUnknownMethod(thrown: unknown): boolean {
   const error = thrown instanceof ProtoError ? thrown.cause : thrown;

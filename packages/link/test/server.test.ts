@@ -2,7 +2,7 @@ import { createContext, textOf } from "@proto/core";
 import { connectIpcAgent, connectIpcToolset, dialIpc, encodeFrame } from "@proto/ipc";
 import { runTurn } from "@proto/testing";
 import { expect, test, vi } from "vitest";
-import { authenticate, closing, rawPeer, serve } from "./support.js";
+import { authenticate, closing, rawPeer, rpc, serve } from "./support.js";
 
 test.each(["airy_sys_", "agentrt_sys_"])("a plain peer runs agents with %s", async (prefix) => {
   const { path, script } = await serve();
@@ -145,4 +145,31 @@ test("resources and prompts cross", async () => {
     { uri: "note:a", text: "A" },
   ]);
   expect(textOf([(await port.getPrompt({ name: "p" }, context)).messages[0].part])).toBe("p");
+});
+
+test("a cancel stops only its own source's request, though another has the same id", async () => {
+  const signals = {};
+  const hold = ({ name }, { signal }) => {
+    signals[name] = signal;
+    return new Promise(() => {});
+  };
+  const peer = await rawPeer({ path: (await serve({ methods: { hold } })).path });
+  const send = (source, fields) =>
+    peer.socket.write(encodeFrame({ type: 1, source, payload: rpc(fields) }));
+  for (const name of ["a", "b", "c"]) send(name, { id: 7, method: "hold", params: { name } });
+  send("b", { method: "proto.cancel", params: { requestId: 7 } });
+  await peer.call("ping");
+  expect(signals).toMatchObject({
+    a: { aborted: false },
+    b: { aborted: true },
+    c: { aborted: false },
+  });
+});
+
+test("a request past the server's limit fails as too large", async () => {
+  const limits = { messageBytes: 1000, jsonDepth: 9, bufferBytes: 9000 };
+  const peer = closing(await dialIpc({ path: (await serve({ limits })).path }));
+  await expect(peer.request("ping", { text: "x".repeat(1000) })).rejects.toMatchObject({
+    code: "too_large",
+  });
 });

@@ -3,7 +3,7 @@ export { Backlog, type BacklogOwner } from "./backlog.js";
 export { drained, unreadOutput } from "./backpressure.js";
 export { spawnDuplex } from "./child.js";
 export { type Command, checkCommand, commandFields, resolveCommand, urlFields } from "./command.js";
-export { durationField, durationMs } from "./duration.js";
+export { durationField, durationMs, reconnectFields, reconnectPolicy } from "./duration.js";
 export { holdRequest } from "./hold-request.js";
 export { Holding } from "./holding.js";
 export { readHostPort } from "./host-port.js";
@@ -11,14 +11,26 @@ export { type HttpCall, HttpClient } from "./http/client.js";
 export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http/handler.js";
 export { isLoopback } from "./http/origin.js";
 export type { HttpReply } from "./http/reply.js";
+export {
+  type ReplyDetails,
+  readRetryAfter,
+  replyError,
+  retryAfterOf,
+  statusError,
+} from "./http/reply-error.js";
 export { mediaType, readTrace, shiftPath } from "./http/request.js";
+export { type RouteMatch, RouteTable } from "./http/route-table.js";
+export {
+  createHttpService,
+  type Route,
+  type RouteCall,
+  type ServiceParts,
+} from "./http/service.js";
 export {
   errorResponse,
   httpStatus,
   jsonResponse,
-  readRetryAfter,
   retryAfter,
-  statusError,
 } from "./http/status.js";
 export { WebSocketUpgradesOnly } from "./http/upgrade.js";
 export {

@@ -97,7 +97,7 @@ export async function* follow(
           const notice = operatorNotice(taskId, event.question);
           yield { type: "status", message: createMessage(notice, { direction: "notification" }) };
         } else if (event.type !== "message") yield event;
-        yield { type: "handle", handle: { taskId, after }, isMark: event.type !== "answer" };
+        yield { type: "handle", handle: { taskId, after }, isProgress: event.type !== "answer" };
       }
     }
   } catch (error) {

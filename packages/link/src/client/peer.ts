@@ -61,7 +61,7 @@ export async function dialPeer(
   const { methods = {}, logger } = options;
   let isJoined = false;
   const remote = new Remote(framing, config, options, {
-    request({ method, params = {} }, { packet: { source }, signal }) {
+    request({ method, params = {} }, { header: { source }, signal }) {
       const handler = Object.hasOwn(methods, method) ? methods[method] : undefined;
       if (!handler) throw RpcError.methodNotFound(method);
       return handler(params, { source, signal });

@@ -11,9 +11,9 @@ import {
   renderPart,
   stringifyJson,
 } from "@proto/core";
+import { noReply } from "@proto/wire";
 import { isUnknownMethod } from "../errors.js";
 import { prefixes } from "../families.js";
-import { noReply } from "../link.js";
 import type { Remote } from "./remote.js";
 
 /** How long a wait is put off that was answered with a task that is still running. */

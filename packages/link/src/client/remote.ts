@@ -15,14 +15,12 @@ import type { ZodType } from "zod";
 import { type Address, addressOf, dial } from "../address.js";
 import { isErrorCode } from "../errors.js";
 import type { Framing } from "../framing.js";
-import { Link, type LinkOptions, type RequestOptions } from "../link.js";
+import { Link, type LinkHandlers, type SendOptions } from "../link.js";
 import { isName } from "../names.js";
 import { keepUnknown } from "../unknown.js";
 import type { RemoteConfig } from "./config.js";
 
 const maxDelayMs = 60_000;
-
-export type Handlers = Pick<LinkOptions, "request" | "notification" | "text" | "closed">;
 
 /** A connection, and what its greeting told. */
 export interface Opened {
@@ -46,7 +44,7 @@ export class Remote {
   state: ConnectionState = "idle";
   readonly #address: Address;
   readonly #options: ConnectOptions;
-  readonly #handlers: Handlers;
+  readonly #handlers: LinkHandlers;
   readonly #links = new Set<Link>();
   readonly #closed = new AbortController();
   #shared?: Promise<Opened>;
@@ -55,7 +53,7 @@ export class Remote {
     framing: Framing,
     config: RemoteConfig,
     options: ConnectOptions,
-    handlers: Handlers = {},
+    handlers: LinkHandlers = {},
   ) {
     this.framing = framing;
     this.config = config;
@@ -88,7 +86,7 @@ export class Remote {
   }
 
   /** A new connection. It greets if it is told to, or has a key to show. */
-  async open(handlers: Handlers, greets: boolean): Promise<Opened> {
+  async open(handlers: LinkHandlers, greets: boolean): Promise<Opened> {
     const { framing, source: name } = this;
     const { limits, logger } = this.#options;
     this.#closed.signal.throwIfAborted();
@@ -144,7 +142,7 @@ export class Remote {
     method: string,
     params: JsonObject,
     result: ZodType<Result>,
-    options: RequestOptions,
+    options: SendOptions,
   ): Promise<Result> {
     const reply: Json = await link.request(
       method,

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, type JsonObject, ProtoError, type ToolsetChange } from "@proto/core";
-import { durationMs, validate } from "@proto/wire";
-import { noReply } from "../link.js";
+import { durationMs, noReply, validate } from "@proto/wire";
 import * as schemas from "../schemas.js";
 import { keepUnknown } from "../unknown.js";
 import type { Remote } from "./remote.js";
@@ -11,55 +10,44 @@ type Subject = { uri?: string };
 
 const maxDelayMs = 60_000;
 
-/** A toolset's watches. Each is a request that stays open, and is made again whenever it ends. */
-export class Watches {
-  /** What hears each open request's notifications, by its id. */
-  readonly #open = new Map<unknown, (method: string, params: JsonObject) => void>();
-
-  hear(method: string, params: JsonObject): void {
-    this.#open.get(params.requestId)?.(method, params);
+/**
+ * Watches a toolset, by a request that stays open and is made again whenever it ends. Resolves once
+ * the server is listening. One that has no such method is taken never to change.
+ */
+export async function watch(
+  remote: Remote,
+  subject: Subject,
+  listener: Listener,
+  { signal }: Context,
+) {
+  const begin = () => subscribe(remote, subject, listener, signal);
+  try {
+    const { ended } = await begin();
+    void keepUp(remote, ended, begin, () => missed(subject).forEach(listener), signal);
+  } catch (error) {
+    if (ProtoError.from(error).code !== "unsupported") throw error;
   }
+}
 
-  /** The connection has closed, and the next will use the same ids. */
-  forget(): void {
-    this.#open.clear();
-  }
-
-  /** Resolves once the server is listening. One that has no such method is taken never to change. */
-  async start(remote: Remote, subject: Subject, listener: Listener, { signal }: Context) {
-    const begin = () => this.#begin(remote, subject, listener, signal);
-    try {
-      const { ended } = await begin();
-      void keepUp(remote, ended, begin, () => missed(subject).forEach(listener), signal);
-    } catch (error) {
-      if (ProtoError.from(error).code !== "unsupported") throw error;
-    }
-  }
-
-  async #begin(remote: Remote, { uri }: Subject, listener: Listener, given: AbortSignal) {
-    const { link } = await remote.shared(given);
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(noReply(remote.timeoutMs)), remote.timeoutMs);
-    const signal = AbortSignal.any([given, late.signal]);
-    return new Promise<{ ended: Promise<unknown> }>((resolve, reject) => {
-      let id: number | undefined;
-      const hear = (method: string, { change }: JsonObject) => {
-        if (method === "proto.watching") resolve({ ended });
-        if (method !== "proto.change") return;
-        const parsed = validate(schemas.change, change, "change");
-        listener(keepUnknown(parsed, change, remote.framing.protocol));
-      };
-      const onId = (given: number) => {
-        id = given;
-        this.#open.set(id, hear);
-      };
-      const params = { backend: remote.config.target, uri };
-      const ended: Promise<unknown> = link
-        .request("proto.toolset.watch", params, { target: remote.target, signal, onId })
-        .then(() => resolve({ ended }), reject)
-        .finally(() => link.socket.closed || this.#open.delete(id));
-    }).finally(() => clearTimeout(timer));
-  }
+/** Resolves when the server is listening, with a promise of when it no longer is. */
+async function subscribe(remote: Remote, { uri }: Subject, listener: Listener, given: AbortSignal) {
+  const { link } = await remote.shared(given);
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(noReply(remote.timeoutMs)), remote.timeoutMs);
+  const signal = AbortSignal.any([given, late.signal]);
+  return new Promise<{ ended: Promise<unknown> }>((resolve, reject) => {
+    const notification = (method: string, { change }: JsonObject = {}) => {
+      if (method === "proto.watching") resolve({ ended });
+      if (method !== "proto.change") return;
+      const parsed = validate(schemas.change, change, "change");
+      listener(keepUnknown(parsed, change, remote.framing.protocol));
+    };
+    const params = { backend: remote.config.target, uri };
+    const options = { target: remote.target, signal, related: { notification } };
+    const ended: Promise<unknown> = link
+      .request("proto.toolset.watch", params, options)
+      .then(() => resolve({ ended }), reject);
+  }).finally(() => clearTimeout(timer));
 }
 
 /** Watches again each time that a watch ends, and then reports that anything may have changed. */

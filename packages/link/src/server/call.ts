@@ -8,8 +8,7 @@ import {
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
 import type { Framing } from "../framing.js";
-import type { Incoming } from "../incoming.js";
-import type { Link } from "../link.js";
+import type { Incoming, Link } from "../link.js";
 
 /** What all the connections of one server share. */
 export interface Site extends Serving {
@@ -57,5 +56,5 @@ export function backendFor(site: Site, caller: Caller, target: string, named?: s
 }
 
 export function backendOf({ site, caller, incoming }: Call, named?: string): Backend {
-  return backendFor(site, caller, incoming.packet.target, named);
+  return backendFor(site, caller, incoming.header.target, named);
 }

@@ -123,7 +123,7 @@ export function familyMethod(name: string): Method | undefined {
 
 async function start(params: z.infer<typeof turn>, call: Call): Promise<string> {
   const agent = asAgent(backendOf(call, params.agent_id));
-  const source = call.incoming.packet.source || undefined;
+  const source = call.incoming.header.source || undefined;
   const message = createMessage(inputParts(params.input), { source, target: agent.name });
   const request = { agent, message, caller: call.caller, conversationId: params.session_id };
   return (await call.site.tasks.start({ ...request, attended: false })).id;

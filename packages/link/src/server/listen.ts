@@ -3,7 +3,7 @@ import { type AddressInfo, createServer, type Server } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { anonymous, type Listener, ProtoError, type ServeOptions, Shares } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
-import { isLoopback, listenPrivately } from "@proto/wire";
+import { isLoopback, listenPrivately, maxOpenRequests } from "@proto/wire";
 import {
   type Address,
   describeAddress,
@@ -13,7 +13,6 @@ import {
   tcpOptions,
 } from "../address.js";
 import type { Framing } from "../framing.js";
-import { maxOpenRequests } from "../link.js";
 import { extrasOf, type Features } from "./features.js";
 import { Session } from "./session.js";
 

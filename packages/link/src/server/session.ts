@@ -2,8 +2,7 @@ import type { Socket } from "node:net";
 import { anonymous, type Caller, type HttpRequest, type Json, ProtoError } from "@proto/core";
 import { decodeRpc, RpcError, type RpcRequest, watchCaller } from "@proto/wire";
 import type { Packet } from "../framing.js";
-import type { Incoming } from "../incoming.js";
-import { isMeantAsRpc, Link, type LinkOptions } from "../link.js";
+import { type Incoming, isMeantAsRpc, Link, type LinkOptions } from "../link.js";
 import { agentMethods } from "./agent-methods.js";
 import { isServerName, type Method, type Site } from "./call.js";
 import { familyMethod } from "./family-methods.js";
@@ -157,7 +156,7 @@ export class Session {
   #route(packet: Packet, member: Member): boolean {
     if (this.#extras.switchboard?.deliver(packet, member)) return true;
     if (packet.kind === "heartbeat" && !packet.isReply)
-      this.link.socket.send("heartbeat", "", this.link.back(packet));
+      this.link.socket.send("heartbeat", "", this.link.replyTo(packet));
     return false;
   }
 
@@ -170,7 +169,7 @@ export class Session {
     const table = Object.hasOwn(methods, method) ? methods : agentMethods;
     const handler = Object.hasOwn(table, method) ? table[method] : familyMethod(method);
     if (handler) return handler(params, { site, caller, link: this.link, incoming });
-    const { target } = incoming.packet;
+    const { target } = incoming.header;
     const isHere =
       isServerName(site, target) || site.backends.list(caller).some(({ name }) => name === target);
     if (!isHere) throw new ProtoError("not_found", `Nothing here has the name "${target}".`);

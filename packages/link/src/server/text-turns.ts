@@ -63,7 +63,7 @@ export class TextTurns {
     }
     this.done = this.done
       .then(turn)
-      .then((reply) => this.#link.socket.send("response", reply, this.#link.back(packet)))
+      .then((reply) => this.#link.socket.send("response", reply, this.#link.replyTo(packet)))
       .catch((error) => this.refuse(packet, error))
       .finally(() => {
         this.#waiting--;
@@ -72,12 +72,7 @@ export class TextTurns {
   }
 
   refuse(packet: Packet, thrown: unknown): void {
-    const { socket } = this.#link;
-    try {
-      socket.send("error", ProtoError.from(thrown).message.slice(0, 8192), this.#link.back(packet));
-    } catch (error) {
-      socket.close(ProtoError.from(error));
-    }
+    this.#link.sendError(ProtoError.from(thrown).message.slice(0, 8192), packet);
   }
 
   close(): void {

@@ -50,7 +50,7 @@ const watch: Method = async (params, call) => {
     link.notify(
       method,
       { requestId: incoming.id, ...fields },
-      { target: clipName(incoming.packet.source) },
+      { target: clipName(incoming.header.source) },
     );
   const report = (change: ToolsetChange) =>
     tell("proto.change", { change: toWire(schemas.change, change, site.framing.protocol) });
@@ -109,7 +109,7 @@ export const toolsetMethods: Record<string, Method> = {
 
 function contextOf(params: JsonObject, { site, caller, link, incoming }: Call): Context {
   const { id: requestId, signal } = incoming;
-  const target = clipName(incoming.packet.source);
+  const target = clipName(incoming.header.source);
   const canAsk = params.canAsk === true;
   return {
     caller,

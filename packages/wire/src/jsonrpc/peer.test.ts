@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { awkwardText, chunking, cut, damage, seeded, spoil } from "../../test/bytes.js";
 import { lineDuplex } from "../line-duplex.js";
+import { maxOpenRequests } from "./endpoint.js";
 import { RpcError } from "./errors.js";
 import { RpcPeer } from "./peer.js";
 
@@ -70,6 +71,22 @@ test("an id that is still open is refused, and its text twin is another id", asy
     { id: 1, error: { code: -32600 } },
     { id: "1", result: "ok" },
   ]);
+});
+
+test("a request past the cap on open ones is refused with a retry time, until one ends", async () => {
+  const toError = vi.fn(RpcError.from);
+  const { input, sent } = alone({
+    request: (request, signal) => (request.method === "slow" ? hang(request, signal) : "ok"),
+    cancellation: { method: "cancel", replies: false },
+    toError,
+  });
+  for (let id = 0; id < maxOpenRequests; id++) input.write(line({ id, method: "slow" }));
+  input.write(line({ id: "over", method: "m" }));
+  input.write(line({ method: "cancel", params: { requestId: 0 } }));
+  expect(await sent()).toMatchObject([{ id: "over", error: { data: { retryAfterMs: 1000 } } }]);
+  expect(toError.mock.calls).toMatchObject([[{ code: "rate_limited", dispatched: false }]]);
+  input.write(line({ id: "again", method: "m" }));
+  expect((await sent()).at(-1)).toMatchObject({ id: "again", result: "ok" });
 });
 
 test.each([true, false])("a cancel reaches its own request (replied to: %s)", async (replies) => {
