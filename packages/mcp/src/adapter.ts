@@ -2,12 +2,13 @@ import type { Adapter } from "@proto/core";
 import { durationField, durationMs } from "@proto/wire";
 import * as z from "zod";
 import pkg from "../package.json" with { type: "json" };
+import { cli } from "./cli-hooks.js";
 import { connectMcp } from "./client/connect.js";
 import { codec } from "./codec.js";
 import { configSchema, type McpConfig } from "./config.js";
 import { detect } from "./detect.js";
-import { serveHttp } from "./server/http.js";
 import type { McpSettings } from "./server/methods.js";
+import { serveHttp } from "./server/service.js";
 import { serveMcp } from "./server/stream.js";
 
 const duration = durationField.transform(durationMs);
@@ -36,6 +37,7 @@ export const mcp: Adapter<McpConfig, McpSettings> = {
   config: configSchema,
   connect: { toolset: connectMcp },
   serve: { config: serveSchema, http: serveHttp, stream: serveMcp },
+  cli,
   codec,
   detect,
 };

@@ -8,22 +8,22 @@ export interface ParamHeader {
   path: string[];
 }
 
-const mark = "x-mcp-header";
+const annotation = "x-mcp-header";
 const token = /^[\w!#$%&'*+.^`|~-]+$/;
 const primitives: readonly unknown[] = ["string", "integer", "boolean"];
-/** Their values are data and not schemas, so a mark in them is none. */
+/** Their values are data and not schemas, so an annotation in them is none. */
 const dataKeywords = new Set(["const", "default", "enum", "examples"]);
 
-/** Throws, saying why, if a mark breaks the rules. */
+/** Throws, saying why, if an annotation breaks the rules. */
 export function readParamHeaders(inputSchema: JsonObject): ParamHeader[] {
   const found = new Map<string, ParamHeader>();
   /** `path` is there for as long as the way has led through `properties` alone. */
   const visit = (schema: Json | undefined, path: string[] | undefined): void => {
     if (Array.isArray(schema)) for (const item of schema) visit(item, undefined);
     if (!isJsonObject(schema)) return;
-    const value = schema[mark];
+    const value = schema[annotation];
     if (value !== undefined) {
-      const refuse = (why: string) => new ProtoError("backend_failed", `Its ${mark} ${why}.`);
+      const refuse = (why: string) => new ProtoError("backend_failed", `Its ${annotation} ${why}.`);
       if (typeof value !== "string" || !token.test(value)) throw refuse("is no header's name");
       if (!path?.length) throw refuse("is not on a property of its arguments");
       const types = [schema.type].flat().filter((type) => type !== "null");

@@ -1,14 +1,25 @@
 import {
+  type Completion,
+  type CompletionRequest,
   isJsonObject,
   type Json,
   type JsonObject,
+  type Prompt,
+  type PromptResult,
+  type Resource,
+  type ResourceTemplate,
   type Tool,
   type ToolCall,
   type ToolResult,
+  type ToolsetChange,
   type ToolsetDescription,
 } from "@proto/core";
 import { type Target, toBlock } from "./content.js";
+import type { ReadResult } from "./from-wire.js";
 import { implementation, modern } from "./wire.js";
+
+/** MCP allows no more in one completion. */
+const maxValues = 100;
 
 export function toWireTool(tool: Tool, target: Target): JsonObject {
   const { name, title, description, inputSchema, outputSchema, native } = tool;
@@ -46,6 +57,67 @@ export function toWireResult(result: ToolResult, target: Target): JsonObject {
 export function toWireServer(server: ToolsetDescription): JsonObject {
   const { name, title, description, version = implementation.version, native } = server;
   return { name, title, description, version, ...native?.mcp, capabilities: undefined };
+}
+
+export function toWireResource({
+  mediaType,
+  native,
+  ...fields
+}: Resource | ResourceTemplate): JsonObject {
+  return { ...fields, mimeType: mediaType, ...native?.mcp };
+}
+
+export function toWireRead({ contents, native }: ReadResult): JsonObject {
+  return {
+    contents: contents.map(({ uri, mediaType, text, bytes, native }) => ({
+      uri,
+      mimeType: mediaType,
+      text: text ?? (bytes === undefined ? "" : undefined),
+      blob: bytes,
+      ...native?.mcp,
+    })),
+    ...native?.mcp,
+  };
+}
+
+export function toWirePrompt({ native, arguments: args, ...fields }: Prompt): JsonObject {
+  return {
+    ...fields,
+    arguments: args?.map(({ native, ...argument }) => ({ ...argument, ...native?.mcp })),
+    ...native?.mcp,
+  };
+}
+
+export function toWirePromptResult(result: PromptResult, target: Target): JsonObject {
+  const messages = result.messages.map(({ role, part, native }) => ({
+    role,
+    content: toBlock(part, target),
+    ...native?.mcp,
+  }));
+  return { description: result.description, messages, ...result.native?.mcp };
+}
+
+export function toWireCompletionRequest(request: CompletionRequest): JsonObject {
+  const { subject, argument, known, native } = request;
+  const ref =
+    subject.type === "prompt"
+      ? { type: "ref/prompt", name: subject.name }
+      : { type: "ref/resource", uri: subject.uriTemplate };
+  return { ref, argument, context: known && { arguments: known }, ...native?.mcp };
+}
+
+export function toWireCompletion({ values, total, hasMore, native }: Completion): JsonObject {
+  const completion =
+    values.length > maxValues
+      ? { values: values.slice(0, maxValues), total: total ?? values.length, hasMore: true }
+      : { values, total, hasMore };
+  return { completion, ...native?.mcp };
+}
+
+export function toWireChange(change: ToolsetChange): [method: string, params?: JsonObject] {
+  if (change.type === "list")
+    return [`notifications/${change.list}/list_changed`, change.native?.mcp];
+  return ["notifications/resources/updated", { uri: change.uri, ...change.native?.mcp }];
 }
 
 /** The schema of what `toWireResult` sends. */

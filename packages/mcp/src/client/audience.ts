@@ -1,6 +1,6 @@
 import type { Context, PeerSession } from "@proto/core";
-import { mcpPeer } from "./answer.js";
-import { type Party, partyOf } from "./party.js";
+import { mcpPeer } from "./connection/answer.js";
+import { type Party, partyOf } from "./requester.js";
 
 /**
  * Who has set anything going on one link. A call's work may go on after its result, or after a

@@ -14,20 +14,19 @@ import {
 import { durationMs } from "@proto/wire";
 import type { Settings } from "../config.js";
 import { hasCode } from "../errors.js";
-import { fromWirePrompt } from "../prompts.js";
-import { fromWireResource, fromWireTemplate } from "../resources.js";
+import { fromWirePrompt, fromWireResource, fromWireTemplate } from "../from-wire.js";
 import { at, interactiveMethods } from "../wire.js";
-import { mcpPeer } from "./answer.js";
-import type { Dialer } from "./dial.js";
-import { Habits } from "./habits.js";
-import { wasTurnedAway } from "./http.js";
-import { Lanes } from "./lanes.js";
-import type { Link } from "./link.js";
-import { Links } from "./links.js";
-import type { List } from "./lists.js";
-import { type Look, Looks } from "./looks.js";
+import { mcpPeer } from "./connection/answer.js";
+import type { Link } from "./connection/connection.js";
+import type { List } from "./connection/pages.js";
+import { canBeAsked, type Seat, Seating } from "./isolation.js";
+import { type Look, Looks } from "./lists/reader.js";
+import { Links } from "./pool.js";
 import type { Ride } from "./ride.js";
-import { canBeAsked, type Seat, Seating } from "./seats.js";
+import { Lanes } from "./scheduler.js";
+import { Habits } from "./tool-history.js";
+import type { Dialer } from "./transport/dial.js";
+import { wasTurnedAway } from "./transport/http.js";
 
 function listing<Item>(list: Look<Item[]>["list"], which: List<Item>): Look<Item[]> {
   return { method: which.method, list, read: (link, context) => link.list(which, context) };

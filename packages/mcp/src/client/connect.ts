@@ -11,14 +11,17 @@ import {
 import { rpcCodes, validate } from "@proto/wire";
 import { configSchema, type McpConfig, type Settings, settingsSchema } from "../config.js";
 import { hasCode } from "../errors.js";
-import { fromWireResult } from "../from-wire.js";
+import {
+  fromWireCompletion,
+  fromWirePromptResult,
+  fromWireRead,
+  fromWireResult,
+} from "../from-wire.js";
 import { withoutCallEnvelope } from "../native.js";
-import { fromWireCompletion, fromWirePromptResult, toWireCompletionRequest } from "../prompts.js";
-import { fromWireRead } from "../resources.js";
-import { toWireCall } from "../to-wire.js";
-import { mcpPeer } from "./answer.js";
+import { toWireCall, toWireCompletionRequest } from "../to-wire.js";
 import { looks, McpBackend } from "./backend.js";
-import { createDialer } from "./dial.js";
+import { mcpPeer } from "./connection/answer.js";
+import { createDialer } from "./transport/dial.js";
 
 /** An MCP server as a toolset. It connects on first use, and again after the server has gone. */
 export function connectMcp(config: McpConfig, options: ConnectOptions = {}): Connection<Toolset> {

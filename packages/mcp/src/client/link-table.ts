@@ -1,6 +1,6 @@
 import { FairTable } from "@proto/core";
-import type { Link } from "./link.js";
-import type { Seat } from "./seats.js";
+import type { Link } from "./connection/connection.js";
+import type { Seat } from "./isolation.js";
 
 const capacity = 256;
 /**

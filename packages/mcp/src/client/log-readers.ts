@@ -1,7 +1,7 @@
 import { type Context, FairTable, type PeerSession } from "@proto/core";
-import { mcpPeer } from "./answer.js";
-import { digestOf } from "./declared.js";
-import { partyOf } from "./party.js";
+import { digestOf } from "./capabilities.js";
+import { mcpPeer } from "./connection/answer.js";
+import { partyOf } from "./requester.js";
 
 /** Who has asked for log lines. It is remembered, so that a call without a level finds the same child. */
 export class LogReaders {

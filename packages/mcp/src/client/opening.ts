@@ -1,10 +1,10 @@
 import { type JsonObject, ProtoError } from "@proto/core";
 import { RpcError } from "@proto/wire";
 import { hasCode, withoutEffect } from "../errors.js";
-import type { Route } from "./dial.js";
-import { type Agreement, initialize, negotiate } from "./handshake.js";
-import { wasTurnedAway } from "./http.js";
-import type { Inbound, OpenTransport, Transport } from "./transport.js";
+import { type Agreement, initialize, negotiate } from "./connection/handshake.js";
+import type { Route } from "./transport/dial.js";
+import { wasTurnedAway } from "./transport/http.js";
+import type { Inbound, OpenTransport, Transport } from "./transport/transport.js";
 
 /** Long enough for `npx` to download a server. */
 const handshakeMs = 60_000;

@@ -1,4 +1,4 @@
-import type { Subject } from "./habits.js";
+import type { Subject } from "./tool-history.js";
 
 /** A client without a session does not say that it has walked away from a question. */
 const unansweredMs = 30_000;

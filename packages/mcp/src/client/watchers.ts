@@ -1,7 +1,7 @@
 import type { ToolsetChange } from "@proto/core";
 import { lists } from "../wire.js";
-import type { Seat } from "./seats.js";
-import type { Watcher } from "./subscriptions.js";
+import type { Watcher } from "./connection/subscriptions.js";
+import type { Seat } from "./isolation.js";
 
 export interface SeatedWatcher extends Watcher {
   /** Its seat now. It changes when its party asks for log lines. */

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { type JsonObject, onAbort, ProtoError, type ToolsetChange } from "@proto/core";
 import { validate } from "@proto/wire";
-import { toWireChange } from "../changes.js";
 import { withMeta } from "../native.js";
+import { toWireChange } from "../to-wire.js";
 import { listenParams, lists, metaKeys } from "../wire.js";
-import type { Call } from "./call.js";
-import type { Catalog } from "./catalog.js";
+import type { Call } from "./call/call.js";
+import type { Catalog } from "./catalog/catalog.js";
 import type { Invocation } from "./exchange.js";
 import { maxSubscriptions } from "./session.js";
 

@@ -2,17 +2,18 @@ import { isJsonObject, type Json, type JsonObject, ProtoError, type Toolset } fr
 import type { Serving } from "@proto/tasks";
 import { RpcError, type RpcRequest, validate } from "@proto/wire";
 import { toResourceError } from "../errors.js";
-import { fromWireCall } from "../from-wire.js";
+import { fromWireCall, fromWireCompletionRequest, fromWirePromptRequest } from "../from-wire.js";
 import { withNative, withoutCallEnvelope } from "../native.js";
 import {
-  fromWireCompletionRequest,
-  fromWirePromptRequest,
   toWireCompletion,
   toWirePrompt,
   toWirePromptResult,
-} from "../prompts.js";
-import { toWireRead, toWireResource } from "../resources.js";
-import { toWireResult, toWireServer, toWireTool } from "../to-wire.js";
+  toWireRead,
+  toWireResource,
+  toWireResult,
+  toWireServer,
+  toWireTool,
+} from "../to-wire.js";
 import {
   at,
   implementation,
@@ -26,13 +27,13 @@ import {
   taskParams,
   tasksExtension,
 } from "../wire.js";
-import type { Call } from "./call.js";
-import { Catalog } from "./catalog.js";
+import type { Call } from "./call/call.js";
+import { Runner } from "./call/runner.js";
+import { Catalog } from "./catalog/catalog.js";
+import { Tools } from "./catalog/tools.js";
 import type { Client, Exchange, Invocation } from "./exchange.js";
 import { listen } from "./listen.js";
-import { Runner } from "./runner.js";
 import { followsTasks, TaskMethods } from "./tasks.js";
-import { Tools } from "./tools.js";
 
 export interface McpSettings {
   /**

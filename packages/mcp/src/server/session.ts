@@ -12,9 +12,9 @@ import {
   type Release,
   type ToolsetChange,
 } from "@proto/core";
-import { toWireChange } from "../changes.js";
 import { fromThrown } from "../errors.js";
-import type { Catalog } from "./catalog.js";
+import { toWireChange } from "../to-wire.js";
+import type { Catalog } from "./catalog/catalog.js";
 import { type Channel, type Client, checkTakes, wants } from "./exchange.js";
 
 type Listener = (method: string, params?: JsonObject) => void;

@@ -17,9 +17,9 @@ import { withServeDefaults } from "@proto/tasks";
 import { RpcError, RpcPeer, type RpcRequest } from "@proto/wire";
 import { hasCode, toRpcError } from "../errors.js";
 import { cancellation, isModern } from "../wire.js";
+import { legacyClient, modernClient } from "./client.js";
 import type { Channel } from "./exchange.js";
 import { type McpSettings, Methods } from "./methods.js";
-import { legacyClient, modernClient } from "./opening.js";
 import { noteLoss } from "./rights.js";
 import { Session } from "./session.js";
 

@@ -22,8 +22,8 @@ import { fromThrown, hasCode, missingCapability } from "../errors.js";
 import { withMeta } from "../native.js";
 import { toWireResult } from "../to-wire.js";
 import { at, listParams, metaKeys, modern, taskParams, tasksExtension } from "../wire.js";
-import type { Call } from "./call.js";
-import type { Catalog } from "./catalog.js";
+import type { Call } from "./call/call.js";
+import type { Catalog } from "./catalog/catalog.js";
 import type { Client, Invocation } from "./exchange.js";
 import { type Standing, type Status, toolStanding, toWireTask } from "./task-view.js";
 

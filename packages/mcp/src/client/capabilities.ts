@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { type Context, isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { tasksExtension } from "../wire.js";
+import { mcpPeer } from "./connection/answer.js";
+
+/** The capabilities that we declare to a server, and a text that is the same for equal ones. */
+export interface Declared {
+  capabilities: JsonObject;
+  key: string;
+}
+
+const mute = declare({});
+const asking = declare({ elicitation: { form: {} } });
+
+/** What a server that everyone shares is told. A caller that lacks one of these refuses when asked. */
+export const declaredForAll = declare({ elicitation: { form: {} }, sampling: {} });
+
+/** Returns what to declare for a caller: an MCP client's own capabilities, and for others, forms. */
+export function declarer(passesRoots: boolean): (context: Context) => Declared {
+  // A session has one such object for all its calls.
+  const known = new WeakMap<JsonObject, Declared>();
+  return (context) => {
+    const own = mcpPeer(context)?.capabilities;
+    if (!own) return context.canAsk ? asking : mute;
+    let declared = known.get(own);
+    if (!declared) {
+      // It is we who follow a server's tasks, so that extension is declared call by call.
+      const { [tasksExtension]: _tasks, ...others } = objectOf(own.extensions);
+      const extensions = Object.keys(others).length > 0 ? others : undefined;
+      declared = declare({ ...own, extensions, roots: passesRoots ? own.roots : undefined });
+      known.set(own, declared);
+    }
+    return declared;
+  };
+}
+
+export function withTasks(capabilities: JsonObject): JsonObject {
+  const extensions = { ...objectOf(capabilities.extensions), [tasksExtension]: {} };
+  return { ...capabilities, extensions };
+}
+
+function declare(capabilities: JsonObject): Declared {
+  return { capabilities, key: digestOf(sorted(capabilities) ?? null) };
+}
+
+/** A short text that is the same for equal values. */
+export function digestOf(value: Json): string {
+  const text = stringifyJson(value);
+  return text.length <= 200 ? text : createHash("sha256").update(text).digest("base64");
+}
+
+function sorted(value: Json | undefined): Json | undefined {
+  if (!isJsonObject(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, sorted(value[key])]));
+}
+
+function objectOf(value: Json | undefined): JsonObject {
+  return isJsonObject(value) ? value : {};
+}

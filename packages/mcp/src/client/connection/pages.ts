@@ -1,0 +1,69 @@
+import { type Context, type Json, type JsonObject, ProtoError, type Tool } from "@proto/core";
+import { validate } from "@proto/wire";
+import { hasCode, withoutEffect } from "../../errors.js";
+import { fromWireTool } from "../../from-wire.js";
+import { type ParamHeader, readParamHeaders } from "../../param-headers.js";
+import { at, page } from "../../wire.js";
+
+const maxPages = 1000;
+
+/** One of a server's lists. `key` is where its pages hold their items. */
+export interface List<Item> {
+  method: string;
+  key: string;
+  /** Throws for an item that must be left out. */
+  read(item: Json): Item;
+}
+
+/** What a tool's definition says of how to call it. */
+export interface Manner {
+  headers: ParamHeader[];
+  needsTask: boolean;
+}
+
+/** Every page of a list. A server that does not know the method has none of these. */
+export async function readList<Item>(
+  { method, key, read }: List<Item>,
+  name: string,
+  request: (method: string, params: JsonObject) => Promise<JsonObject>,
+  context: Context,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  const cursors = new Set<string | undefined>();
+  for (let cursor: string | undefined; cursors.size < maxPages && !cursors.has(cursor); ) {
+    cursors.add(cursor);
+    const reply = await request(method, { cursor }).catch((error): JsonObject => {
+      if (cursor === undefined && hasCode(error, "unsupported")) return { [key]: [] };
+      throw withoutEffect(error);
+    });
+    const fields = { items: reply[key], nextCursor: reply.nextCursor };
+    const listed = validate(page, fields, `list of ${key}`, "backend_failed");
+    for (const item of listed.items) {
+      try {
+        items.push(read(item));
+      } catch (error) {
+        const what = `"${at(item, "name")}" was left out of the ${key} of "${name}"`;
+        context.warn({ feature: key, message: `${what}. ${ProtoError.from(error).message}` });
+      }
+    }
+    cursor = listed.nextCursor;
+    // A cursor is opaque, so an empty one may be real; but many servers mean "no more" by it.
+    if (!cursor) return items;
+  }
+  throw new ProtoError("backend_failed", `The list of ${key} of "${name}" has no last page.`);
+}
+
+/** The list of tools. It notes in `manners` those that are not called in the plain way. */
+export function toolList(manners: Map<string, Manner>, hasHeaders: boolean): List<Tool> {
+  const read = (item: Json) => {
+    const tool = fromWireTool(item);
+    const headers = hasHeaders ? readParamHeaders(tool.inputSchema) : [];
+    const execution = tool.native?.mcp?.execution;
+    const needsTask = at(execution, "taskSupport") === "required";
+    if (needsTask || headers.length > 0) manners.set(tool.name, { headers, needsTask });
+    // We run the task, so our caller is free not to.
+    if (needsTask) Object.assign(execution as JsonObject, { taskSupport: "optional" });
+    return tool;
+  };
+  return { method: "tools/list", key: "tools", read };
+}

@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Json, type JsonObject, ProtoError } from "@proto/core";
+import { RpcError, validate } from "@proto/wire";
+import { at, inputRequired, task } from "../../wire.js";
+import type { OpenCall } from "../transport/transport.js";
+import { answer, checkDeclared, type ServerRequest } from "./answer.js";
+
+// The requests that take more than one exchange: input rounds, and the tasks of either revision.
+
+/** Rounds in which nobody is asked anything are paced and counted, or they could spin for ever. */
+const unattended = { pauseMs: 100, maxRounds: 100 };
+const poll = { firstMs: 25, defaultMs: 1000, minMs: 25, maxMs: 30_000 };
+
+export interface Conversation {
+  name: string;
+  call: OpenCall;
+  /** What the request declared. */
+  capabilities: JsonObject;
+  send(method: string, params: JsonObject): Promise<JsonObject>;
+  /** Sends a request that outlives the call, and whose result nobody waits for. */
+  tell(method: string, params: JsonObject): void;
+}
+
+/** Repeats a modern request with the answers that the server wants, until it is complete. */
+export async function runRounds(
+  method: string,
+  params: JsonObject,
+  to: Conversation,
+): Promise<JsonObject> {
+  const {
+    name,
+    call: { context },
+  } = to;
+  let answers: JsonObject = {};
+  for (let count = 0; count < unattended.maxRounds; ) {
+    const result = await to.send(method, { ...params, ...answers });
+    const type = result.resultType ?? "complete";
+    if (type === "complete") return result;
+    if (type === "task") return followTask(result, to);
+    if (type !== "input_required") {
+      throw new ProtoError("backend_failed", `"${name}" sent a result of the type "${type}".`);
+    }
+    const round = validate(inputRequired, result, "request for input", "backend_failed");
+    const requests = Object.entries(round.inputRequests ?? {});
+    const responses = await Promise.all(
+      requests.map(async ([id, request]) => [id, await respond({ ...request, id }, to)]),
+    );
+    const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
+    answers = { inputResponses, requestState: round.requestState };
+    if (inputResponses && context.canAsk) continue;
+    if (count++ > 0) await sleep(unattended.pauseMs, undefined, { signal: context.signal });
+  }
+  const message = `"${name}" still wanted input after ${unattended.maxRounds} rounds.`;
+  throw new ProtoError("backend_failed", message);
+}
+
+/** Runs a legacy call as a task, which its tool requires, and waits for the result. */
+export async function runLegacyTask(params: JsonObject, to: Conversation): Promise<JsonObject> {
+  const created = await to.send("tools/call", { ...params, task: {} });
+  const taskId = at(created, "task", "taskId");
+  if (typeof taskId !== "string") return created;
+  to.call.tasks = [...(to.call.tasks ?? []), taskId];
+  const over = new AbortController();
+  checkOn(taskId, to, over.signal).catch(() => {});
+  const result = whileTaskRuns(taskId, to, () => to.send("tasks/result", { taskId }));
+  return result.finally(() => over.abort());
+}
+
+/** A legacy task is silent until its result. That its server still knows of it is a sign of life. */
+async function checkOn(taskId: string, to: Conversation, signal: AbortSignal): Promise<void> {
+  for (let delayMs = poll.defaultMs; ; delayMs = Math.min(delayMs + 100, poll.maxMs)) {
+    await sleep(delayMs, undefined, { signal });
+    await to.send("tasks/get", { taskId });
+    if (!signal.aborted) to.call.context.progress({});
+  }
+}
+
+/** Polls a modern task to its end, and answers each of its requests once. */
+function followTask(created: JsonObject, to: Conversation): Promise<JsonObject> {
+  const { context } = to.call;
+  let seen = validate(task, created, "task", "backend_failed");
+  const { taskId } = seen;
+  const asked = new Map<string, AbortController>();
+  const failure = new AbortController();
+  const signal = AbortSignal.any([context.signal, failure.signal]);
+  const ask = async (request: ServerRequest & { id: string }) => {
+    const withdrawn = new AbortController();
+    asked.set(request.id, withdrawn);
+    try {
+      const inputResponses = { [request.id]: await respond(request, to, withdrawn.signal) };
+      await to.send("tasks/update", { taskId, inputResponses });
+      asked.delete(request.id);
+    } catch (error) {
+      if (!withdrawn.signal.aborted) failure.abort(error);
+    }
+  };
+
+  return whileTaskRuns(taskId, to, async () => {
+    for (let delayMs = poll.firstMs, said: string | undefined; ; delayMs *= 2) {
+      const { pollIntervalMs = poll.defaultMs } = seen;
+      // A task that is quick need not cost a whole interval.
+      delayMs = Math.max(poll.minMs, Math.min(delayMs, pollIntervalMs, poll.maxMs));
+      await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      const answered = new Set(asked.keys());
+      seen = validate(task, await to.send("tasks/get", { taskId }), "task", "backend_failed");
+      const { status, statusMessage, result, error, inputRequests = {} } = seen;
+      if (status === "completed" && result) return result;
+      if (error) throw new RpcError(error);
+      if (status !== "working" && status !== "input_required") {
+        throw new ProtoError("backend_failed", `The task of "${to.name}" ended as ${status}.`);
+      }
+      // Even with nothing new to say, an answer is a sign of life.
+      context.progress(statusMessage && statusMessage !== said ? { message: statusMessage } : {});
+      said = statusMessage;
+      for (const [id, withdrawn] of asked) {
+        if (Object.hasOwn(inputRequests, id)) continue;
+        withdrawn.abort(new ProtoError("cancelled", "The question was withdrawn."));
+        asked.delete(id);
+      }
+      for (const [id, request] of Object.entries(inputRequests)) {
+        if (!answered.has(id) && !asked.has(id)) void ask({ ...request, id });
+      }
+    }
+  });
+}
+
+/** A task outlives its request, so one that we stop waiting for has to be cancelled by name. */
+async function whileTaskRuns<T>(
+  taskId: string,
+  to: Conversation,
+  wait: () => Promise<T>,
+): Promise<T> {
+  to.call.context.detach?.();
+  try {
+    return await wait();
+  } catch (error) {
+    if (!(error instanceof RpcError)) to.tell("tasks/cancel", { taskId });
+    throw error;
+  }
+}
+
+function respond(request: ServerRequest, to: Conversation, withdrawn?: AbortSignal): Promise<Json> {
+  try {
+    checkDeclared(request.method, to.capabilities);
+  } catch {
+    const message = `"${to.name}" wants "${request.method}", which was not offered to it.`;
+    throw new ProtoError("backend_failed", message);
+  }
+  return answer(request, to.call, withdrawn);
+}

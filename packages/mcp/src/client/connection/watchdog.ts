@@ -1,0 +1,82 @@
+import { ProtoError } from "@proto/core";
+import { mayStillRun } from "../strays.js";
+import type { OpenCall } from "../transport/transport.js";
+
+/** Time is counted in ticks, so that a stall of our own process is not blamed on a server. */
+const tickMs = 1000;
+/** The ticks of silence before a ping: while a reply is awaited, and while none is. */
+const quiet = { waiting: 5, idle: 15 };
+/** The ticks from a ping until a list is asked for too, since some servers ignore pings, and until the end. */
+const patience = { ping: 5, all: 10 };
+
+export type Excuse = Pick<OpenCall, "isOver" | "leftAt">;
+
+export interface WatchdogOptions {
+  name: string;
+  /** Whether a server that has nothing to do is pinged too. */
+  pingsIdle: boolean;
+  isWaiting(): boolean;
+  /** What the server may be working on. */
+  excuses(): Excuse[];
+  /** Settles when the server has answered, in whatever way. */
+  probe(what: "ping" | "list", signal: AbortSignal): Promise<unknown>;
+  hung(reason: ProtoError): void;
+}
+
+/**
+ * Finds out that a server has hung. One with a single thread says nothing during a long call, so it
+ * is not given up while a call that it had before the ping is open, or was cancelled only lately.
+ */
+export class Watchdog {
+  readonly #options: WatchdogOptions;
+  readonly #timer = setInterval(() => this.#tick(), tickMs).unref();
+  #silent = 0;
+  #ping?: { ticks: number; excuses?: Excuse[]; stop: AbortController };
+  /** A request went out, and the server has said nothing since. It may have been given up. */
+  #isOwed = false;
+
+  constructor(options: WatchdogOptions) {
+    this.#options = options;
+  }
+
+  sent(): void {
+    if (!this.#isOwed && !this.#ping) this.#silent = 0;
+    this.#isOwed = true;
+  }
+
+  heard(): void {
+    this.#silent = 0;
+    this.#isOwed = false;
+    this.#ping?.stop.abort(new ProtoError("cancelled", "The server has answered."));
+    this.#ping = undefined;
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.heard();
+  }
+
+  #tick(): void {
+    const { name, pingsIdle, isWaiting, excuses, hung } = this.#options;
+    const ping = this.#ping;
+    if (!ping) {
+      const isOwed = this.#isOwed || isWaiting();
+      if (++this.#silent < (isOwed ? quiet.waiting : quiet.idle) || !(isOwed || pingsIdle)) return;
+      this.#ping = { ticks: 0, stop: new AbortController() };
+      this.#send("ping", this.#ping.stop.signal);
+      return;
+    }
+    // A tick late, because a call that followed the ping closely may have got ahead of it.
+    ping.excuses ??= excuses();
+    if (ping.excuses.some((excuse) => !excuse.isOver || mayStillRun(excuse))) return;
+    if (++ping.ticks === patience.ping) this.#send("list", ping.stop.signal);
+    if (ping.ticks < patience.all) return;
+    this.close();
+    hung(new ProtoError("unavailable", `"${name}" has stopped answering.`));
+  }
+
+  #send(what: "ping" | "list", signal: AbortSignal): void {
+    const settled = () => signal.aborted || this.heard();
+    this.#options.probe(what, signal).then(settled, settled);
+  }
+}

@@ -1,0 +1,53 @@
+import { ProtoError } from "@proto/core";
+import { hasCode } from "../../errors.js";
+import type { TokenSource } from "./bearer.js";
+import { type Challenge, splitScope, union } from "./challenge.js";
+import { discover, noOAuth } from "./discovery.js";
+import type { Resource } from "./resource.js";
+import type { Login } from "./store.js";
+
+/** The tokens of a client that acts as itself. They can be had again, so they stay in memory. */
+export function clientCredentials(resource: Resource): TokenSource {
+  const { clientId = "", clientSecret, scope } = resource.settings;
+  let held: Login | undefined;
+  let fetching: Promise<string> | undefined;
+
+  const fetchToken = async (challenge: Challenge | undefined) => {
+    const { authMethodFor, requestTokens } = await import("./grants.js");
+    // The secret goes to the issuer that was found first, whatever the server names later.
+    let login = held;
+    if (!login) {
+      const authority = await discover(resource, challenge);
+      if (!authority) throw noOAuth(resource);
+      const { server, indicator, scopes } = authority;
+      const client = { id: clientId, authMethod: authMethodFor(server, clientSecret) };
+      const { issuer, token_endpoint: tokenEndpoint } = server;
+      login = { issuer, tokenEndpoint, indicator, client, scopes };
+    }
+    const scopes = scope ? splitScope(scope) : union(login.scopes, challenge?.scopes);
+    const asked: Record<string, string> = scopes.length > 0 ? { scope: scopes.join(" ") } : {};
+    const tokens = await requestTokens(resource, login, "client_credentials", asked).catch(
+      (error) => {
+        // The fault is in the config, and no login would mend it.
+        throw hasCode(error, "unauthenticated")
+          ? new ProtoError("backend_failed", error.message)
+          : error;
+      },
+    );
+    held = { ...login, scopes, tokens };
+    return tokens.access;
+  };
+  const renew = (challenge?: Challenge) =>
+    (fetching ??= fetchToken(challenge).finally(() => (fetching = undefined)));
+
+  return {
+    current: async () =>
+      (held?.tokens?.renewAt ?? Infinity) <= Date.now() ? renew() : held?.tokens?.access,
+    async replace(refused, challenge) {
+      if (held?.tokens?.access !== refused) return held?.tokens?.access;
+      const wasAsked = scope || challenge.scopes.every((one) => held?.scopes.includes(one));
+      return held && challenge.lacksScope && wasAsked ? undefined : renew(challenge);
+    },
+    explain: async () => undefined,
+  };
+}

@@ -1,0 +1,245 @@
+import { abortable, type Json, type JsonObject, onAbort, ProtoError } from "@proto/core";
+import {
+  decodeRpc,
+  encodeRpc,
+  type HttpReply,
+  RpcError,
+  type RpcId,
+  type RpcInvalid,
+  type RpcMessage,
+  type RpcRequest,
+  statusError,
+} from "@proto/wire";
+import { afterDispatch, toRpcError } from "../../errors.js";
+import { mirrorHeaders, sessionHeader, versionHeader } from "../../headers.js";
+import { cancellation, isModern } from "../../wire.js";
+import { type HttpTarget, isStream, MessageStream } from "./http-stream.js";
+import type { Inbound, OpenCall, SendOptions, Transport } from "./transport.js";
+
+/** How long we wait for what a server need not do: open a stream, or end a session. */
+const courtesyMs = 1000;
+/** How often in a row a reply's stream is resumed without bringing an event. */
+const maxFruitless = 3;
+
+const turnedAway = new WeakSet<object>();
+
+/** Whether a request was refused unread, for where or in which session it was sent. */
+export function wasTurnedAway(error: unknown): boolean {
+  return error instanceof ProtoError && turnedAway.has(error);
+}
+
+/** Streamable HTTP: a POST for each message, answered with JSON or with a stream. */
+export class HttpTransport implements Transport {
+  readonly hasHeaders = true;
+  readonly #target: HttpTarget;
+  readonly #inbound: Inbound;
+  /** The server's requests that we are answering. */
+  readonly #answering = new Map<RpcId, AbortController>();
+  readonly #closing = new AbortController();
+  readonly #session: Record<string, string | undefined> = {};
+  /** Messages that are on their way and that nobody waits for. */
+  readonly #sending = new Set<Promise<void>>();
+  #nextId = 1;
+
+  constructor(target: HttpTarget, inbound: Inbound) {
+    this.#target = target;
+    this.#inbound = inbound;
+  }
+
+  async request(method: string, params: JsonObject, options: SendOptions = {}) {
+    const { signal } = options;
+    signal?.throwIfAborted();
+    const id = this.#nextId++;
+    const isLegacy = !isModern(params);
+    // To a modern server, closing the response is the cancel. A legacy one has to be told.
+    const release = onAbort(isLegacy && method !== "initialize" ? signal : undefined, () =>
+      this.notify(cancellation.method, { requestId: id }),
+    );
+    try {
+      const headers = isLegacy
+        ? this.#session
+        : { ...mirrorHeaders(method, params), ...options.headers };
+      const reply = await this.#post({ kind: "request", id, method, params }, headers, signal);
+      if (method === "initialize") this.#session[sessionHeader] = reply.header(sessionHeader);
+      if (reply.status >= 300) throw await this.#refusal(reply, id, method);
+      return await this.#readReply(reply, id, isLegacy, options).catch((error) => {
+        throw afterDispatch(error);
+      });
+    } finally {
+      release();
+    }
+  }
+
+  notify(method: string, params?: JsonObject): void {
+    this.#tell({ kind: "notification", method, params });
+  }
+
+  async initialized(revision: string, signal: AbortSignal): Promise<void> {
+    this.#session[versionHeader] = revision;
+    const message: RpcMessage = { kind: "notification", method: "notifications/initialized" };
+    (await this.#post(message, this.#session, signal)).discard();
+    // The official SDK drops what it has to say until this stream is open. Some servers hold its
+    // headers back until they have an event.
+    await new Promise<void>((opened) => {
+      setTimeout(opened, courtesyMs).unref();
+      this.#listen(opened)
+        .catch((error) => this.#inbound.closed(ProtoError.from(error, "unavailable")))
+        .finally(opened);
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.#closing.signal.aborted) return;
+    const reason = new ProtoError("shutdown", "The connection was closed.");
+    this.#closing.abort(reason);
+    for (const controller of this.#answering.values()) controller.abort(reason);
+    const { http, url } = this.#target;
+    const signal = AbortSignal.timeout(courtesyMs);
+    try {
+      await abortable(Promise.all(this.#sending), signal);
+      if (this.#session[sessionHeader] === undefined) return;
+      (await http.request(url, { method: "DELETE", headers: this.#session, signal })).discard();
+    } catch {
+      // The server will let the session expire.
+    }
+  }
+
+  /** Keeps the stream open on which a legacy server speaks outside any call. Throws if it is gone. */
+  async #listen(opened: () => void): Promise<void> {
+    const { signal } = this.#closing;
+    const stream = new MessageStream(this.#target, (message) => this.#receive(message));
+    for (let fruitless = 0, isFirst = true; ; isFirst = false) {
+      const reply = await stream.open(this.#session, signal).catch((error) => {
+        if (!isFirst) throw error;
+      });
+      opened();
+      if (reply?.status === 200 && isStream(reply)) {
+        const openedAt = performance.now();
+        await stream.read(reply);
+        fruitless = performance.now() - openedAt > courtesyMs ? 0 : fruitless + 1;
+      } else {
+        reply?.discard();
+        // A server need not offer one.
+        if (!reply || isFirst) return;
+        if (reply.status === 404 || reply.status === 400) throw this.#sessionLost(reply.status);
+        fruitless++;
+      }
+      await stream.pause(fruitless, signal);
+    }
+  }
+
+  /** Resolves at the reply to `id`. A legacy stream that ends before that is resumed, if it can be. */
+  async #readReply(first: HttpReply, id: RpcId, isLegacy: boolean, options: SendOptions) {
+    if (!isStream(first))
+      return this.#resultOf(decodeRpc(await first.text(), this.#target.limits), id);
+    const { signal, origin } = options;
+    const message = await new Promise<RpcMessage | RpcInvalid>((resolve, reject) => {
+      let hasReply = false;
+      // The server may well keep a resumed stream open after the reply.
+      let resumed: AbortController | undefined;
+      const stream = new MessageStream(this.#target, (message) => {
+        if (this.#receive(message, origin) || !("id" in message)) return;
+        if (message.id !== id && message.id !== null) return;
+        hasReply = true;
+        resolve(message);
+        resumed?.abort();
+      });
+      // It reads on to the end after the reply, so that the connection can be reused.
+      const follow = async () => {
+        for (let reply = first, fruitless = 0; ; ) {
+          const before = stream.lastEventId;
+          const ending = await stream.read(reply);
+          if (hasReply) return;
+          fruitless = stream.lastEventId === before ? fruitless + 1 : 0;
+          if (!isLegacy || !stream.lastEventId || fruitless > maxFruitless) throw ending;
+          await stream.pause(fruitless, signal);
+          resumed = new AbortController();
+          reply = await stream.open(
+            this.#session,
+            AbortSignal.any([resumed.signal, signal ?? resumed.signal]),
+          );
+          if (reply.status === 200 && isStream(reply)) continue;
+          reply.discard();
+          throw ending;
+        }
+      };
+      follow().catch(reject);
+    });
+    return this.#resultOf(message, id);
+  }
+
+  /** Returns whether the message was one that the server sent unasked. */
+  #receive(message: RpcMessage | RpcInvalid, origin?: OpenCall): boolean {
+    if (message.kind === "request") void this.#answer(message, origin);
+    else if (message.kind !== "notification") return false;
+    else if (message.method === cancellation.method) {
+      const reason = new ProtoError("cancelled", "The question was withdrawn.");
+      this.#answering.get(message.params?.requestId as RpcId)?.abort(reason);
+    } else this.#inbound.notification(message.method, message.params, origin);
+    return true;
+  }
+
+  #resultOf(message: RpcMessage | RpcInvalid, id: RpcId): Json {
+    if (message.kind === "result" && message.id === id) return message.result;
+    if (message.kind === "error") throw new RpcError(message.error);
+    const why = message.kind === "invalid" ? ` ${message.error.message}` : "";
+    throw new ProtoError("backend_failed", `"${this.#target.name}" sent no MCP reply.${why}`);
+  }
+
+  async #refusal(reply: HttpReply, id: RpcId, method: string): Promise<Error> {
+    const { status } = reply;
+    const { name, limits } = this.#target;
+    const message = decodeRpc(await reply.text(), limits);
+    // A proxy may have passed the request on before it gave up.
+    if (status === 502 || status === 504) return statusError(status, name).afterDispatch();
+    if (![400, 404, 405].includes(status)) return statusError(status, name);
+    const own = message.kind === "error" && message.id === id ? message.error : undefined;
+    // Many servers answer an unknown session with 400, where the specification says 404.
+    const blamesSession = status === 404 || /session/i.test(own?.message ?? "");
+    const isGone = blamesSession && this.#session[sessionHeader] !== undefined;
+    if (own && !isGone) return new RpcError(own);
+    const isOpening = method === "initialize" || method === "server/discover";
+    const error = isOpening ? statusError(status, name) : this.#sessionLost(status);
+    turnedAway.add(error);
+    if (!isOpening) this.#inbound.closed(error);
+    return error;
+  }
+
+  #sessionLost(status: number): ProtoError {
+    const message = `"${this.#target.name}" ended the session (HTTP ${status}).`;
+    return new ProtoError("unavailable", message);
+  }
+
+  async #answer({ id, method, params }: RpcRequest, origin: OpenCall | undefined): Promise<void> {
+    const controller = new AbortController();
+    this.#answering.set(id, controller);
+    const reply = await this.#inbound.request(method, params, controller.signal, origin).then(
+      (result): RpcMessage => ({ kind: "result", id, result }),
+      (error): RpcMessage => ({ kind: "error", id, error: toRpcError(error).toJSON() }),
+    );
+    this.#answering.delete(id);
+    if (!controller.signal.aborted) this.#tell(reply);
+  }
+
+  /** If the server cannot be reached, the call that this concerns fails on its own stream. */
+  #tell(message: RpcMessage): void {
+    const sent = this.#post(message, this.#session)
+      .then((reply) => reply.discard())
+      .catch(() => {})
+      .finally(() => this.#sending.delete(sent));
+    this.#sending.add(sent);
+  }
+
+  #post(message: RpcMessage, headers: Record<string, string | undefined>, signal?: AbortSignal) {
+    return this.#target.http.request(this.#target.url, {
+      method: "POST",
+      headers: {
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+        ...headers,
+      },
+      body: encodeRpc(message),
+      signal,
+    });
+  }
+}

@@ -1,0 +1,104 @@
+import { type Backends, type JsonObject, type Logger, ProtoError } from "@proto/core";
+import { validate } from "@proto/wire";
+import { missingCapability } from "../../errors.js";
+import { modern, roundParams, tasksExtension } from "../../wire.js";
+import type { Invocation } from "../exchange.js";
+import { Revocations } from "../revocations.js";
+import { Call, type CallOptions } from "./call.js";
+import { ParkedCalls } from "./suspended.js";
+
+export type Work = (call: Call) => Promise<JsonObject>;
+
+export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
+  /** Makes a task of a call that detaches, and gives the reply. Without it, none can. */
+  adopt?(call: Call): Promise<JsonObject>;
+  /** The work for a round whose call waits in another process, or in none, at this task's question. */
+  rejoin?(taskId: string): Work;
+}
+
+/** Runs the work of a request in a call, and carries that across the rounds of a modern one. */
+export class Runner {
+  readonly #logger: Logger;
+  readonly #parked: ParkedCalls;
+  readonly #revocations: Revocations;
+
+  constructor(backends: Backends, logger: Logger) {
+    this.#parked = new ParkedCalls(backends);
+    this.#revocations = new Revocations(backends);
+    this.#logger = logger;
+  }
+
+  /** For a method during which a modern client cannot be asked anything, so that it has one round. */
+  async plain(invocation: Invocation, work: Work): Promise<JsonObject> {
+    const call = this.#call(invocation, { interactive: false });
+    const round = call.attach(invocation);
+    void call.run(work);
+    const end = await round;
+    return "result" in end ? end.result : end;
+  }
+
+  async interactive(
+    invocation: Invocation,
+    work: Work,
+    options: RunOptions = {},
+  ): Promise<JsonObject> {
+    const { client, params } = invocation;
+    const isRepeat =
+      client.revision >= modern && (params.requestState ?? params.inputResponses) != null;
+    const { requestState, inputResponses } = isRepeat
+      ? validate(roundParams, params, "params")
+      : noRound;
+    const { adopt, rejoin, waitMs, taskId } = options;
+    // The task's id needs no signature, since its caller may wait on it and answer it anyway.
+    const [signed, askedFor] = requestState?.split(":") ?? [];
+    const parked = signed === undefined ? undefined : this.#parked.take(signed, invocation);
+    const fresh = signed === undefined ? work : askedFor ? rejoin?.(askedFor) : undefined;
+    if (!parked && !fresh) throw unknownState();
+    const call =
+      parked ??
+      this.#call(invocation, {
+        interactive: true,
+        waitMs,
+        taskId,
+        canDetach: adopt !== undefined,
+        given: inputResponses,
+      });
+    const round = call.attach(invocation, inputResponses);
+    if (fresh && !parked) void call.run(fresh);
+    const end = await round;
+    if ("result" in end) return end.result;
+    call.retain(invocation.exchange);
+    try {
+      if ("inputRequests" in end) {
+        const state = [this.#parked.park(call, invocation), call.askedFor]
+          .filter(Boolean)
+          .join(":");
+        return { resultType: "input_required", ...end, requestState: state };
+      }
+      if (adopt) return await adopt(call);
+      throw missingCapability({ extensions: { [tasksExtension]: {} } }, "tasks");
+    } catch (error) {
+      call.abort(ProtoError.from(error));
+      throw error;
+    }
+  }
+
+  /** Stops the calls that no request is waiting for. The transports stop the others. */
+  close(reason: ProtoError): void {
+    this.#parked.close(reason);
+    this.#revocations.close();
+  }
+
+  #call(invocation: Invocation, options: Omit<CallOptions, "logger">): Call {
+    const revoked = this.#revocations.signalOf(invocation.exchange.caller);
+    return new Call(invocation, { ...options, logger: this.#logger, revoked });
+  }
+}
+
+function unknownState(): ProtoError {
+  const message =
+    "The requestState is not of this call, was used already, or has expired. Call again without it.";
+  return new ProtoError("invalid_request", message);
+}
+
+const noRound = { requestState: undefined, inputResponses: undefined };

@@ -1,0 +1,166 @@
+import {
+  agentAsTool,
+  type Caller,
+  type Context,
+  ProtoError,
+  type Tasks,
+  type Tool,
+  type ToolCall,
+  type ToolResult,
+  type ToolsetBackend,
+  weigh,
+} from "@proto/core";
+import { hasCode } from "../../errors.js";
+import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../../param-headers.js";
+import { attempt } from "./attempt.js";
+import type { Catalog, Served } from "./catalog.js";
+import { Recent } from "./list-cache.js";
+import { agentName, federatedName, mayBeShortened, separator } from "./names.js";
+
+/** What a call needs to know of a toolset's list. Most tools are in neither map. */
+interface Notes {
+  /** The tools' own names, by the shortened ones that they are federated under. */
+  shortened: Map<string, string>;
+  headers: Map<string, ParamHeader[]>;
+}
+
+/** A call whose backend is known. */
+export interface Resolved {
+  backend: Served;
+  /** `header` reads the request's headers, where they have to repeat its arguments. */
+  call(context: Context, header?: (name: string) => string | undefined): Promise<ToolResult>;
+}
+
+/** The tools of an endpoint: those of toolsets, and one for each agent. */
+export class Tools {
+  readonly #catalog: Catalog;
+  readonly #tasks: Tasks;
+  readonly #notes = new Recent<Notes>(({ shortened, headers }) =>
+    weigh([...shortened, ...headers]),
+  );
+
+  constructor(catalog: Catalog, tasks: Tasks) {
+    this.#catalog = catalog;
+    this.#tasks = tasks;
+  }
+
+  async list(only: string | undefined, context: Context): Promise<Tool[]> {
+    if (only !== undefined)
+      return this.#listOf(this.#catalog.backend(only, context.caller), context);
+    const lists = this.#catalog.all(context.caller).map(async (backend) => {
+      const { kind, name } = backend;
+      const tools = await attempt(name, "was left out of the list of tools", context, (patient) =>
+        this.#listOf(backend, patient),
+      );
+      return (tools ?? []).map((tool) => ({
+        ...tool,
+        name: kind === "agent" ? agentName(name) : federatedName(name, tool.name),
+      }));
+    });
+    // Some hosts refuse a whole list over a name that a backend has listed twice.
+    const names = new Set<string>();
+    return (await Promise.all(lists))
+      .flat()
+      .filter(({ name }) => !names.has(name) && names.add(name));
+  }
+
+  /** Lists nothing, and throws `not_found` if the name leads to no backend. */
+  resolve(only: string | undefined, request: ToolCall, caller: Caller): Resolved {
+    const { federation } = this.#catalog;
+    const [backend, rest] =
+      only !== undefined
+        ? [this.#catalog.backend(only, caller), request.name]
+        : request.name.includes(separator)
+          ? federation.split(request.name, caller, "tool")
+          : this.#agent(request.name, caller);
+    if (backend.kind === "agent") {
+      const toolset = agentAsTool(backend, this.#tasks);
+      return { backend, call: (context) => toolset.callTool({ ...request, name: rest }, context) };
+    }
+    const call: Resolved["call"] = async (context, header) => {
+      const isShortened = only === undefined && mayBeShortened(rest);
+      const name = isShortened
+        ? ((await this.#ownName(backend, request.name, context)) ?? rest)
+        : rest;
+      if (header) await this.#checkHeaders(backend, { ...request, name }, header, context);
+      const result = await backend.port.callTool({ ...request, name }, context);
+      if (only !== undefined) return result;
+      return {
+        ...result,
+        parts: await federation.resources.relink(backend.name, result.parts, context),
+      };
+    };
+    return { backend, call };
+  }
+
+  forget(): void {
+    this.#notes.clear();
+  }
+
+  #agent(name: string, caller: Caller): [Served, string] {
+    let backend: Served | undefined;
+    try {
+      backend = this.#catalog.backend(name, caller);
+    } catch (error) {
+      if (!hasCode(error, "not_found")) throw error;
+      backend = this.#catalog.all(caller).find((one) => agentName(one.name) === name);
+    }
+    if (backend?.kind === "agent") return [backend, backend.name];
+    throw new ProtoError("not_found", `There is no tool named "${name}".`);
+  }
+
+  async #listOf(backend: Served, context: Context): Promise<Tool[]> {
+    if (backend.kind === "agent") {
+      const tools = await agentAsTool(backend, this.#tasks).listTools(context);
+      return tools.map((tool) => ({
+        ...tool,
+        native: { mcp: { execution: { taskSupport: "optional" } } },
+      }));
+    }
+    const tools = await backend.port.listTools(context);
+    this.#notes.set(backend.name, context.caller, notesOn(backend.name, tools));
+    return tools;
+  }
+
+  async #ownName(backend: ToolsetBackend, name: string, context: Context) {
+    const find = () => this.#notes.get(backend.name, context.caller)?.value.shortened.get(name);
+    if (find() === undefined) await this.#listOf(backend, context);
+    return find();
+  }
+
+  async #checkHeaders(
+    backend: ToolsetBackend,
+    { name, arguments: args }: ToolCall,
+    header: (name: string) => string | undefined,
+    context: Context,
+  ): Promise<void> {
+    const known = () => this.#notes.get(backend.name, context.caller);
+    const check = () => checkParamHeaders(known()?.value.headers.get(name) ?? [], args, header);
+    try {
+      if (known()?.isFresh) return check();
+    } catch {
+      // The tool may have changed since it was listed.
+    }
+    // One that cannot list its tools is not asked again at each call.
+    this.#notes.set(backend.name, context.caller, known()?.value ?? notesOn(backend.name, []));
+    await attempt(backend.name, "did not list its tools", context, (patient) =>
+      this.#listOf(backend, patient),
+    );
+    check();
+  }
+}
+
+function notesOn(backend: string, tools: Tool[]): Notes {
+  const notes: Notes = { shortened: new Map(), headers: new Map() };
+  for (const { name, inputSchema } of tools) {
+    const federated = federatedName(backend, name);
+    if (mayBeShortened(federated)) notes.shortened.set(federated, name);
+    try {
+      const headers = readParamHeaders(inputSchema);
+      if (headers.length > 0) notes.headers.set(name, headers);
+    } catch {
+      // No client would send the headers of such a tool.
+    }
+  }
+  return notes;
+}

@@ -1,0 +1,155 @@
+import {
+  abortable,
+  type HttpRequest,
+  type HttpResponse,
+  InFlightMap,
+  type Json,
+  type JsonObject,
+  type Limits,
+  ProtoError,
+} from "@proto/core";
+import { RpcError, type RpcId, type RpcMessage, type RpcRequest } from "@proto/wire";
+import { cancellation } from "../../wire.js";
+import type { Channel } from "../exchange.js";
+import { Session, type SessionOptions } from "../session.js";
+import { ResumableStream } from "./resumable.js";
+
+/** How many streams that were sent to their end are kept, in case they did not arrive. */
+const maxDelivered = 16;
+
+/** A request of the client's that has no reply yet. */
+export interface OpenRequest {
+  readonly isAbandoned: boolean;
+  abort(reason: ProtoError): void;
+}
+
+/** A legacy session over HTTP, whose cancels and answers arrive in POSTs of their own. */
+export class HttpSession implements Channel {
+  readonly session: Session;
+  readonly backend: string | undefined;
+  readonly open = new InFlightMap<RpcId, OpenRequest>();
+  readonly #caller: string;
+  readonly #limits: Limits;
+  // Many sessions do nothing but shake hands, so these are made on first use.
+  #asked?: Map<RpcId, { resolve(result: Json): void; reject(error: Error): void }>;
+  #streams?: Map<string, ResumableStream>;
+  #delivered?: ResumableStream[];
+  /** The stream for what belongs to no request. */
+  #standalone?: ResumableStream;
+  #count = 0;
+  #usedAt = performance.now();
+
+  constructor(options: Omit<SessionOptions, "channel">, limits: Limits) {
+    this.session = new Session({ ...options, channel: this, awaySince: () => this.#awaySince() });
+    this.backend = options.backend;
+    this.#caller = options.caller.id;
+    this.#limits = limits;
+  }
+
+  get isBusy(): boolean {
+    const isWaiting = this.open.values().some(({ isAbandoned }) => !isAbandoned);
+    return isWaiting || this.#standalone?.isConnected === true;
+  }
+
+  /** A request of the client's has come. */
+  used(): void {
+    this.#usedAt = performance.now();
+  }
+
+  notify(method: string, params?: JsonObject): void {
+    this.standalone().send({ kind: "notification", method, params });
+  }
+
+  /** Sends the client a request on `stream`, and withdraws it there if `withdrawn` aborts. */
+  async request(
+    method: string,
+    params: JsonObject | undefined,
+    withdrawn: AbortSignal,
+    stream = this.standalone(),
+  ): Promise<Json> {
+    const signal = AbortSignal.any([withdrawn, stream.lost]);
+    signal.throwIfAborted();
+    const id = ++this.#count;
+    this.#asked ??= new Map();
+    const reply = new Promise<Json>((resolve, reject) => this.#asked?.set(id, { resolve, reject }));
+    // In the abort itself, so that it is written before the stream is ended.
+    const withdraw = () =>
+      stream.send({ kind: "notification", method: cancellation.method, params: { requestId: id } });
+    signal.addEventListener("abort", withdraw);
+    stream.send({ kind: "request", id, method, params });
+    try {
+      return await abortable(reply, signal);
+    } finally {
+      signal.removeEventListener("abort", withdraw);
+      this.#asked.delete(id);
+    }
+  }
+
+  receive(message: Exclude<RpcMessage, RpcRequest>): void {
+    if (message.kind === "result") this.#asked?.get(message.id)?.resolve(message.result);
+    else if (message.kind === "error") {
+      if (message.id !== null) this.#asked?.get(message.id)?.reject(new RpcError(message.error));
+    } else if (message.method === cancellation.method) {
+      const id = message.params?.requestId as RpcId;
+      this.open.get(id)?.abort(new ProtoError("cancelled", "The request was cancelled."));
+    } else this.session.heard(message.method, message.params);
+  }
+
+  newStream(kind: "r" | "s"): ResumableStream {
+    const stream = new ResumableStream(`${kind}${++this.#count}`, this.#caller, this.#limits);
+    this.#streams ??= new Map();
+    this.#streams.set(stream.id, stream);
+    stream.lost.addEventListener("abort", () => this.#streams?.delete(stream.id));
+    return stream;
+  }
+
+  /** Ends the stream of a request. */
+  finish(stream: ResumableStream): void {
+    const { isConnected } = stream;
+    stream.end();
+    if (!isConnected) return;
+    this.#delivered ??= [];
+    if (this.#delivered.push(stream) > maxDelivered) this.#delivered.shift()?.close();
+  }
+
+  /** The session watches for as long as this stream is read, or may be again. */
+  standalone(): ResumableStream {
+    if (!this.#standalone) {
+      this.#standalone = this.newStream("s");
+      this.#standalone.lost.addEventListener("abort", () => {
+        const droppedAt = this.#standalone?.droppedAt;
+        this.#standalone = undefined;
+        this.session.pause();
+        // One that has made a request since then is going on without the stream.
+        if (droppedAt !== undefined && droppedAt > this.#usedAt) this.session.gone();
+      });
+    }
+    return this.#standalone;
+  }
+
+  /** Answers a GET: with the stream that `Last-Event-ID` names, or else the standalone one. */
+  get(http: HttpRequest): HttpResponse {
+    const [, id = "", number] =
+      /^([rs]\d+)-(\d{1,15})$/.exec(http.header("last-event-id") ?? "") ?? [];
+    const named = this.#streams?.get(id);
+    if (id.startsWith("r")) {
+      if (named) return named.connect(http, Number(number));
+      throw new ProtoError("invalid_request", "That stream has expired. Send its request again.");
+    }
+    this.session.resume();
+    return this.standalone().connect(http, named && Number(number));
+  }
+
+  close(reason: ProtoError): void {
+    for (const request of this.open.values()) request.abort(reason);
+    this.session.close(reason);
+    // After the requests that were just stopped have said so.
+    setImmediate(() => {
+      for (const stream of this.#streams?.values() ?? []) stream.close();
+    });
+  }
+
+  #awaySince(): number | undefined {
+    return this.isBusy ? undefined : Math.max(this.#usedAt, this.#standalone?.droppedAt ?? 0);
+  }
+}
