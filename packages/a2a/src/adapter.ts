@@ -1,5 +1,6 @@
 import type { Adapter, ConnectOptions } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
+import { cli } from "./cli-hooks.js";
 import { type A2aConfig, configSchema } from "./client/config.js";
 import { type A2aConnection, openConnection } from "./client/connection.js";
 import { codec } from "./codec.js";
@@ -30,6 +31,7 @@ export const a2a: Adapter<A2aConfig, A2aSettings> = {
   config: configSchema,
   connect: { agent: connectA2a },
   serve: { config: settingsSchema, http: (options) => openService(options) },
+  cli,
   codec,
   detect,
 };

@@ -1,12 +1,12 @@
 import type { Adapter } from "@proto/core";
-import * as z from "zod";
 import pkg from "../package.json" with { type: "json" };
+import { cli } from "./cli-hooks.js";
 import { connectAcp } from "./client/connect.js";
 import { codec } from "./codec.js";
-import { type AcpConfig, configSchema, versionField } from "./config.js";
+import { type AcpConfig, type AcpSettings, configSchema, serveSchema } from "./config.js";
 import { detect } from "./detect.js";
 import { serveHttp } from "./server/service.js";
-import { type AcpSettings, serveDuplex } from "./server/stream.js";
+import { serveDuplex } from "./server/stream.js";
 
 /** The Agent Client Protocol, for a registry or a gateway. */
 export const acp: Adapter<AcpConfig, AcpSettings> = {
@@ -17,11 +17,12 @@ export const acp: Adapter<AcpConfig, AcpSettings> = {
   config: configSchema,
   connect: { agent: connectAcp },
   serve: {
-    config: z.strictObject({ version: versionField.optional() }),
+    config: serveSchema,
     http: serveHttp,
     // A stream is a host's stdio or a Unix socket, so its editor is on this machine.
     stream: (duplex, options) => serveDuplex(duplex, options, { isLocal: true }),
   },
+  cli,
   codec,
   detect,
 };

@@ -1,5 +1,6 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
+import { cli } from "./cli-hooks.js";
 import { type AgntcyConfig, configSchema } from "./client/config.js";
 import { connectAgntcy } from "./client/connection.js";
 import { codec } from "./codec.js";
@@ -24,6 +25,7 @@ export const agntcy: Adapter<AgntcyConfig, AgntcySettings> = {
   config: configSchema,
   connect: { agent: connectAgntcy },
   serve: { config: settingsSchema, http: openService, auto },
+  cli,
   codec,
   detect,
 };

@@ -21,7 +21,7 @@ const adapters: LazyAdapter[] = [
   { name: "claude-cli", load: async () => (await import("@proto/claude/cli")).claudeCli },
   {
     name: "china-eco",
-    selectedBy: "provider",
+    claims: (settings) => "provider" in settings,
     load: async () => (await import("@proto/china-eco")).chinaEco,
   },
   { name: "ipc", load: async () => (await import("@proto/ipc")).ipc },

@@ -12,5 +12,6 @@ export const autogen: Adapter<AutogenConfig> = {
   description: "A Microsoft AutoGen team as an agent, with any agent, tool or model in it",
   capabilities: ["agents", "streaming", "questions", "cancellation", "conversations"],
   config: configSchema,
+  bareNames: ["members"],
   connect: { agent: connectAutogen },
 };

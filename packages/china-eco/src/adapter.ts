@@ -31,7 +31,7 @@ const adapter: Adapter<ChinaEcoConfig> = {
   version: pkg.version,
   description: "Bailian, Qianfan, DeepSeek, Zhipu, Moonshot and MiniMax; OSS and S3",
   capabilities: ["models", "agents", "streaming", "cancellation", "conversations"],
-  selectedBy: "provider",
+  claims: (settings) => "provider" in settings,
   config: configSchema,
   connect: {
     model(config, options) {

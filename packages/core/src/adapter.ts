@@ -1,6 +1,8 @@
 import type { ZodType } from "zod";
 import type { Backend, Backends, Ports } from "./backends.js";
+import type { CliHooks } from "./cli-hooks.js";
 import type { Caller, Warning } from "./context.js";
+import type { Importer } from "./importer.js";
 import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Logger } from "./logger.js";
@@ -153,8 +155,9 @@ export interface Placement {
    * their first segment. One with a `header` takes only the requests that have that, and goes first.
    */
   paths?: readonly { path: string; header?: string }[];
-  /** A backend whose settings have this key is its own, whatever `protocol` they name or leave out. */
-  selectedBy?: string;
+  /** Whether a backend with these settings is its own, whatever `protocol` they name or leave out. */
+  claims?(settings: Record<string, unknown>): boolean;
+  importer?: Importer;
 }
 
 /** A protocol, as a plain value. */
@@ -170,6 +173,11 @@ export interface Adapter<Config = unknown, Settings extends object = object> ext
   dependsOn?: readonly string[];
   /** The settings of a backend that `connect` reaches. */
   config: ZodType<Config>;
+  /**
+   * The mappings among those settings in which a name with no value is an entry, and is read as `{}`.
+   * Anywhere else in a config file, such a key counts as absent.
+   */
+  bareNames?: readonly string[];
   connect?: {
     agent?(config: Config, options?: ConnectOptions): Connection<Agent>;
     toolset?(config: Config, options?: ConnectOptions): Connection<Toolset>;
@@ -195,6 +203,7 @@ export interface Adapter<Config = unknown, Settings extends object = object> ext
      */
     auto?(name: string, request: Sample): { path: string; body?: string };
   };
+  cli?: CliHooks;
   codec?: Codec;
   /** `possible` is for an input that another protocol could have written too. */
   detect?(sample: Sample): "certain" | "possible" | undefined;

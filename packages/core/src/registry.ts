@@ -95,6 +95,12 @@ export class Registry {
     return entry.running;
   }
 
+  /** The adapter, loaded but not started. `undefined` if it is off or is not registered. */
+  async load(name: string): Promise<Adapter | undefined> {
+    const entry = this.#entries.get(name);
+    return entry && entry.state !== "off" ? load(entry.source) : undefined;
+  }
+
   /** The enabled adapters that speak `protocol` and have all of `capabilities`. Starts none. */
   async find(query: { protocol?: string; capabilities?: Capability[] } = {}): Promise<Adapter[]> {
     const adapters = await Promise.all(this.#enabled().map(({ source }) => load(source)));
@@ -107,10 +113,11 @@ export class Registry {
 
   /** Where each adapter belongs. Loads none. */
   placements(): (Placement & { name: string })[] {
-    return [...this.#entries.values()].map(({ source: { name, paths, selectedBy } }) => ({
+    return [...this.#entries.values()].map(({ source: { name, paths, claims, importer } }) => ({
       name,
       paths,
-      selectedBy,
+      claims,
+      importer,
     }));
   }
 

@@ -1,5 +1,6 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
+import { cli } from "./cli-hooks.js";
 import { configSchema, type I2iConfig } from "./client/config.js";
 import { connectI2i } from "./client/connect.js";
 import { codec, detect } from "./codec.js";
@@ -29,6 +30,7 @@ const adapter: Adapter<I2iConfig, Settings> = {
     listen,
     auto: (name) => ({ path: `/i2i/${encodeURIComponent(name)}` }),
   },
+  cli,
   codec,
   detect,
 };

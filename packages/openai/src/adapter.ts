@@ -5,6 +5,7 @@ import pkg from "../package.json" with { type: "json" };
 import { createApi } from "./api.js";
 import { readChat } from "./chat/read.js";
 import { ChatWriter } from "./chat/writer.js";
+import { cli } from "./cli-hooks.js";
 import {
   chatFormat,
   configSchema,
@@ -40,6 +41,7 @@ export const openai: Adapter<OpenAiConfig> = {
       };
     },
   },
+  cli,
   codec: createModelCodec(
     [
       {

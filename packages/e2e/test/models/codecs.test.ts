@@ -5,7 +5,7 @@ import { clientOf, formats, user } from "../../../models/test/support/clients.js
 import { key, startUpstream } from "../../../models/test/upstreams/index.js";
 
 const registry = createRegistry();
-const placed = structuredClone(registry.placements());
+const placed = registry.placements();
 const adapters = {};
 for (const { name } of registry.list()) {
   await registry.setEnabled(name, true);

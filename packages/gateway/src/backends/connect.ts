@@ -93,7 +93,7 @@ async function agentFor(
   if (!("protocol" in settings) && "module" in settings)
     return { port: await fromModule(declaration, surroundings) };
   const toolsets = toolsetsOf(declaration, surroundings);
-  if (!("protocol" in settings || selectedAdapter(settings, surroundings)) && "model" in settings)
+  if (!("protocol" in settings || claimingAdapter(settings, surroundings)) && "model" in settings)
     return { port: fromModel(declaration, { ...surroundings, toolsets }) };
   const { backend, connection, adapter } = await throughAdapter(
     declaration,
@@ -116,8 +116,8 @@ function toolsetsOf({ path, settings }: Declaration, { source, backend: find }: 
   );
 }
 
-function selectedAdapter(settings: Declaration["settings"], { registry }: Surroundings) {
-  return registry.placements().find(({ selectedBy }) => selectedBy && selectedBy in settings)?.name;
+function claimingAdapter(settings: Declaration["settings"], { registry }: Surroundings) {
+  return registry.placements().find(({ claims }) => claims?.(settings))?.name;
 }
 
 export function switchedOff(adapter: string): string {
@@ -131,7 +131,7 @@ async function throughAdapter(
 ): Promise<Made> {
   const { source, leaving, ...options } = surroundings;
   const { protocol: named, ...unnamed } = settings;
-  const protocol = selectedAdapter(settings, surroundings) ?? named;
+  const protocol = claimingAdapter(settings, surroundings) ?? named;
   const rest = named === undefined || named === protocol ? unnamed : settings;
   const wrong = (problem: string) => mistake(source, [...path, "protocol"], problem);
   const state = typeof protocol === "string" ? options.registry.state(protocol) : undefined;

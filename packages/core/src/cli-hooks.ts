@@ -1,0 +1,44 @@
+import type { Backend } from "./backends.js";
+import type { Context } from "./context.js";
+import type { Agent } from "./ports/agent.js";
+
+/** How an adapter joins the commands of `proto`. */
+export interface CliHooks {
+  /**
+   * For `proto call URL`: the backend at the URL, or nothing if the URL cannot be of this protocol.
+   * It starts no work there. If it throws, the next adapter is asked; but `invalid_config` says that
+   * the protocol is right, and ends the search with its advice for the user.
+   */
+  probe?(target: UrlTarget): Found | Promise<Found>;
+  /** For `--url`: the backend that reaches `name`, or else everything, through the gateway at `url`. */
+  relay?(target: UrlTarget): Found | Promise<Found>;
+  /** For `proto check`, if `describe` does not reach the agent: whether it answers a handshake. */
+  handshake?(agent: Agent, context: Context): Promise<boolean>;
+  /** For `proto init`: lines of YAML that a new config has as comments, by the kind of backend. */
+  examples?: Partial<Record<Backend["kind"], string[]>>;
+}
+
+type Found = BackendEntry | undefined;
+
+/** A backend of an adapter, as a config would have it but for its name and `protocol`. */
+export interface BackendEntry {
+  kind: Backend["kind"];
+  settings: Record<string, unknown>;
+}
+
+/** A URL that the user gave. */
+export interface UrlTarget {
+  /** It has no fragment, and may have any scheme. */
+  url: string;
+  /** Which of several backends there is meant: the URL's fragment, or the name given with `--url`. */
+  name?: string;
+  /** The user's key, if this URL may be sent it. */
+  headers: Record<string, string>;
+  /** Makes a request, with `headers` if it is to the same origin. Gives the body, whatever the status. */
+  request(
+    url: string,
+    call?: { method?: "GET" | "POST"; headers?: Record<string, string>; body?: string },
+  ): Promise<string>;
+  /** Connects to the backend and has it describe itself. Gives it back if it does, and else throws. */
+  confirm(backend: BackendEntry): Promise<BackendEntry>;
+}

@@ -1,0 +1,61 @@
+import type { ZodType } from "zod";
+import type { BackendEntry } from "./cli-hooks.js";
+import type { ProtoError } from "./errors.js";
+import type { JsonObject } from "./json.js";
+
+type Path = readonly PropertyKey[];
+
+/**
+ * Reads backends as other programs write them. Such a program's file can then be imported by
+ * `proto init`, be a gateway's config, or have its blocks pasted into one.
+ */
+export interface Importer {
+  /** It is asked only about a file with one of these keys at its top. The first is the usual one. */
+  keys: readonly string[];
+  /** What may be pasted, as an object with those keys, for the JSON Schema of a config. */
+  schema?: ZodType;
+  /** Gives nothing if the file is not of its format after all. */
+  read(file: ImportFile): Imported | undefined | Promise<Imported | undefined>;
+}
+
+/** A file of YAML or JSON, parsed. The errors that it makes name the file, the line and the key. */
+export interface ImportFile {
+  value: JsonObject;
+  /** It is another program's own file, and not our config with blocks pasted in. */
+  isForeign: boolean;
+  /** The folder of the project that the file is for. */
+  workspace: string;
+  /** Parses `value`, which is at `path`, or throws. */
+  check<T>(path: Path, schema: ZodType<T>, value: unknown): T;
+  mistake(path: Path, problem: string): ProtoError;
+  /** Reads the dotenv file that the key at `path` names. */
+  readEnvFile(path: Path, file: string): Promise<Record<string, string | undefined>>;
+}
+
+export interface Imported {
+  /** The keys at the top of the file that were read. The rest of our own config is checked as ever. */
+  keys: string[];
+  entries: ImportedEntry[];
+}
+
+/** A backend that the file has switched on. */
+export interface ImportedEntry {
+  /** What the file calls it. Its name is made from this. */
+  title: string;
+  path: Path;
+  /** The default answers to the prompts that it has as `${input:ID}`, by id. */
+  inputs?: Record<string, string>;
+  /** `expand` replaces the variables in a part of the entry, or leaves those that a new config is to keep. */
+  toBackend(expand: <T>(part: T) => T): ImportedBackend | Promise<ImportedBackend>;
+}
+
+export interface ImportedBackend extends BackendEntry {
+  /** The full path of the file that its `env` was read from, which is then kept from agents. */
+  envFile?: string;
+  /** What was written for it and has no effect. */
+  warnings?: string[];
+  /** The settings in which `proto init` need not look for secrets. */
+  notSecret?: string[];
+  /** Entries of two files with the same title and identity are imported once. Default: `settings`. */
+  identity?: unknown;
+}
