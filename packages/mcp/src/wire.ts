@@ -65,6 +65,16 @@ export function isModern(params: JsonObject | undefined): boolean {
   return metaOf(params)?.[metaKeys.protocolVersion] !== undefined;
 }
 
+/** What each modern request of ours says of us. */
+export function modernMeta(capabilities: JsonObject): JsonObject {
+  return {
+    [metaKeys.protocolVersion]: modern,
+    // The `tasks` of a legacy caller mean nothing in this revision.
+    [metaKeys.clientCapabilities]: { ...capabilities, tasks: undefined },
+    [metaKeys.clientInfo]: implementation,
+  };
+}
+
 // Each schema names the fields that we read, and keeps the others.
 const json = z.custom<Json>();
 const object = z.custom<JsonObject>(isJsonObject, "expected an object");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Context, isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
-import { tasksExtension } from "../wire.js";
-import { mcpPeer } from "./connection/answer.js";
+import { at, tasksExtension } from "../wire.js";
+import { mcpPeer } from "./requester.js";
 
 /** The capabilities that we declare to a server, and a text that is the same for equal ones. */
 export interface Declared {
@@ -9,11 +9,11 @@ export interface Declared {
   key: string;
 }
 
-const mute = declare({});
-const asking = declare({ elicitation: { form: {} } });
+const nothing = declare({});
+const forms = declare({ elicitation: { form: {} } });
 
 /** What a server that everyone shares is told. A caller that lacks one of these refuses when asked. */
-export const declaredForAll = declare({ elicitation: { form: {} }, sampling: {} });
+export const sharedCapabilities: JsonObject = { elicitation: { form: {} }, sampling: {} };
 
 /** Returns what to declare for a caller: an MCP client's own capabilities, and for others, forms. */
 export function declarer(passesRoots: boolean): (context: Context) => Declared {
@@ -21,11 +21,11 @@ export function declarer(passesRoots: boolean): (context: Context) => Declared {
   const known = new WeakMap<JsonObject, Declared>();
   return (context) => {
     const own = mcpPeer(context)?.capabilities;
-    if (!own) return context.canAsk ? asking : mute;
+    if (!own) return context.canAsk ? forms : nothing;
     let declared = known.get(own);
     if (!declared) {
       // It is we who follow a server's tasks, so that extension is declared call by call.
-      const { [tasksExtension]: _tasks, ...others } = objectOf(own.extensions);
+      const { [tasksExtension]: _tasks, ...others } = extensionsOf(own);
       const extensions = Object.keys(others).length > 0 ? others : undefined;
       declared = declare({ ...own, extensions, roots: passesRoots ? own.roots : undefined });
       known.set(own, declared);
@@ -35,12 +35,18 @@ export function declarer(passesRoots: boolean): (context: Context) => Declared {
 }
 
 export function withTasks(capabilities: JsonObject): JsonObject {
-  const extensions = { ...objectOf(capabilities.extensions), [tasksExtension]: {} };
-  return { ...capabilities, extensions };
+  return { ...capabilities, extensions: { ...extensionsOf(capabilities), [tasksExtension]: {} } };
 }
 
-function declare(capabilities: JsonObject): Declared {
-  return { capabilities, key: digestOf(sorted(capabilities) ?? null) };
+export function canBeAsked({ elicitation, sampling }: JsonObject): boolean {
+  return Boolean(elicitation ?? sampling);
+}
+
+/** Whether a server may send this request to a client that declared `capabilities`. */
+export function allows(capabilities: JsonObject, method: string): boolean {
+  const [family = ""] = method.split("/", 1);
+  // A form is declined rather than refused, which more servers take well.
+  return family === "elicitation" || Boolean(at(capabilities, family));
 }
 
 /** A short text that is the same for equal values. */
@@ -49,12 +55,16 @@ export function digestOf(value: Json): string {
   return text.length <= 200 ? text : createHash("sha256").update(text).digest("base64");
 }
 
+function declare(capabilities: JsonObject): Declared {
+  return { capabilities, key: digestOf(sorted(capabilities) ?? null) };
+}
+
 function sorted(value: Json | undefined): Json | undefined {
   if (!isJsonObject(value)) return value;
   const keys = Object.keys(value).sort();
   return Object.fromEntries(keys.map((key) => [key, sorted(value[key])]));
 }
 
-function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
+function extensionsOf({ extensions }: JsonObject): JsonObject {
+  return isJsonObject(extensions) ? extensions : {};
 }

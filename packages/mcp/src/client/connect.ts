@@ -3,6 +3,7 @@ import {
   type ConnectOptions,
   type Context,
   type JsonObject,
+  Meter,
   matcher,
   ProtoError,
   silentLogger,
@@ -19,8 +20,9 @@ import {
 } from "../from-wire.js";
 import { withoutCallEnvelope } from "../native.js";
 import { toWireCall, toWireCompletionRequest } from "../to-wire.js";
-import { looks, McpBackend } from "./backend.js";
-import { mcpPeer } from "./connection/answer.js";
+import { McpBackend } from "./backend.js";
+import { type Listing, listings } from "./lists/listings.js";
+import { mcpPeer } from "./requester.js";
 import { createDialer } from "./transport/dial.js";
 
 /** An MCP server as a toolset. It connects on first use, and again after the server has gone. */
@@ -30,12 +32,13 @@ export function connectMcp(config: McpConfig, options: ConnectOptions = {}): Con
   const { name = settings.command?.[0] ?? "the MCP server", logger = silentLogger } = options;
   const dialer = createDialer(settings, { ...options, name });
   const backend = new McpBackend(settings, dialer, name, logger);
+  const meter = new Meter();
   return {
-    port: createToolset(settings, backend),
+    port: createToolset(settings, backend, meter),
     get state() {
-      return backend.links.state;
+      return backend.pool.state;
     },
-    stats: () => backend.meter.stats(),
+    stats: () => meter.stats(),
     check: dialer.check,
     login: dialer.login,
     secretPaths: dialer.secretPaths,
@@ -46,15 +49,17 @@ export function connectMcp(config: McpConfig, options: ConnectOptions = {}): Con
   };
 }
 
-function createToolset(settings: Settings, backend: McpBackend): Toolset {
+function createToolset(settings: Settings, backend: McpBackend, meter: Meter): Toolset {
   const isOffered = toolFilter(settings);
   const request = (method: string, params: JsonObject, context: Context) =>
-    backend.request(method, params, context);
+    meter.call(() => backend.request(method, params, context));
+  const list = <Item>(listing: Listing<Item[]>, context: Context) =>
+    meter.call(() => backend.list(listing, context));
 
   return {
     describe: (context) => backend.describe(context),
     async listTools(context) {
-      const tools = await backend.list(looks.tools, context);
+      const tools = await list(listings.tools, context);
       return tools.filter(({ name }) => isOffered(name));
     },
     async callTool(call, context) {
@@ -65,15 +70,15 @@ function createToolset(settings: Settings, backend: McpBackend): Toolset {
       const params = call.native ? withoutCallEnvelope(toWireCall(call)) : toWireCall(call);
       return fromWireResult(await request("tools/call", params, context), "backend_failed");
     },
-    listResources: (context) => backend.list(looks.resources, context),
-    listResourceTemplates: (context) => backend.list(looks.templates, context),
+    listResources: (context) => list(listings.resources, context),
+    listResourceTemplates: (context) => list(listings.templates, context),
     readResource: async ({ uri, native }, context) =>
       fromWireRead(
         await request("resources/read", { uri, ...native?.mcp }, context).catch(
           hasNo(`resource "${uri}"`),
         ),
       ),
-    listPrompts: (context) => backend.list(looks.prompts, context),
+    listPrompts: (context) => list(listings.prompts, context),
     getPrompt: async (prompt, context) =>
       fromWirePromptResult(
         await request("prompts/get", toWireCall(prompt), context).catch(

@@ -1,48 +1,56 @@
-import type { Context, Json, JsonObject, PeerSession } from "@proto/core";
+import { type Context, FairTable, type Json, type JsonObject, type PeerSession } from "@proto/core";
 import type { Settings } from "../config.js";
-import { type Declared, declaredForAll, declarer, digestOf } from "./capabilities.js";
-import { LogReaders } from "./log-readers.js";
-import { partyOf } from "./requester.js";
+import {
+  canBeAsked,
+  type Declared,
+  declarer,
+  digestOf,
+  sharedCapabilities,
+} from "./capabilities.js";
+import { mcpPeer, type Requester, requesterOf } from "./requester.js";
 
-/** Which of a backend's links a call goes by. Calls with the same `key` share one. */
-export interface Seat {
+/** Who may use a connection, and what it is opened with. Calls with the same `key` share one. */
+export interface Scope {
   key: string;
   /**
-   * Whom the link is for. A `spare` one has only been asked for lists, so it can become anyone's.
-   * A `lane` is one of a client's, on which only calls that ask nothing overlap.
+   * A `common` connection serves several requesters. A `spare` one has only been asked for lists, so
+   * any requester can still take it over. The other kinds belong to one requester.
    */
-  use: "spare" | "common" | "session" | "conversation" | "lane";
+  kind: "common" | "spare" | Requester["kind"];
   /** Whose credentials it uses. Without it, the backend's own. */
   caller?: string;
-  /** The caller whose share of the backend's links it takes. */
+  /** The caller whose share of the pool it counts against. */
   owner: string;
-  /** The same for all seats whose servers are started or addressed alike. */
-  setup: string;
+  /** The same for all scopes whose servers get the same `env` and `headers` from the config. */
+  profile: string;
   capabilities: JsonObject;
-  /** The session whose own it is. */
+  /** The session that it ends with. */
   session?: PeerSession;
-  /** Aborts when the caller whose own it is loses its key. */
+  /** Aborts when its caller loses its key. */
   revoked?: AbortSignal;
+  /** The answer to `roots/list`, for a client that has no session in which to ask it. */
   roots?: Json;
-  /** What the server is told of the caller, whose own the link then is. */
+  /** The caller's own headers, to be passed on to a URL. */
   headers?: Context["headers"];
-  /** Where its lists come from until it has a link. */
-  spare?: Seat;
-  /** The common seat that this party had until it asked for log lines. */
-  former?: { seat: Seat; party: string };
+  /** Where its lists come from until it has a connection. */
+  spare?: Scope;
+  /** The common scope that this requester had until it asked for log lines. */
+  previous?: { scope: Scope; requester: string };
 }
 
 /**
- * Decides who shares a link. A server keeps state, and offers tools by what its client declares, so
- * callers do not share one, nor do sets of capabilities. And a legacy server does not say whom it is
- * asking, so by default a party that can be asked shares with nobody.
+ * Applies the `isolation` setting: gives each call its scope. A server keeps state, and offers tools
+ * by what its client declares, so neither callers nor sets of capabilities share a connection. And a
+ * legacy server does not say whom it is asking, so a requester that can be asked shares with nobody.
  */
-export class Seating {
+export class Isolation {
   readonly #settings: Settings;
   readonly #spawns: boolean;
   readonly #isModern: () => boolean;
   readonly #declaredFor: (context: Context) => Declared;
-  readonly #logReaders = new LogReaders();
+  // Who has asked for log lines is remembered, so that a call without a level finds the same child.
+  readonly #sessionsWithLogs = new WeakSet<PeerSession>();
+  readonly #clientsWithLogs = new FairTable<true>({ what: "readers of logs", capacity: 10_000 });
 
   constructor(settings: Settings, spawns: boolean, isModern: () => boolean) {
     this.#settings = settings;
@@ -51,93 +59,80 @@ export class Seating {
     this.#declaredFor = declarer(settings.roots ?? false);
   }
 
-  /** The seat for a call. `roots` are those of a client that has no session. */
-  take(context: Context, roots?: Json): Seat {
-    this.#logReaders.note(context);
-    return this.#seat(context, this.#logReaders.has(context), roots);
+  /** The scope for a call, which may be the requester's first to ask for log lines. */
+  forCall(context: Context, roots?: Json): Scope {
+    const peer = mcpPeer(context);
+    if (peer?.settings?.logLevel !== undefined) {
+      if (peer.session) this.#sessionsWithLogs.add(peer.session);
+      else this.#clientsWithLogs.add(digestOf(requesterOf(context).id), context.caller.id, true);
+    }
+    return this.#scope(context, this.#wantsLogs(context), roots);
   }
 
-  /** The seat that a caller has now. */
-  of(context: Context): Seat {
-    return this.#seat(context, this.#logReaders.has(context));
+  /** The scope that a requester has now. */
+  current(context: Context): Scope {
+    return this.#scope(context, this.#wantsLogs(context));
   }
 
-  /** The seats that it has, or may yet take, and a way to tell which of them it has. */
-  allOf(context: Context): { seats: Seat[]; current(): Seat } {
-    const plain = this.#seat(context, false);
-    const withLogs = this.#seat(context, true);
-    const current = () => (this.#logReaders.has(context) ? withLogs : plain);
-    return { seats: [plain, withLogs], current };
+  /** The scopes that a requester has or may yet get, and a way to tell which of them it has. */
+  possible(context: Context): { scopes: Scope[]; current(): Scope } {
+    const plain = this.#scope(context, false);
+    const withLogs = this.#scope(context, true);
+    const current = () => (this.#wantsLogs(context) ? withLogs : plain);
+    return { scopes: [plain, withLogs], current };
   }
 
-  #seat(context: Context, wantsLogs: boolean, roots?: Json): Seat {
+  #wantsLogs(context: Context): boolean {
+    const peer = mcpPeer(context);
+    if (!peer) return false;
+    if (peer.session) return this.#sessionsWithLogs.has(peer.session);
+    return this.#clientsWithLogs.peek(digestOf(requesterOf(context).id)) === true;
+  }
+
+  #scope(context: Context, wantsLogs: boolean, roots?: Json): Scope {
     const { isolation, callers = {}, url } = this.#settings;
     const { id } = context.caller;
     const headers = url ? context.headers : undefined;
-    const named = Object.hasOwn(callers, id) ? id : undefined;
-    const setup = JSON.stringify([named]);
+    const caller = Object.hasOwn(callers, id) ? id : undefined;
+    const profile = JSON.stringify([caller]);
     if (isolation === "shared") {
-      const owner = headers ? id : named;
-      const { capabilities } = declaredForAll;
+      const owner = headers ? id : caller;
       const key = JSON.stringify([owner]);
-      return {
-        key,
-        use: "common",
-        caller: named,
-        owner: owner ?? "",
-        setup,
-        capabilities,
-        headers,
-      };
+      const capabilities = sharedCapabilities;
+      return { key, kind: "common", caller, owner: owner ?? "", profile, capabilities, headers };
     }
 
     const { capabilities, key: declared } = this.#declaredFor(context);
-    const party = partyOf(context);
-    const use = this.#useFor(party.kind, capabilities, wantsLogs);
-    const whose = use === "common" ? JSON.stringify(id) : party.id;
-    const alike = { caller: id, owner: id, setup, capabilities, headers };
+    const requester = requesterOf(context);
+    const kind = this.#kindFor(requester, capabilities, wantsLogs);
+    const isCommon = kind === "common";
+    const whose = isCommon ? JSON.stringify(id) : requester.id;
+    const opened = { caller: id, owner: id, profile, capabilities, headers };
     // At a URL, any caller may have a login of its own.
-    const credentials = this.#spawns ? setup : JSON.stringify([id]);
-    const hasSpare = this.#spawns || use !== "common";
-    const hasMoved = use !== "common" && this.#useFor(party.kind, capabilities, false) === "common";
+    const spareKey = `spare ${this.#spawns ? profile : JSON.stringify([id])} ${declared}`;
+    const wasCommon = !isCommon && this.#kindFor(requester, capabilities, false) === "common";
     return {
-      ...alike,
-      former: hasMoved ? { seat: this.#seat(context, false, roots), party: party.id } : undefined,
+      ...opened,
       key: `${whose} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
-      use,
-      session: use === "session" ? context.peer?.session : undefined,
+      kind,
+      session: kind === "session" ? context.peer?.session : undefined,
       revoked: context.peer?.revoked,
       roots,
-      spare: hasSpare
-        ? { ...alike, key: `spare ${credentials} ${declared}`, use: "spare" }
+      spare: this.#spawns || !isCommon ? { ...opened, key: spareKey, kind: "spare" } : undefined,
+      previous: wasCommon
+        ? { scope: this.#scope(context, false, roots), requester: requester.id }
         : undefined,
     };
   }
 
-  #useFor(
-    party: "session" | "conversation" | "client",
-    capabilities: JsonObject,
-    wantsLogs: boolean,
-  ): Seat["use"] {
-    const { isolation = "auto" } = this.#settings;
+  #kindFor({ kind }: Requester, capabilities: JsonObject, wantsLogs: boolean): Scope["kind"] {
+    const { isolation } = this.#settings;
     // A server that is told roots serves nobody with others.
-    if (party === "session" && (isolation === "per-session" || capabilities.roots))
-      return "session";
+    if (kind === "session" && (isolation === "per-session" || capabilities.roots)) return kind;
     if (isolation === "per-caller") return "common";
-    const readsLogs = wantsLogs && this.#spawns && party !== "conversation";
+    const readsLogs = wantsLogs && this.#spawns && kind !== "conversation";
     if (!canBeAsked(capabilities) && !readsLogs) return "common";
-    if (party === "session") return "session";
-    if (party === "client") return "lane";
     // A modern server asks in the result of the call that it concerns.
-    return this.#isModern() ? "common" : "conversation";
+    return kind === "conversation" && this.#isModern() ? "common" : kind;
   }
-}
-
-export function canBeAsked({ elicitation, sampling }: JsonObject): boolean {
-  return Boolean(elicitation ?? sampling);
-}
-
-/** A client's first lane is the seat itself. */
-export function laneOf(seat: Seat, index: number): Seat {
-  return index === 0 ? seat : { ...seat, key: `${index} ${seat.key}` };
 }

@@ -1,17 +1,17 @@
 import { FairTable } from "@proto/core";
-import type { Link } from "./connection/connection.js";
-import type { Seat } from "./isolation.js";
+import type { ServerConnection } from "./connection/connection.js";
+import type { Scope } from "./isolation.js";
 
 const capacity = 256;
 /**
  * Nothing says that a conversation or a burst of calls is over, and a client may leave its session
- * without a word. So a caller keeps only so many idle links for the former, and as many for the latter.
+ * without a word. So a caller keeps only so many idle connections for the previous, and as many for the latter.
  */
 const maxLeftOver = 32;
 
 export interface Entry {
-  seat: Seat;
-  link: Link;
+  scope: Scope;
+  connection: ServerConnection;
   usedAt: number;
   /** Whether its server has changed a list since it started. */
   hasChanged?: boolean;
@@ -25,7 +25,7 @@ export interface LinkTableOptions {
   drop(entry: Entry): void;
 }
 
-/** A backend's open links, by their seats. No caller can take them all. */
+/** A backend's open connections, by their scopes. No caller can take them all. */
 export class LinkTable {
   readonly #options: LinkTableOptions;
   readonly #entries: FairTable<Entry>;
@@ -35,20 +35,20 @@ export class LinkTable {
     this.#entries = new FairTable({
       what: "connections to one backend",
       capacity,
-      goesFirst: ({ seat }) => seat.session?.awaySince !== undefined,
+      goesFirst: ({ scope }) => scope.session?.awaySince !== undefined,
       ...options,
     });
   }
 
   /** Counts as a use. */
-  get(seat: Seat): Entry | undefined {
-    const entry = this.peek(seat);
+  get(scope: Scope): Entry | undefined {
+    const entry = this.peek(scope);
     if (!entry) return undefined;
     entry.usedAt = performance.now();
-    return this.#entries.get(seat.key, entry.seat.owner);
+    return this.#entries.get(scope.key, entry.scope.owner);
   }
 
-  peek({ key }: Seat): Entry | undefined {
+  peek({ key }: Scope): Entry | undefined {
     return this.#entries.peek(key);
   }
 
@@ -58,24 +58,24 @@ export class LinkTable {
 
   /** Throws `rate_limited` if the caller has its share, and all of that is busy. */
   add(entry: Entry): void {
-    const { key, owner } = entry.seat;
+    const { key, owner } = entry.scope;
     this.#entries.add(key, owner, entry);
   }
 
   delete(entry: Entry): void {
-    if (this.peek(entry.seat) === entry) this.#entries.delete(entry.seat.key);
+    if (this.peek(entry.scope) === entry) this.#entries.delete(entry.scope.key);
   }
 
-  /** Drops what the owner of `seat` has left over beyond its allowance. */
-  trim(seat: Seat): void {
+  /** Drops what the owner of `scope` has left over beyond its allowance. */
+  trim(scope: Scope): void {
     const { isBusy } = this.#options;
-    if (hasNoEnd(seat)) {
-      this.#keepLatest(seat.owner, (entry) =>
-        hasNoEnd(entry.seat) && !isBusy(entry) ? entry.usedAt : undefined,
+    if (hasNoEnd(scope)) {
+      this.#keepLatest(scope.owner, (entry) =>
+        hasNoEnd(entry.scope) && !isBusy(entry) ? entry.usedAt : undefined,
       );
-    } else if (seat.session) {
-      this.#keepLatest(seat.owner, (entry) =>
-        entry.link.isBusy ? undefined : entry.seat.session?.awaySince,
+    } else if (scope.session) {
+      this.#keepLatest(scope.owner, (entry) =>
+        entry.connection.isBusy ? undefined : entry.scope.session?.awaySince,
       );
     }
   }
@@ -86,7 +86,7 @@ export class LinkTable {
 
   #keepLatest(owner: string, leftOverSince: (entry: Entry) => number | undefined): void {
     const leftOver = this.all().flatMap((entry) => {
-      const since = entry.seat.owner === owner ? leftOverSince(entry) : undefined;
+      const since = entry.scope.owner === owner ? leftOverSince(entry) : undefined;
       return since === undefined ? [] : [{ entry, since }];
     });
     leftOver.sort((a, b) => b.since - a.since);
@@ -94,6 +94,6 @@ export class LinkTable {
   }
 }
 
-function hasNoEnd({ use }: Seat): boolean {
-  return use === "conversation" || use === "lane";
+function hasNoEnd({ kind }: Scope): boolean {
+  return kind === "conversation" || kind === "sessionless";
 }

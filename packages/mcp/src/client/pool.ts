@@ -9,90 +9,113 @@ import {
   type ToolsetChange,
 } from "@proto/core";
 import { Restarts } from "@proto/wire";
-import { modern } from "../wire.js";
-import { Link } from "./connection/connection.js";
-import type { Seat } from "./isolation.js";
+import { hasCode } from "../errors.js";
+import { ServerConnection } from "./connection/connection.js";
+import type { Scope } from "./isolation.js";
 import { type Entry, LinkTable } from "./link-table.js";
 import type { Dialer } from "./transport/dial.js";
+import { wasRejectedUnread } from "./transport/http.js";
 import { Watchers } from "./watchers.js";
 
 /** More children than this, starting at once, would only slow each other and everything else. */
 const maxStarting = 16;
 
-export interface LinksOptions {
+export interface PoolOptions {
   name: string;
   dialer: Dialer;
   idleMs: number;
   logger: Logger;
-  /** The server of this seat has said that a list has changed, or without one, has failed. */
-  outdated(seat: Seat, change?: ToolsetChange): void;
+  /** The server of this scope has said that a list has changed, or without one, has failed. */
+  outdated(scope: Scope, change?: ToolsetChange): void;
 }
 
 type Waiter = Pick<Context, "signal" | "queued">;
 
 /**
- * Supervises a backend's links. Each is opened on first use and closed when idle. One that breaks is
+ * Supervises a backend's connections. Each is opened on first use and closed when idle. One that breaks is
  * opened again by the next call, or without waiting for one if somebody is watching for changes.
  */
-export class Links {
+export class Pool {
   state: ConnectionState = "idle";
   /** Of the server, as of its last handshake. */
   isModern?: boolean;
-  readonly watchers = new Watchers((seat) => this.peek(seat) !== undefined);
-  readonly #options: LinksOptions;
+  readonly watchers = new Watchers((scope) => this.peek(scope) !== undefined);
+  readonly #options: PoolOptions;
   readonly #table: LinkTable;
   readonly #restarts = new Restarts();
   readonly #starting = new Shares(maxStarting);
   readonly #timers = new Map<string, NodeJS.Timeout>();
-  /** The links that replace one that broke, whose watchers may have missed changes. */
+  /** The connections that replace one that broke, whose watchers may have missed changes. */
   readonly #stale = new Set<string>();
   readonly #closing = new Set<Promise<void>>();
   #lastFailedStart = { key: "", at: 0 };
 
-  constructor(options: LinksOptions) {
+  constructor(options: PoolOptions) {
     this.#options = options;
     this.#table = new LinkTable({
       idleMs: options.idleMs,
-      isBusy: ({ seat, link }) => link.isBusy || this.#isKeptByWatchers(seat),
+      isBusy: ({ scope, connection }) => connection.isBusy || this.#isKeptByWatchers(scope),
       drop: (entry) => this.#stop(entry),
     });
   }
 
-  peek(seat: Seat): Link | undefined {
-    return this.#table.peek(seat)?.link;
+  peek(scope: Scope): ServerConnection | undefined {
+    return this.#table.peek(scope)?.connection;
   }
 
-  /** The seat whose link has the lists of `seat`. */
-  sourceOf(seat: Seat): Seat {
-    return seat.spare && !this.peek(seat) ? seat.spare : seat;
+  /** The scope whose connection has the lists of `scope`. */
+  sourceOf(scope: Scope): Scope {
+    return scope.spare && !this.peek(scope) ? scope.spare : scope;
   }
 
   /** Gives a promise only if the server has to be waited for. */
-  for(seat: Seat, waiter: Waiter, place?: Release): Link | Promise<Link> {
+  get(scope: Scope, waiter: Waiter, place?: Release): ServerConnection | Promise<ServerConnection> {
     try {
       if (this.state === "closed") {
         throw new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
       }
       waiter.signal.throwIfAborted();
-      const open = this.#table.get(seat) ?? this.#adoptFormer(seat) ?? this.#adoptSpare(seat);
-      // A caller's token is renewed while its link lasts.
-      if (open) open.seat.headers = seat.headers;
-      if (open) return open.link;
+      const open = this.#table.get(scope) ?? this.#adoptPrevious(scope) ?? this.#adoptSpare(scope);
+      // A caller's token is renewed while its connection lasts.
+      if (open) open.scope.headers = scope.headers;
+      if (open) return open.connection;
       // Dialling costs little, so only a process is held back from a call that wants it.
-      if (!this.#options.dialer.spawns) return this.#open(seat);
+      if (!this.#options.dialer.spawns) return this.#open(scope);
       const delay =
-        this.#restarts.wait(startKey(seat), waiter.signal) ??
-        this.#restarts.wait(seat.key, waiter.signal);
-      if (delay) return delay.then(() => this.for(seat, waiter));
-      const own = place ?? this.#starting.tryTake({ caller: seat.owner });
-      if (!own) return this.#queue(seat, waiter);
+        this.#restarts.wait(startKey(scope), waiter.signal) ??
+        this.#restarts.wait(scope.key, waiter.signal);
+      if (delay) return delay.then(() => this.get(scope, waiter));
+      const own = place ?? this.#starting.tryTake({ caller: scope.owner });
+      if (!own) return this.#queue(scope, waiter);
       place = own;
-      const link = this.#open(seat);
-      link.ready.then(own, own);
+      const connection = this.#open(scope);
+      connection.ready.then(own, own);
       place = undefined;
-      return link;
+      return connection;
     } finally {
       place?.();
+    }
+  }
+
+  /** Does `work` on the connection of `scope`, and again on a new one if its session has expired. */
+  async use<T>(
+    scope: Scope,
+    context: Context,
+    work: (connection: ServerConnection) => Promise<T>,
+  ): Promise<T> {
+    for (let isRepeat = false; ; isRepeat = true) {
+      try {
+        const connection = this.get(scope, context);
+        // At once if it can be, so that nobody takes over a spare connection in between.
+        const result = await work(connection instanceof Promise ? await connection : connection);
+        this.note("connected");
+        return result;
+      } catch (error) {
+        if (!hasCode(error, "unavailable")) throw error;
+        if (!isRepeat && wasRejectedUnread(error)) continue;
+        this.note("failed");
+        throw error;
+      }
     }
   }
 
@@ -101,13 +124,13 @@ export class Links {
     if (this.state !== "closed") this.state = state;
   }
 
-  recovered({ key }: Seat): void {
+  recovered({ key }: Scope): void {
     this.#restarts.recovered(key);
   }
 
-  /** A call on this seat is over. */
-  left(seat: Seat): void {
-    this.#table.trim(seat);
+  /** A call on this scope is over. */
+  trim(scope: Scope): void {
+    this.#table.trim(scope);
   }
 
   async close(): Promise<void> {
@@ -118,97 +141,99 @@ export class Links {
     await Promise.all(this.#closing);
   }
 
-  /** A child's lists cannot change while it is stopped, and a spare link can watch those of a URL. */
-  #isKeptByWatchers(seat: Seat): boolean {
-    const isKeptForLists = !this.#options.dialer.spawns && !seat.spare;
-    const watcher = this.watchers.any(seat);
+  /** A child's lists cannot change while it is stopped, and a spare connection can watch those of a URL. */
+  #isKeptByWatchers(scope: Scope): boolean {
+    const isKeptForLists = !this.#options.dialer.spawns && !scope.spare;
+    const watcher = this.watchers.any(scope);
     return watcher !== undefined && (watcher.uri !== undefined || isKeptForLists);
   }
 
-  async #queue(seat: Seat, waiter: Waiter): Promise<Link> {
+  async #queue(scope: Scope, waiter: Waiter): Promise<ServerConnection> {
     const dequeue = waiter.queued?.();
-    const place = this.#starting.take({ caller: seat.owner }, 1, waiter.signal);
-    return this.for(seat, waiter, await place.finally(dequeue));
+    const place = this.#starting.take({ caller: scope.owner }, 1, waiter.signal);
+    return this.get(scope, waiter, await place.finally(dequeue));
   }
 
-  /** A party that has had a common link to itself takes it along, and so keeps its state. */
-  #adoptFormer(seat: Seat): Entry | undefined {
-    const { former } = seat;
-    const entry = former && this.#table.peek(former.seat);
-    if (!former || !entry?.link.hasServedOnly(former.party)) return undefined;
-    const [subscriber] = this.watchers.ofResources(former.seat);
-    return subscriber ? undefined : this.#adopt(entry, seat);
+  /** A requester that has had a common connection to itself takes it along, and so keeps its state. */
+  #adoptPrevious(scope: Scope): Entry | undefined {
+    const { previous } = scope;
+    const entry = previous && this.#table.peek(previous.scope);
+    if (!previous || entry?.connection.onlyRequester !== previous.requester) return undefined;
+    const [subscriber] = this.watchers.ofResources(previous.scope);
+    return subscriber ? undefined : this.#adopt(entry, scope);
   }
 
   /** A legacy server asks for roots once, and a spare one has been told that there are none. */
-  #adoptSpare(seat: Seat): Entry | undefined {
-    const entry = seat.spare && this.#table.peek(seat.spare);
-    if (!entry?.link.isUnused || (seat.capabilities.roots && !this.isModern)) return undefined;
-    return this.#adopt(entry, seat);
+  #adoptSpare(scope: Scope): Entry | undefined {
+    const entry = scope.spare && this.#table.peek(scope.spare);
+    if (!entry?.connection.isUnused || (scope.capabilities.roots && !this.isModern))
+      return undefined;
+    return this.#adopt(entry, scope);
   }
 
-  #adopt(entry: Entry, seat: Seat): Entry {
+  #adopt(entry: Entry, scope: Scope): Entry {
     this.#table.delete(entry);
     entry.release?.();
-    entry.seat = seat;
+    entry.scope = scope;
     this.#admit(entry);
-    entry.link.rewatch();
-    this.#watchSpare(seat);
+    entry.connection.resubscribe();
+    this.#watchSpare(scope);
     return entry;
   }
 
-  #open(seat: Seat): Link {
+  #open(scope: Scope): ServerConnection {
     const { name, dialer, logger, outdated } = this.#options;
     const openedAt = performance.now();
     let readyAt: number | undefined;
-    // A spare link changes its seat when it is adopted.
-    const current = { seat, usedAt: openedAt };
-    const link: Link = new Link({
+    // A spare connection changes its scope when it is adopted.
+    const current = { scope, usedAt: openedAt };
+    const connection: ServerConnection = new ServerConnection({
       name,
       logger,
-      seat: () => current.seat,
-      route: dialer.route(seat.caller, () => current.seat.headers),
+      scope: () => current.scope,
+      transports: dialer.transports(scope.caller, () => current.scope.headers),
       isChild: dialer.spawns,
       // Any session at a URL may be served by the same thread.
-      neighbours: () => (dialer.spawns ? [link] : this.#table.all().map((one) => one.link)),
+      siblings: () =>
+        dialer.spawns ? [connection] : this.#table.all().map((one) => one.connection),
       watchers: this.watchers,
       changed: (change) => {
         if (change.type === "list") {
           entry.hasChanged = true;
-          outdated(entry.seat, change);
+          outdated(entry.scope, change);
         }
-        this.watchers.tell(entry.seat, change);
+        this.watchers.tell(entry.scope, change);
       },
       broken: (reason, hasHung) => {
         // However long it ran, one that hangs again and again is held back.
         const livedMs = readyAt === undefined || hasHung ? 0 : performance.now() - readyAt;
         const delayMs =
           readyAt === undefined
-            ? this.#failedToStart(entry.seat, reason, openedAt)
-            : this.#restarts.failed(entry.seat.key, reason, livedMs);
+            ? this.#failedToStart(entry.scope, reason, openedAt)
+            : this.#restarts.failed(entry.scope.key, reason, livedMs);
         this.#broken(entry, reason, delayMs, hasHung);
       },
     });
-    const entry: Entry = Object.assign(current, { link });
+    const entry: Entry = Object.assign(current, { connection });
     this.#admit(entry);
     if (this.state !== "connected") this.note("connecting");
-    link.ready.then(
-      ({ revision }) => {
+    connection.ready.then(
+      ({ isModern }) => {
         readyAt = performance.now();
-        this.isModern = revision >= modern;
+        this.isModern = isModern;
         this.note("connected");
-        this.#restarts.recovered(startKey(seat));
-        if (!this.#stale.delete(seat.key)) return;
-        for (const one of new Set([seat, entry.seat])) this.watchers.catchUp(one);
+        this.#restarts.recovered(startKey(scope));
+        if (!this.#stale.delete(scope.key)) return;
+        for (const one of new Set([scope, entry.scope])) this.watchers.catchUp(one);
       },
       () => {},
     );
-    return link;
+    return connection;
   }
 
   #admit(entry: Entry): void {
-    const { seat, link } = entry;
-    if (seat.session) this.#table.trim(seat);
+    const { scope, connection } = entry;
+    if (scope.session) this.#table.trim(scope);
     try {
       this.#table.add(entry);
     } catch (error) {
@@ -217,13 +242,13 @@ export class Links {
     }
     const end = () => {
       // A task that the session began may still be running.
-      link.onIdle = () => this.#retire(entry);
-      setImmediate(() => link.hasCalls || this.#retire(entry));
+      connection.onIdle = () => this.#retire(entry);
+      setImmediate(() => connection.hasCalls || this.#retire(entry));
     };
     const releases = [
-      onAbort(seat.session?.closed, end),
-      onAbort(seat.revoked, end),
-      seat.session?.onGone?.(end),
+      onAbort(scope.session?.closed, end),
+      onAbort(scope.revoked, end),
+      scope.session?.onGone?.(end),
     ];
     entry.release = () => {
       for (const release of releases) release?.();
@@ -231,10 +256,10 @@ export class Links {
   }
 
   /** Children that were started together fail together, which counts once. */
-  #failedToStart(seat: Seat, reason: ProtoError, openedAt: number): number {
-    const key = startKey(seat);
+  #failedToStart(scope: Scope, reason: ProtoError, openedAt: number): number {
+    const key = startKey(scope);
     if (this.#lastFailedStart.key === key && this.#lastFailedStart.at > openedAt) {
-      return this.#restarts.failed(seat.key, reason, 0);
+      return this.#restarts.failed(scope.key, reason, 0);
     }
     this.#lastFailedStart = { key, at: performance.now() };
     return this.#restarts.failed(key, reason, 0);
@@ -242,60 +267,60 @@ export class Links {
 
   #broken(entry: Entry, reason: ProtoError, delayMs: number, hasHung: boolean): void {
     const { name, logger, outdated } = this.#options;
-    const { seat, link } = entry;
+    const { scope, connection } = entry;
     // So that the next list, which will not wait long, finds it running.
-    const isWanted = hasHung && link.isBusy && !seat.spare;
+    const isWanted = hasHung && connection.isBusy && !scope.spare;
     this.note("failed");
     this.#retire(entry);
     logger[hasHung ? "warn" : "debug"]({ backend: name }, reason.message);
-    outdated(seat);
-    this.#reopen(seat, delayMs, isWanted);
+    outdated(scope);
+    this.#reopen(scope, delayMs, isWanted);
   }
 
-  #reopen(seat: Seat, delayMs: number, isWanted = false): void {
-    const { key } = seat;
+  #reopen(scope: Scope, delayMs: number, isWanted = false): void {
+    const { key } = scope;
     if (this.state === "closed") return;
-    if (this.watchers.any(seat)) this.#stale.add(key);
+    if (this.watchers.any(scope)) this.#stale.add(key);
     const reopen = async () => {
       this.#timers.delete(key);
-      const signal = this.watchers.any(seat)?.context.signal;
+      const signal = this.watchers.any(scope)?.context.signal;
       if (!signal) this.#stale.delete(key);
       if (signal || isWanted)
-        await this.for(seat, { signal: signal ?? new AbortController().signal });
+        await this.get(scope, { signal: signal ?? new AbortController().signal });
     };
     const again = (error: unknown) =>
-      this.#reopen(seat, ProtoError.from(error).retryAfterMs ?? 1000);
+      this.#reopen(scope, ProtoError.from(error).retryAfterMs ?? 1000);
     clearTimeout(this.#timers.get(key));
     this.#timers.set(key, setTimeout(() => reopen().catch(again), delayMs).unref());
   }
 
-  /** Ends a link that is in good order. Its watchers go back to the lists of a new one. */
+  /** Ends a connection that is in good order. Its watchers go back to the lists of a new one. */
   #stop(entry: Entry): void {
     this.#retire(entry);
     // Not while the table is making room.
     setImmediate(() => {
-      const { seat, hasChanged } = entry;
-      if (hasChanged && seat.spare) this.watchers.listsChanged(seat);
-      this.#watchSpare(seat);
+      const { scope, hasChanged } = entry;
+      if (hasChanged && scope.spare) this.watchers.listsChanged(scope);
+      this.#watchSpare(scope);
     });
   }
 
-  /** A server at a URL runs on, so those who watch its lists need a link to it. */
-  #watchSpare({ spare }: Seat): void {
+  /** A server at a URL runs on, so those who watch its lists need a connection to it. */
+  #watchSpare({ spare }: Scope): void {
     const watcher = spare && !this.#options.dialer.spawns && this.watchers.any(spare);
     if (!watcher) return;
-    (async () => (await this.for(spare, watcher.context)).rewatch())().catch(() => {});
+    (async () => (await this.get(spare, watcher.context)).resubscribe())().catch(() => {});
   }
 
   #retire(entry: Entry): void {
     this.#table.delete(entry);
     entry.release?.();
-    const closed = entry.link.close().finally(() => this.#closing.delete(closed));
+    const closed = entry.connection.close().finally(() => this.#closing.delete(closed));
     this.#closing.add(closed);
   }
 }
 
-/** A command that cannot start for one seat cannot for any other with the same spare. */
-function startKey(seat: Seat): string {
-  return `start ${(seat.spare ?? seat).key}`;
+/** A command that cannot start for one scope cannot for any other with the same spare. */
+function startKey(scope: Scope): string {
+  return `start ${(scope.spare ?? scope).key}`;
 }

@@ -1,151 +1,155 @@
-import { type Context, onAbort } from "@proto/core";
-import type { Link } from "./connection/connection.js";
-import { laneOf, type Seat } from "./isolation.js";
-import { isDormant, isQuiet, type Ride } from "./ride.js";
-import type { Subject } from "./tool-history.js";
+import { type Context, FairQueue, FairTable, type JsonObject, type Release } from "@proto/core";
+import { digestOf } from "./capabilities.js";
+import type { Scope } from "./isolation.js";
 
-const maxLanes = 64;
-/** How long a call waits for the first lane while it is not known whether it could share that. */
-const patienceMs = 2000;
-/** Lanes are opened no faster than this, so that a burst of quick calls needs few. */
+/** Of one client. */
+const maxConnections = 64;
+/** How long a call waits for the first connection while it is not known whether it could share that. */
+const maxWaitMs = 2000;
+/** Connections are opened no faster than this, so that a burst of quick calls needs few. */
 const tickMs = 50;
+/** A sessionless client does not say that it has abandoned a question. After this long, it has. */
+const abandonedMs = 30_000;
 
-export interface Lease {
-  seat: Seat;
-  ride: Ride;
-  release(): void;
+/** A call of a sessionless client, with what is known of its tool or prompt. */
+export interface ScheduledCall {
+  /** Undefined until the tool has succeeded without a question, or has been open when one came. */
+  asks(): boolean | undefined;
+  /** Once a tool has asked, it counts as asking for good. */
+  record(asks: boolean): void;
+  /** Since when it has been waiting for an answer, by `performance.now()`. */
+  askedAt?: number;
 }
 
-interface Waiter {
-  ride: Ride;
-  since: number;
-  admit(index: number): void;
+/** Later calls do not keep out of the way of an abandoned one, though it can still be answered. */
+export function isAbandoned(call: ScheduledCall | undefined): boolean {
+  return call?.askedAt !== undefined && performance.now() - call.askedAt >= abandonedMs;
 }
 
-interface Road {
-  seat: Seat;
-  /** The calls on each lane that has any. */
-  lanes: Map<number, Set<Ride>>;
-  waiting: Set<Waiter>;
-  /** When the first lane was last seen starting. Its call had not begun to take any time by then. */
+interface Client {
+  scope: Scope;
+  /** The open calls, by the number of their connection. */
+  calls: Map<number, Set<ScheduledCall>>;
+  waiting: FairQueue;
+  /** When its first connection was last seen starting. Until then, no call had begun to run. */
   startingAt: number;
+  /** When it was last given a new connection. */
   openedAt: number;
   timer?: NodeJS.Timeout;
 }
 
+type Peek = (scope: Scope) => { isReady: boolean; hasJustCancelled: boolean } | undefined;
+
 /**
- * Places the calls of a client without a session. They go to its first link, where they find the
- * state that others left, unless a question there could then be that of either of two calls.
+ * Places the calls that a sessionless client makes to a legacy server. Two such calls may be two
+ * people's, and the server does not say which call a question is for. So calls go to the client's
+ * first connection, where they find the state that others left, but overlap there only if their
+ * tools are known to ask nothing. The rest wait a little, or get a further connection.
  */
-export class Lanes {
-  readonly #roads = new Map<string, Road>();
-  readonly #linkOf: (seat: Seat) => Link | undefined;
+export class Scheduler {
+  readonly #clients = new Map<string, Client>();
+  readonly #asks = new FairTable<boolean>({ what: "known tools", capacity: 10_000 });
+  readonly #peek: Peek;
 
-  constructor(linkOf: (seat: Seat) => Link | undefined) {
-    this.#linkOf = linkOf;
+  /** `peek` gives a scope's connection, if it is open. */
+  constructor(peek: Peek) {
+    this.#peek = peek;
   }
 
-  async take(seat: Seat, subject: Subject, context: Context): Promise<Lease> {
-    context.signal.throwIfAborted();
-    const road = this.#roads.get(seat.key) ?? newRoad(seat);
-    this.#roads.set(seat.key, road);
-    const ride = { subject };
-    const index =
-      this.#board(road, ride, performance.now()) ?? (await this.#wait(road, ride, context));
-    return { seat: laneOf(seat, index), ride, release: () => this.#release(road, index, ride) };
+  /** Waits until the call can be sent, and gives the scope to send it in. */
+  async take(scope: Scope, method: string, { name }: JsonObject, { signal, queued }: Context) {
+    signal.throwIfAborted();
+    // A server asks only what its client has declared, so that is part of what is known of a tool.
+    const { elicitation = null, sampling = null } = scope.capabilities;
+    const tool = digestOf([scope.profile, elicitation, sampling, method, name ?? null]);
+    const call: ScheduledCall = {
+      asks: () => this.#asks.peek(tool),
+      record: (asks) => {
+        if (!call.asks() && call.asks() !== asks) this.#asks.add(tool, scope.owner, asks);
+      },
+    };
+    const client = this.#clients.get(scope.key) ?? this.#add(scope);
+    const since = performance.now();
+    let index: number | undefined;
+    const fits = () => {
+      index = this.#choose(client, call, since);
+      return index !== undefined;
+    };
+    const take = () => ({
+      call,
+      scope: numbered(scope, index ?? 0),
+      release: this.#place(client, call, index ?? 0),
+    });
+    if (fits()) return take();
+    client.timer ??= setInterval(() => this.#admit(client), tickMs);
+    // If a call has to wait, so have the later ones of the same tool.
+    const wanted = { fits, take, mayFit: () => false };
+    return client.waiting.wait(tool, wanted, signal).finally(queued?.());
   }
 
-  /** Puts a call on a lane, unless it has to wait. */
-  #board(road: Road, ride: Ride, since: number): number | undefined {
-    const index = this.#choose(road, ride, since);
-    if (index !== undefined) road.lanes.set(index, (road.lanes.get(index) ?? new Set()).add(ride));
-    return index;
+  #add(scope: Scope): Client {
+    const client = {
+      scope,
+      calls: new Map(),
+      waiting: new FairQueue(),
+      startingAt: 0,
+      openedAt: 0,
+    };
+    this.#clients.set(scope.key, client);
+    return client;
   }
 
-  #choose(road: Road, ride: Ride, since: number): number | undefined {
-    const first = road.lanes.get(0);
-    if (canJoin(first, ride)) return this.#isSettled(road.seat, ride) ? 0 : undefined;
+  /** The number of the connection for a call, unless it has to wait. */
+  #choose(client: Client, call: ScheduledCall, since: number): number | undefined {
+    const first = client.calls.get(0);
+    if (canOverlap(first, call)) return this.#isClear(client.scope, call) ? 0 : undefined;
     const now = performance.now();
-    if (!this.#linkOf(road.seat)?.isReady) road.startingAt = now;
-    const asks = (one: Ride) => !isDormant(one) && one.subject.habit() === "asks";
-    const isOverdue = now - Math.max(since, road.startingAt) >= patienceMs;
-    return isOverdue || [ride, ...(first ?? [])].some(asks) ? this.#another(road, ride) : undefined;
-  }
+    if (!this.#peek(client.scope)?.isReady) client.startingAt = now;
+    const anyAsks = [call, ...(first ?? [])].some((one) => !isAbandoned(one) && one.asks());
+    if (!anyAsks && now - Math.max(since, client.startingAt) < maxWaitMs) return undefined;
 
-  #another(road: Road, ride: Ride): number | undefined {
     let unopened: number | undefined;
-    for (let index = 1; index < maxLanes; index++) {
-      const seat = laneOf(road.seat, index);
-      if (!canJoin(road.lanes.get(index), ride) || !this.#isSettled(seat, ride)) continue;
-      if (this.#linkOf(seat) || road.lanes.has(index)) return index;
+    for (let index = 1; index < maxConnections; index++) {
+      const scope = numbered(client.scope, index);
+      if (!canOverlap(client.calls.get(index), call) || !this.#isClear(scope, call)) continue;
+      if (this.#peek(scope) || client.calls.has(index)) return index;
       unopened ??= index;
     }
-    const now = performance.now();
-    if (now - Math.max(road.openedAt, road.startingAt) < tickMs) return undefined;
-    road.openedAt = now;
+    if (now - Math.max(client.openedAt, client.startingAt) < tickMs) return undefined;
+    client.openedAt = now;
     return unopened;
   }
 
-  /** A call that may ask keeps clear of the last words of one that was just cancelled. */
-  #isSettled(seat: Seat, ride: Ride): boolean {
-    return isQuiet(ride) || !this.#linkOf(seat)?.hasFreshStray;
+  /** A call that may ask stays away from a connection on which a cancelled one may be about to. */
+  #isClear(scope: Scope, call: ScheduledCall): boolean {
+    return call.asks() === false || !this.#peek(scope)?.hasJustCancelled;
   }
 
-  #wait(road: Road, ride: Ride, { signal, queued }: Context): Promise<number> {
-    const dequeue = queued?.();
-    road.timer ??= setInterval(() => this.#admit(road), tickMs);
-    return new Promise((resolve, reject) => {
-      const leave = () => {
-        dequeue?.();
-        road.waiting.delete(waiter);
-        this.#tidy(road);
-      };
-      const admit = (index: number) => {
-        stopListening();
-        leave();
-        resolve(index);
-      };
-      const waiter = { ride, since: performance.now(), admit };
-      road.waiting.add(waiter);
-      const stopListening = onAbort(signal, () => {
-        leave();
-        reject(signal.reason);
-      });
-    });
+  #place(client: Client, call: ScheduledCall, index: number): Release {
+    const calls = client.calls.get(index) ?? new Set();
+    client.calls.set(index, calls.add(call));
+    return () => {
+      if (calls.delete(call) && calls.size === 0) client.calls.delete(index);
+      this.#admit(client);
+    };
   }
 
-  #admit(road: Road): void {
-    // If a call has to wait, so have the later ones of the same tool.
-    const held = new Set<string>();
-    for (const { ride, since, admit } of road.waiting) {
-      const index = held.has(ride.subject.key) ? undefined : this.#board(road, ride, since);
-      if (index === undefined) held.add(ride.subject.key);
-      else admit(index);
-    }
-  }
-
-  #release(road: Road, index: number, ride: Ride): void {
-    const lane = road.lanes.get(index);
-    if (lane?.delete(ride) && lane.size === 0) road.lanes.delete(index);
-    this.#admit(road);
-    this.#tidy(road);
-  }
-
-  #tidy(road: Road): void {
-    if (road.waiting.size > 0) return;
-    clearInterval(road.timer);
-    road.timer = undefined;
-    if (road.lanes.size === 0) this.#roads.delete(road.seat.key);
+  #admit(client: Client): void {
+    client.waiting.admit();
+    if (client.waiting.hasWaiters) return;
+    clearInterval(client.timer);
+    client.timer = undefined;
+    if (client.calls.size === 0) this.#clients.delete(client.scope.key);
   }
 }
 
-function newRoad(seat: Seat): Road {
-  return { seat, lanes: new Map(), waiting: new Set(), startingAt: 0, openedAt: 0 };
+function numbered(scope: Scope, index: number): Scope {
+  return index === 0 ? scope : { ...scope, key: `${index} ${scope.key}` };
 }
 
-function canJoin(lane: Set<Ride> | undefined, ride: Ride): boolean {
-  for (const other of lane ?? []) {
-    if (!isDormant(other) && !(isQuiet(other) && isQuiet(ride))) return false;
+function canOverlap(open: Set<ScheduledCall> | undefined, call: ScheduledCall): boolean {
+  for (const other of open ?? []) {
+    if (!isAbandoned(other) && (other.asks() !== false || call.asks() !== false)) return false;
   }
   return true;
 }

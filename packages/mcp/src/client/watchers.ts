@@ -1,29 +1,32 @@
-import type { ToolsetChange } from "@proto/core";
+import type { Context, ToolsetChange } from "@proto/core";
 import { lists } from "../wire.js";
-import type { Watcher } from "./connection/subscriptions.js";
-import type { Seat } from "./isolation.js";
+import type { Scope } from "./isolation.js";
 
-export interface SeatedWatcher extends Watcher {
-  /** Its seat now. It changes when its party asks for log lines. */
-  seat(): Seat;
+/** Someone who wants to hear of changes: to the resource at `uri`, or without one, to the lists. */
+export interface Watcher {
+  uri?: string;
+  context: Context;
+  listener(change: ToolsetChange): void;
+  /** Its scope now. That changes when its requester asks for log lines. */
+  scope(): Scope;
 }
 
-type Index = Map<string, Set<SeatedWatcher>>;
+type Index = Map<string, Set<Watcher>>;
 
-/** Who watches each of a backend's links. The lists are watched where they come from. */
+/** Who watches each scope. A requester without a connection watches the lists of its spare. */
 export class Watchers {
   readonly #ofLists: Index = new Map();
   readonly #ofResources: Index = new Map();
-  readonly #hasLink: (seat: Seat) => boolean;
+  readonly #isOpen: (scope: Scope) => boolean;
 
-  constructor(hasLink: (seat: Seat) => boolean) {
-    this.#hasLink = hasLink;
+  constructor(isOpen: (scope: Scope) => boolean) {
+    this.#isOpen = isOpen;
   }
 
-  /** `seats` are all that it may come to have. Returns a way to remove it. */
-  add(watcher: SeatedWatcher, seats: Seat[]): () => void {
-    const spares = watcher.uri === undefined ? seats.flatMap(({ spare }) => spare ?? []) : [];
-    const keys = new Set([...seats, ...spares].map(({ key }) => key));
+  /** `scopes` are all that it may come to have. Returns a way to remove it. */
+  add(watcher: Watcher, scopes: Scope[]): () => void {
+    const spares = watcher.uri === undefined ? scopes.flatMap(({ spare }) => spare ?? []) : [];
+    const keys = new Set([...scopes, ...spares].map(({ key }) => key));
     const index = watcher.uri === undefined ? this.#ofLists : this.#ofResources;
     for (const key of keys) index.set(key, (index.get(key) ?? new Set()).add(watcher));
     return () => {
@@ -34,39 +37,39 @@ export class Watchers {
     };
   }
 
-  *ofLists({ key }: Seat): Generator<Watcher> {
+  *ofLists({ key }: Scope): Generator<Watcher> {
     for (const watcher of this.#ofLists.get(key) ?? []) {
-      const seat = watcher.seat();
-      if (seat.key === key || (seat.spare?.key === key && !this.#hasLink(seat))) yield watcher;
+      const scope = watcher.scope();
+      if (scope.key === key || (scope.spare?.key === key && !this.#isOpen(scope))) yield watcher;
     }
   }
 
-  *ofResources({ key }: Seat): Generator<Watcher> {
+  *ofResources({ key }: Scope): Generator<Watcher> {
     for (const watcher of this.#ofResources.get(key) ?? []) {
-      if (watcher.seat().key === key) yield watcher;
+      if (watcher.scope().key === key) yield watcher;
     }
   }
 
-  /** One of those who watch this seat's link, and if there is any such, one who watches a resource. */
-  any(seat: Seat): Watcher | undefined {
-    const [ofResource] = this.ofResources(seat);
-    return ofResource ?? this.ofLists(seat).next().value;
+  /** One of those who watch this scope, and if there is any such, one who watches a resource. */
+  any(scope: Scope): Watcher | undefined {
+    const [ofResource] = this.ofResources(scope);
+    return ofResource ?? this.ofLists(scope).next().value;
   }
 
-  tell(seat: Seat, change: ToolsetChange): void {
-    const watchers = change.type === "list" ? this.ofLists(seat) : this.ofResources(seat);
+  tell(scope: Scope, change: ToolsetChange): void {
+    const watchers = change.type === "list" ? this.ofLists(scope) : this.ofResources(scope);
     for (const watcher of watchers) if (concerns(watcher, change)) watcher.listener(change);
   }
 
   /** Tells them that what they watch may have changed while nobody was reporting on it. */
-  catchUp(seat: Seat): void {
-    this.listsChanged(seat);
-    for (const { uri = "", listener } of this.ofResources(seat))
+  catchUp(scope: Scope): void {
+    this.listsChanged(scope);
+    for (const { uri = "", listener } of this.ofResources(scope))
       listener({ type: "resource", uri });
   }
 
-  listsChanged(seat: Seat): void {
-    for (const list of lists) this.tell(seat, { type: "list", list });
+  listsChanged(scope: Scope): void {
+    for (const list of lists) this.tell(scope, { type: "list", list });
   }
 }
 

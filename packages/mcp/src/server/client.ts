@@ -1,20 +1,37 @@
-import { type JsonObject, ProtoError, stringifyJson } from "@proto/core";
+import { type JsonObject, type PeerSession, ProtoError, stringifyJson } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
-import { mcpCodes } from "../errors.js";
+import { mcpCodes, missingCapability } from "../errors.js";
 import {
   at,
   envelope,
   initializeParams,
   legacy,
   legacyRevisions,
+  logLevels,
   metaKeys,
   modern,
 } from "../wire.js";
-import type { Client } from "./exchange.js";
 
-/** A session, and a link to a backend, hold the capabilities for as long as they live. */
+/** A session, and a connection to a backend, hold the capabilities for as long as they live. */
 const maxCapabilitiesLength = 64 * 1024;
 const maxNameLength = 256;
+
+/** What a client said of itself: once in a legacy handshake, or in each modern request. */
+export interface Client {
+  revision: string;
+  capabilities: JsonObject;
+  /** The least severe log line that it wants. */
+  logLevel?: string;
+  /** What a client without a session calls itself. */
+  name?: string;
+  session?: ClientSession;
+}
+
+/** What a legacy client's requests need of its session. */
+export interface ClientSession extends PeerSession {
+  subscribe(uri: string): Promise<void>;
+  unsubscribe(uri: string): void;
+}
 
 /** The client of a new session. One that wants a revision we lack is offered our newest. */
 export function legacyClient(params: JsonObject | undefined): Client {
@@ -42,6 +59,29 @@ export function modernClient(params: JsonObject | undefined): Client {
   const given = at(params._meta, metaKeys.clientInfo, "name");
   const name = typeof given === "string" && given.length <= maxNameLength ? given : undefined;
   return { revision: modern, capabilities, logLevel: _meta[metaKeys.logLevel], name };
+}
+
+/** Throws unless the client has declared that it takes this request. */
+export function checkTakes({ capabilities }: Client, method: string, params?: JsonObject): void {
+  const [family = ""] = method.split("/", 1);
+  const [feature] = [params?.mode === "url" && "url", params?.tools && "tools"].filter(Boolean);
+  const path = typeof feature === "string" ? [family, feature] : [family];
+  if (method === "ping" || at(capabilities, ...path)) return;
+  const required = path.reduceRight((inner: JsonObject, key) => ({ [key]: inner }), {});
+  throw missingCapability(required, `"${method}"`);
+}
+
+/** Whether a notification is for this client. A modern one gets log lines only by asking. */
+export function wants(
+  { revision, logLevel }: Client,
+  method: string,
+  params?: JsonObject,
+): boolean {
+  if (method === "notifications/elicitation/complete") return revision < modern;
+  if (method !== "notifications/message") return true;
+  if (logLevel === undefined) return revision < modern;
+  const rank = (level: unknown) => (logLevels as readonly unknown[]).indexOf(level);
+  return rank(params?.level) >= rank(logLevel);
 }
 
 function bounded(capabilities: JsonObject): JsonObject {

@@ -1,19 +1,6 @@
 import type { Caller, Json, JsonObject, ProtoError } from "@proto/core";
 import type { RpcId } from "@proto/wire";
-import { missingCapability } from "../errors.js";
-import { at, logLevels, modern } from "../wire.js";
-import type { Session } from "./session.js";
-
-/** What a client said of itself: once in a legacy handshake, or in each modern request. */
-export interface Client {
-  revision: string;
-  capabilities: JsonObject;
-  /** The least severe log line that it wants. */
-  logLevel?: string;
-  /** What a client without a session calls itself. */
-  name?: string;
-  session?: Session;
-}
+import type { Client } from "./client.js";
 
 /** A way to send a client messages. */
 export interface Channel {
@@ -48,27 +35,4 @@ export interface Invocation {
   params: JsonObject;
   client: Client;
   exchange: Exchange;
-}
-
-/** Throws unless the client has declared that it takes this request. */
-export function checkTakes({ capabilities }: Client, method: string, params?: JsonObject): void {
-  const [family = ""] = method.split("/", 1);
-  const [feature] = [params?.mode === "url" && "url", params?.tools && "tools"].filter(Boolean);
-  const path = typeof feature === "string" ? [family, feature] : [family];
-  if (method === "ping" || at(capabilities, ...path)) return;
-  const required = path.reduceRight((inner: JsonObject, key) => ({ [key]: inner }), {});
-  throw missingCapability(required, `"${method}"`);
-}
-
-/** Whether a notification is for this client. A modern one gets log lines only by asking. */
-export function wants(
-  { revision, logLevel }: Client,
-  method: string,
-  params?: JsonObject,
-): boolean {
-  if (method === "notifications/elicitation/complete") return revision < modern;
-  if (method !== "notifications/message") return true;
-  if (logLevel === undefined) return revision < modern;
-  const rank = (level: unknown) => (logLevels as readonly unknown[]).indexOf(level);
-  return rank(params?.level) >= rank(logLevel);
 }

@@ -31,7 +31,8 @@ import type { Call } from "./call/call.js";
 import { Runner } from "./call/runner.js";
 import { Catalog } from "./catalog/catalog.js";
 import { Tools } from "./catalog/tools.js";
-import type { Client, Exchange, Invocation } from "./exchange.js";
+import type { Client } from "./client.js";
+import type { Exchange, Invocation } from "./exchange.js";
 import { listen } from "./listen.js";
 import { followsTasks, TaskMethods } from "./tasks.js";
 
@@ -134,7 +135,7 @@ export class Methods {
     });
     this.#legacy = new Map([
       ...common,
-      ["initialize", plain(this.#greet.bind(this))],
+      ["initialize", plain(this.#handshake.bind(this))],
       ["ping", async () => ({})],
       ["logging/setLevel", setLevel],
       ["resources/subscribe", subscription],
@@ -150,7 +151,7 @@ export class Methods {
     ]);
     this.#modern = new Map([
       ...common,
-      ["server/discover", plain(this.#greet.bind(this))],
+      ["server/discover", plain(this.#handshake.bind(this))],
       ["subscriptions/listen", plain((invocation, call) => listen(invocation, call, catalog))],
       ["tasks/update", plain(tasks.update.bind(tasks))],
     ]);
@@ -185,10 +186,10 @@ export class Methods {
   }
 
   #port({ exchange }: Invocation): Partial<Toolset> {
-    return this.catalog.extras(exchange.backend, exchange.caller);
+    return this.catalog.toolsetOf(exchange.backend, exchange.caller);
   }
 
-  async #greet({ client, exchange }: Invocation, { context }: Call): Promise<JsonObject> {
+  async #handshake({ client, exchange }: Invocation, { context }: Call): Promise<JsonObject> {
     const server = await this.catalog.describe(exchange.backend, context);
     const { instructions } = server;
     const serverInfo = toWireServer(server);

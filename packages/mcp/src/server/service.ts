@@ -27,11 +27,11 @@ import {
 } from "@proto/wire";
 import { checkMirrorHeaders, sessionHeader, versionHeader } from "../headers.js";
 import { isModern, legacyRevisions } from "../wire.js";
+import type { Client } from "./client.js";
 import { legacyClient, modernClient } from "./client.js";
-import type { Client } from "./exchange.js";
 import { acceptsStream, HttpExchange, type Post } from "./http/exchange.js";
 import { HttpSession } from "./http/session.js";
-import { Sessions } from "./http/session-table.js";
+import { SessionTable } from "./http/session-table.js";
 import { type McpSettings, Methods } from "./methods.js";
 
 /** A request in a session goes on without its connection, so connections do not bound them. */
@@ -58,14 +58,14 @@ class Endpoint {
   readonly #serving: Serving;
   readonly #methods: Methods;
   readonly #open = new InFlight<HttpExchange>();
-  readonly #sessions: Sessions;
-  readonly #places = new Shares(maxRequestsInSessions);
+  readonly #sessions: SessionTable;
+  readonly #sessionRequests = new Shares(maxRequestsInSessions);
   #closed?: ProtoError;
 
   constructor(options: ServeOptions & McpSettings) {
     this.#serving = withServeDefaults(options);
     this.#methods = new Methods(this.#serving, options);
-    this.#sessions = new Sessions(this.#serving.backends, options.sessionTimeoutMs);
+    this.#sessions = new SessionTable(this.#serving.backends, options.sessionTimeoutMs);
   }
 
   async handle(http: HttpRequest): Promise<HttpResponse> {
@@ -144,7 +144,7 @@ class Endpoint {
 
   #start(request: RpcRequest, client: Client, post: Post, session?: HttpSession): HttpExchange {
     const { id } = request;
-    const place = session && this.#places.tryTake({ caller: post.caller.id });
+    const place = session && this.#sessionRequests.tryTake({ caller: post.caller.id });
     if (session && !place) {
       const message = "This caller has too many requests open. Try again in 1 s.";
       throw new ProtoError("rate_limited", message, { retryAfterMs: 1000 });

@@ -15,7 +15,8 @@ import {
 import { fromThrown } from "../errors.js";
 import { toWireChange } from "../to-wire.js";
 import type { Catalog } from "./catalog/catalog.js";
-import { type Channel, type Client, checkTakes, wants } from "./exchange.js";
+import { type Client, checkTakes, wants } from "./client.js";
+import type { Channel } from "./exchange.js";
 
 type Listener = (method: string, params?: JsonObject) => void;
 

@@ -5,8 +5,8 @@ import { modern } from "../wire.js";
 
 const pollIntervalMs = 500;
 
-/** Where a task stands, in MCP's terms. */
-export type Standing = { statusMessage?: string } & (
+/** A task's status in MCP's terms, with its result or its open requests. */
+export type DetailedStatus = { statusMessage?: string } & (
   | { status: "working" | "cancelled" }
   | { status: "input_required"; inputRequests: JsonObject }
   | { status: "completed"; result: JsonObject }
@@ -14,10 +14,10 @@ export type Standing = { statusMessage?: string } & (
 );
 
 /** The same, without a result or a question. */
-export type Status = Pick<Standing, "status" | "statusMessage">;
+export type Status = Pick<DetailedStatus, "status" | "statusMessage">;
 
 /** How a tool's task ended, if it holds a tool's result or failed to get one. */
-export function toolStanding({ outcome, native, error }: Ending): Standing | undefined {
+export function toolStatus({ outcome, native, error }: Ending): DetailedStatus | undefined {
   const result = native?.mcp?.result;
   if (isJsonObject(result)) return { status: "completed", result };
   if (outcome !== "failed" || !error) return undefined;
@@ -26,11 +26,11 @@ export function toolStanding({ outcome, native, error }: Ending): Standing | und
 }
 
 /** The fields that a task has wherever it is named. A stored task does not expire. */
-export function toWireTask(task: Task, standing: Status, revision: string): JsonObject {
+export function toWireTask(task: Task, detailed: Status, revision: string): JsonObject {
   const common = {
     taskId: task.id,
-    status: standing.status,
-    statusMessage: standing.statusMessage,
+    status: detailed.status,
+    statusMessage: detailed.statusMessage,
     createdAt: new Date(task.createdAt).toISOString(),
     lastUpdatedAt: new Date(task.updatedAt).toISOString(),
   };

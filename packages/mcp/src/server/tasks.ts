@@ -24,8 +24,9 @@ import { toWireResult } from "../to-wire.js";
 import { at, listParams, metaKeys, modern, taskParams, tasksExtension } from "../wire.js";
 import type { Call } from "./call/call.js";
 import type { Catalog } from "./catalog/catalog.js";
-import type { Client, Invocation } from "./exchange.js";
-import { type Standing, type Status, toolStanding, toWireTask } from "./task-view.js";
+import type { Client } from "./client.js";
+import type { Invocation } from "./exchange.js";
+import { type DetailedStatus, type Status, toolStatus, toWireTask } from "./task-view.js";
 
 const now = AbortSignal.abort();
 
@@ -96,9 +97,9 @@ export class TaskMethods {
 
   async get(invocation: Invocation, call: Call): Promise<JsonObject> {
     const task = await this.#find(invocation);
-    if (call.target.revision < modern) return this.#row(task, call);
-    const standing = await this.#standing(task, call);
-    return { ...standing, ...toWireTask(task, standing, call.target.revision) };
+    if (call.target.revision < modern) return this.#summary(task, call);
+    const detailed = await this.#detailed(task, call);
+    return { ...detailed, ...toWireTask(task, detailed, call.target.revision) };
   }
 
   async update(invocation: Invocation, { context, target }: Call): Promise<JsonObject> {
@@ -123,18 +124,18 @@ export class TaskMethods {
       throw new ProtoError("invalid_request", `Task ${id} has already ended.`);
     }
     const task = await this.#tasks.cancel(id, call.context.caller);
-    return revision < modern ? this.#row(task, call) : {};
+    return revision < modern ? this.#summary(task, call) : {};
   }
 
   async list({ params, exchange }: Invocation, call: Call): Promise<JsonObject> {
     const { cursor } = validate(listParams, params, "params");
     const { caller, backend } = exchange;
     const { tasks, next } = await this.#tasks.list({ agent: backend, cursor }, caller);
-    const rows: JsonObject[] = [];
+    const summaries: JsonObject[] = [];
     for (const task of tasks) {
-      if (this.#isServed(task, backend, caller)) rows.push(await this.#row(task, call));
+      if (this.#isServed(task, backend, caller)) summaries.push(await this.#summary(task, call));
     }
-    return { tasks: rows, nextCursor: next };
+    return { tasks: summaries, nextCursor: next };
   }
 
   /** Waits for a legacy task to end, and meanwhile puts its questions. Giving up is no cancel. */
@@ -154,15 +155,15 @@ export class TaskMethods {
           left.signal,
         );
       for (; ; task = await this.#tasks.get(id, context.caller)) {
-        const standing = await this.#standing(task, call);
+        const detailed = await this.#detailed(task, call);
         const related = { [metaKeys.relatedTask]: { taskId: id } };
-        if (standing.status === "completed") return withMeta(standing.result, related);
-        if (standing.status === "failed") throw new RpcError(standing.error);
-        if (standing.status === "cancelled")
+        if (detailed.status === "completed") return withMeta(detailed.result, related);
+        if (detailed.status === "failed") throw new RpcError(detailed.error);
+        if (detailed.status === "cancelled")
           throw new ProtoError("cancelled", `Task ${id} was cancelled.`);
         const waited = await this.#asToolCall(task, { ...context, signal: left.signal });
         // It returns early if it failed, or at a question that it has no stream to put on.
-        const isStuck = standing.status === "input_required" && task.question && !context.canAsk;
+        const isStuck = detailed.status === "input_required" && task.question && !context.canAsk;
         if (isStuck || waited.structured === undefined) return toWireResult(waited, call.target);
       }
     } finally {
@@ -199,13 +200,14 @@ export class TaskMethods {
   }
 
   /** A task as the legacy revision shows it, which is without its result. That is not read. */
-  async #row(task: Task, call: Call): Promise<JsonObject> {
-    const status = this.#unsettled(task, call) ?? (await this.#verdict(task, call.context.caller));
+  async #summary(task: Task, call: Call): Promise<JsonObject> {
+    const status =
+      this.#withoutResult(task, call) ?? (await this.#finalStatus(task, call.context.caller));
     return toWireTask(task, status, call.target.revision);
   }
 
   /** The legacy revision counts a tool's own error as a failure, and the modern one as a result. */
-  async #verdict({ id, agent, state, seq }: Task, caller: Caller): Promise<Status> {
+  async #finalStatus({ id, agent, state, seq }: Task, caller: Caller): Promise<Status> {
     const hasFailed = state === "failed" || state === "rejected";
     if (!isFinished(state) || this.#catalog.backend(agent, caller).kind !== "toolset") {
       return { status: hasFailed ? "failed" : "completed" };
@@ -214,17 +216,17 @@ export class TaskMethods {
     if (last?.type === "tool") {
       return { status: last.activity.status === "failed" ? "failed" : "completed" };
     }
-    const standing = await this.#ending(id, seq, caller);
-    const isError = standing?.status === "completed" && standing.result.isError === true;
+    const detailed = await this.#ending(id, seq, caller);
+    const isError = detailed?.status === "completed" && detailed.result.isError === true;
     const status = hasFailed || isError ? "failed" : "completed";
-    return { status, statusMessage: standing?.statusMessage };
+    return { status, statusMessage: detailed?.statusMessage };
   }
 
-  async #standing(task: Task, call: Call): Promise<Standing> {
+  async #detailed(task: Task, call: Call): Promise<DetailedStatus> {
     const { id, agent, question, seq } = task;
     const { caller } = call.context;
-    const unsettled = this.#unsettled(task, call);
-    if (unsettled) return unsettled;
+    const open = this.#withoutResult(task, call);
+    if (open) return open;
     const isTool = !question && this.#catalog.backend(agent, caller).kind === "toolset";
     const ending = isTool && (await this.#ending(id, seq, caller));
     if (ending) return ending;
@@ -233,13 +235,13 @@ export class TaskMethods {
     return { status: "completed", result: toWireResult(result, call.target) };
   }
 
-  async #ending(id: string, seq: number, caller: Caller): Promise<Standing | undefined> {
+  async #ending(id: string, seq: number, caller: Caller): Promise<DetailedStatus | undefined> {
     const [event] = await this.#tasks.history(id, caller, { types: ["end"], upTo: seq });
-    return event?.type === "end" ? toolStanding(event) : undefined;
+    return event?.type === "end" ? toolStatus(event) : undefined;
   }
 
-  /** Where a task stands, unless it has a result. */
-  #unsettled(task: Task, { context: { peer }, target }: Call): Standing | undefined {
+  /** A task's status, unless it has a result. */
+  #withoutResult(task: Task, { context: { peer }, target }: Call): DetailedStatus | undefined {
     const { id, state, question } = task;
     if (state === "cancelled") return { status: "cancelled" };
     if (question?.operatorOnly)

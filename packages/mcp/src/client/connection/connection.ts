@@ -1,103 +1,96 @@
-import { abortable, type Context, type JsonObject, ProtoError, type Tool } from "@proto/core";
+import {
+  abortable,
+  type Context,
+  type JsonObject,
+  ProtoError,
+  type Tool,
+  type ToolsetChange,
+} from "@proto/core";
 import { fromThrown, hasCode } from "../../errors.js";
-import { withoutResultEnvelope } from "../../native.js";
-import { interactiveMethods, metaOf, modern } from "../../wire.js";
-import { Opening } from "../opening.js";
-import type { Ride } from "../ride.js";
-import type { Route } from "../transport/dial.js";
-import type { OpenCall } from "../transport/transport.js";
+import { fromWireChange } from "../../from-wire.js";
+import { withoutRelayEnvelope, withoutResultEnvelope } from "../../native.js";
+import { interactiveMethods, metaOf, modernMeta } from "../../wire.js";
+import type { ScheduledCall } from "../scheduler.js";
+import type { Transports } from "../transport/transport.js";
 import type { Watchers } from "../watchers.js";
-import { type Agreement, modernMeta } from "./handshake.js";
-import { type List, type Manner, readList, toolList } from "./pages.js";
+import { Handshake, type Negotiated } from "./handshake.js";
+import type { OpenCall, Work } from "./open-calls.js";
+import { type List, readList, type ToolNeeds, toolList } from "./pages.js";
 import { Relay, type RelayOptions } from "./relay.js";
 import { Sender } from "./sender.js";
 import { Subscriptions } from "./subscriptions.js";
-import { type Excuse, Watchdog } from "./watchdog.js";
+import { Watchdog } from "./watchdog.js";
 
 /** Nobody can cancel the reading of a list, so each page has a limit. */
 const pageMs = 60_000;
 
-export interface LinkOptions extends RelayOptions {
-  route: Route;
+export interface ServerConnectionOptions extends RelayOptions {
+  transports: Transports;
   isChild: boolean;
-  /** The links, this among them, whose calls may keep its server from answering. */
-  neighbours(): Link[];
+  /** The connections, this among them, whose calls may keep its server from answering. */
+  siblings(): ServerConnection[];
   watchers: Watchers;
-  /** The link takes no more requests. Called at most once, and not for `close`. */
+  changed(change: ToolsetChange): void;
+  /** The connection takes no more requests. Called at most once, and not for `close`. */
   broken(reason: ProtoError, hasHung: boolean): void;
 }
 
-/** A line to a server, of either revision: a child process, a socket, or an HTTP session. */
-export class Link {
-  /** Resolves when the handshake is done. */
-  readonly ready: Promise<Agreement>;
+/**
+ * One connection to a server of either revision: a child process, a socket, or an HTTP session. After
+ * the `Handshake`, the `Sender` sends our requests, the `Relay` takes the server's, `Subscriptions`
+ * asks it for changes, and the `Watchdog` notices if it hangs.
+ */
+export class ServerConnection {
+  /** Resolves when requests can be sent. */
+  readonly ready: Promise<Negotiated>;
+  /** The methods of the lists that its server has answered. */
+  readonly listed = new Set<string>();
   /** Called whenever its last call has ended, though a list may still be being read. */
   onIdle?: () => void;
-  readonly #options: LinkOptions;
+  readonly #options: ServerConnectionOptions;
   readonly #relay: Relay;
-  readonly #opening: Opening;
-  readonly #capabilities: JsonObject;
+  readonly #handshake: Handshake;
   readonly #stopForwarding?: () => void;
-  #agreement?: Agreement;
+  // These three are made after the handshake.
+  #sender?: Sender;
   #subscriptions?: Subscriptions;
-  /** There as soon as `ready` has resolved. */
-  #sender!: Sender;
   #watchdog?: Watchdog;
   #hang?: ProtoError;
-  #rewatching?: NodeJS.Immediate;
+  #resubscribing?: NodeJS.Immediate;
   /** Stop the pages that are being read. */
   readonly #pages = new Set<AbortController>();
-  /** The methods of the lists that its server has answered. */
-  readonly #listed = new Set<string>();
-  readonly #active = { calls: 0, looks: 0 };
+  readonly #active = { calls: 0, lists: 0 };
   #isOver = false;
   #closing?: Promise<void>;
 
-  constructor(options: LinkOptions) {
-    const { route, name } = options;
-    const { capabilities, session } = options.seat();
+  constructor(options: ServerConnectionOptions) {
+    const { capabilities, session } = options.scope();
     this.#options = options;
-    this.#capabilities = capabilities;
-    this.#relay = new Relay({
-      ...options,
-      changed: (change) => {
-        if (change.type === "list" && change.list === "tools" && this.isReady)
-          this.#sender.manners = undefined;
-        options.changed(change);
-      },
-    });
-    this.#opening = new Opening(route, name, capabilities, {
-      request: (...given) => {
+    this.#relay = new Relay(options);
+    this.#handshake = new Handshake(options.transports, options.name, capabilities, {
+      request: (request, signal, origin) => {
         this.#watchdog?.heard();
-        return this.#relay.request(...given);
+        return this.#relay.request(request, signal, origin);
       },
-      notification: (method, ...rest) => {
+      notification: (method, params, origin) => this.#notified(method, params, origin),
+      lateReply: (id) => {
         this.#watchdog?.heard();
-        if (method !== "notifications/subscriptions/acknowledged") {
-          this.#relay.notification(method, ...rest);
-        } else this.#subscriptions?.acknowledged();
-      },
-      lateReply: (token) => {
-        this.#watchdog?.heard();
-        this.#relay.strays.delete(token);
+        this.#relay.calls.repliedLate(id);
       },
       closed: (reason) => {
         for (const call of this.#relay.calls.all()) call.over?.abort(reason);
         this.#break(reason);
       },
     });
-    this.ready = this.#opening.agreement.then((agreement) => this.#begin(agreement));
+    this.ready = this.#handshake.done.then((negotiated) => this.#begin(negotiated));
     this.ready.catch((error) => this.#break(error));
     this.#stopForwarding = session?.listen((method, params) => {
-      const isLegacy = this.#agreement && this.#agreement.revision < modern;
-      if (isLegacy && method === "notifications/roots/list_changed") {
-        this.#opening.transport.notify(method, params);
-      }
+      if (method === "notifications/roots/list_changed") this.#sender?.notify(method, params);
     });
   }
 
   get isReady(): boolean {
-    return this.#agreement !== undefined;
+    return this.#sender !== undefined;
   }
 
   get hasCalls(): boolean {
@@ -105,50 +98,50 @@ export class Link {
   }
 
   get isBusy(): boolean {
-    return !this.isReady || this.hasCalls || this.#active.looks > 0;
+    return !this.isReady || this.hasCalls || this.#active.lists > 0;
   }
 
   /** Whether its server has done nothing but list, and is not doing that now. */
   get isUnused(): boolean {
-    const { audience, hasAsked } = this.#relay;
-    return audience.requests === 0 && !hasAsked && this.#active.looks === 0;
+    const { usage, hasAsked } = this.#relay;
+    return usage.requests === 0 && !hasAsked && this.#active.lists === 0;
   }
 
-  /** Whether exactly this party has set anything going on it. */
-  hasServedOnly(party: string): boolean {
-    return this.#relay.audience.only?.id === party;
+  /** The id of the requester, if exactly one has used it. */
+  get onlyRequester(): string | undefined {
+    return this.#relay.usage.only?.id;
   }
 
-  /** Whether a call that may ask was cancelled just now, and may still be running. */
-  get hasFreshStray(): boolean {
-    return this.#relay.strays.hasFresh;
+  get hasJustCancelled(): boolean {
+    return this.#relay.calls.hasJustCancelled;
   }
 
   /** One request, through however many rounds it takes. The result is without its envelope. */
-  request(method: string, params: JsonObject, context: Context, ride?: Ride): Promise<JsonObject> {
-    this.#relay.audience.enter(context);
-    const call = { context, ride, isInteractive: interactiveMethods.has(method), isLook: false };
-    return this.#while("calls", () => this.#request(method, params, { ...call, answering: 0 }));
+  request(method: string, params: JsonObject, context: Context, scheduled?: ScheduledCall) {
+    this.#relay.usage.add(context);
+    const kind = interactiveMethods.has(method) ? "interactive" : "plain";
+    return this.#while("calls", () =>
+      this.#send(method, params, { context, kind, scheduled, answering: 0 }),
+    );
   }
 
   list<Item>(list: List<Item>, context: Context): Promise<Item[]> {
     const request = (method: string, params: JsonObject) => this.#page(method, params, context);
-    return this.#while("looks", () => readList(list, this.#options.name, request, context));
+    return this.#while("lists", () => readList(list, this.#options.name, request, context));
   }
 
   listTools(context: Context): Promise<Tool[]> {
-    return this.#while("looks", async () => {
-      const { revision } = await abortable(this.ready, context.signal);
-      const manners = new Map<string, Manner>();
-      const hasHeaders = revision >= modern && this.#opening.transport.hasHeaders;
-      const tools = await this.list(toolList(manners, hasHeaders), context);
-      this.#sender.manners = manners;
+    return this.#while("lists", async () => {
+      const sender = await this.#whenReady(context.signal);
+      const needs = new Map<string, ToolNeeds>();
+      const tools = await this.list(toolList(needs, sender.mirrorsParams), context);
+      sender.toolNeeds = needs;
       return tools;
     });
   }
 
   /** Tells the server of a change in who is watching. Rejects if it will not report on `uri`. */
-  async watch(uri?: string): Promise<void> {
+  async subscribe(uri?: string): Promise<void> {
     await this.ready;
     await this.#subscriptions?.update(uri).catch((error) => {
       throw fromThrown(error);
@@ -156,10 +149,10 @@ export class Link {
   }
 
   /** The same without waiting, and once for many watchers that come or go together. */
-  rewatch(): void {
-    this.#rewatching ??= setImmediate(() => {
-      this.#rewatching = undefined;
-      if (!this.#isOver) this.watch().catch(() => {});
+  resubscribe(): void {
+    this.#resubscribing ??= setImmediate(() => {
+      this.#resubscribing = undefined;
+      if (!this.#isOver) this.subscribe().catch(() => {});
     });
   }
 
@@ -168,77 +161,71 @@ export class Link {
     this.#stopForwarding?.();
     this.#subscriptions?.close();
     this.#watchdog?.close();
-    this.#closing ??= this.#opening.close();
+    this.#closing ??= this.#handshake.close();
     return this.#closing;
   }
 
-  async #while<T>(kind: "calls" | "looks", work: () => Promise<T>): Promise<T> {
-    this.#active[kind]++;
-    try {
-      return await work();
-    } finally {
-      if (--this.#active[kind] === 0 && kind === "calls") this.onIdle?.();
-    }
-  }
-
-  #break(reason: unknown): void {
-    if (this.#isOver) return;
-    this.#isOver = true;
-    this.#options.broken(ProtoError.from(reason, "unavailable"), this.#hang !== undefined);
-  }
-
-  /** A server may build a list when it is first asked for it, which takes as long as a call. */
-  #excuses(): Excuse[] {
-    const { calls, strays } = this.#relay;
-    return [...calls.all().filter((call) => !call.isLook || call.isFirstLook), ...strays.all()];
-  }
-
-  #giveUp(reason: ProtoError): void {
-    this.#hang = reason;
-    for (const page of this.#pages) page.abort(reason);
-    this.#break(reason);
-  }
-
-  async #begin(agreement: Agreement): Promise<Agreement> {
-    const { name, watchers, neighbours, isChild, seat } = this.#options;
-    const _meta = modernMeta(this.#capabilities);
-    const { transport } = this.#opening;
+  async #begin(negotiated: Negotiated): Promise<Negotiated> {
+    const { name, watchers, siblings, isChild, scope } = this.#options;
+    const { transport } = this.#handshake;
+    const { capabilities } = scope();
+    const _meta = modernMeta(capabilities);
     this.#subscriptions = new Subscriptions({
-      agreement,
+      negotiated,
       request: (method, params, context) => this.request(method, params, context),
       listen: (notifications, signal) =>
         transport.request("subscriptions/listen", { notifications, _meta }, { signal }),
-      watchers: () => [...watchers.ofResources(seat())],
-      // The lists of such a child are kept for others, whether or not anybody is watching.
+      watchers: () => [...watchers.ofResources(scope())],
+      // The lists of such a child are cached for others, whether or not anybody is watching.
       isWanted: () =>
-        (isChild && (seat().spare ?? seat()).use === "spare") || watchers.any(seat()) !== undefined,
-      resumed: () => watchers.catchUp(seat()),
+        (isChild && (scope().spare ?? scope()).kind === "spare") ||
+        watchers.any(scope()) !== undefined,
+      resumed: () => watchers.catchUp(scope()),
     });
     // Before any call, which could cause a change.
     await this.#subscriptions.update();
-    const [ping, params] =
-      agreement.revision < modern ? ["ping", {}] : ["server/discover", { _meta }];
+    const ping = negotiated.isModern ? "server/discover" : "ping";
+    const params = negotiated.isModern ? { _meta } : {};
     const watchdog = new Watchdog({
       name,
       pingsIdle: isChild,
       isWaiting: () => this.isBusy,
-      excuses: () => neighbours().flatMap((link) => link.#excuses()),
+      work: () => siblings().flatMap((sibling) => sibling.#slowWork()),
       probe: (what, signal) =>
         transport.request(what === "ping" ? ping : "tools/list", params, { signal }),
       hung: (reason) => this.#giveUp(reason),
     });
     if (this.#isOver) watchdog.close();
     this.#watchdog = watchdog;
-    this.#sender = new Sender({
-      name,
-      transport,
-      agreement,
-      watchdog,
-      capabilities: this.#capabilities,
-      listTools: (context) => this.listTools(context),
-    });
-    this.#agreement = agreement;
-    return agreement;
+    const listTools = (context: Context) => this.listTools(context);
+    this.#sender = new Sender({ name, transport, negotiated, watchdog, capabilities, listTools });
+    this.listed.add("description");
+    return negotiated;
+  }
+
+  async #whenReady(signal: AbortSignal): Promise<Sender> {
+    await abortable(this.ready, signal);
+    return this.#sender as Sender;
+  }
+
+  #notified(method: string, params: JsonObject | undefined, origin?: OpenCall): void {
+    this.#watchdog?.heard();
+    const change = fromWireChange(method, withoutRelayEnvelope(params));
+    const isOfTools = change?.type === "list" && change.list === "tools";
+    if (isOfTools && this.#sender) this.#sender.toolNeeds = undefined;
+    if (change) this.#options.changed(change);
+    else if (method === "notifications/subscriptions/acknowledged")
+      this.#subscriptions?.acknowledged();
+    else this.#relay.notification(method, params, origin);
+  }
+
+  async #while<T>(kind: "calls" | "lists", work: () => Promise<T>): Promise<T> {
+    this.#active[kind]++;
+    try {
+      return await work();
+    } finally {
+      if (--this.#active[kind] === 0 && kind === "calls") this.onIdle?.();
+    }
   }
 
   async #page(method: string, params: JsonObject, given: Context): Promise<JsonObject> {
@@ -248,46 +235,55 @@ export class Link {
       const message = `"${this.#options.name}" did not answer "${method}" in ${pageMs / 1000} s.`;
       const reason = new ProtoError("unavailable", message);
       limit.abort(reason);
-      if (this.#relay.audience.requests === 0) this.#giveUp(reason);
+      if (this.#relay.usage.requests === 0) this.#giveUp(reason);
     }, pageMs).unref();
     const context = { ...given, signal: AbortSignal.any([given.signal, limit.signal]) };
-    const isFirstLook = !this.#listed.has(method);
-    const call = { context, isInteractive: false, isLook: true, isFirstLook, answering: 0 };
+    const kind = this.listed.has(method) ? "list" : "first list";
     this.#pages.add(limit);
-    return this.#request(method, params, call).finally(() => {
+    return this.#send(method, params, { context, kind, answering: 0 }).finally(() => {
       clearTimeout(timer);
       this.#pages.delete(limit);
-      if (!context.signal.aborted) this.#listed.add(method);
+      if (!context.signal.aborted) this.listed.add(method);
     });
   }
 
-  async #request(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
-    const { signal } = call.context;
+  async #send(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
+    const { signal, trace } = call.context;
+    let progressToken: number | undefined;
     try {
-      if (!this.isReady) await abortable(this.ready, signal);
-      await this.#sender.prepare(method, call);
-      return withoutResultEnvelope(await this.#call(method, params, call));
+      const sender = this.#sender ?? (await this.#whenReady(signal));
+      await sender.prepare(method, call);
+      progressToken = this.#relay.calls.add(call);
+      const _meta = { ...metaOf(params), ...trace, progressToken };
+      const result = await sender.send(method, { ...params, _meta }, call);
+      call.hasResult = true;
+      return withoutResultEnvelope(result);
     } catch (error) {
       if (signal.aborted) throw signal.reason;
       throw this.#hang && hasCode(error, "shutdown")
         ? this.#hang.afterDispatch()
         : fromThrown(error);
+    } finally {
+      if (progressToken !== undefined) this.#relay.calls.end(progressToken, call);
+      call.over?.abort(new ProtoError("cancelled", "The question was withdrawn."));
     }
   }
 
-  async #call(method: string, params: JsonObject, call: OpenCall): Promise<JsonObject> {
+  /** What may rightly keep a server silent. It may build a list when it is first asked for it. */
+  #slowWork(): Work[] {
     const { calls } = this.#relay;
-    const progressToken = calls.add(call);
-    call.token = progressToken;
-    try {
-      const _meta = { ...metaOf(params), ...call.context.trace, progressToken };
-      const result = await this.#sender.send(method, { ...params, _meta }, call);
-      call.hasResult = true;
-      return result;
-    } finally {
-      this.#relay.ended(call);
-      calls.delete(progressToken);
-      call.over?.abort(new ProtoError("cancelled", "The question was withdrawn."));
-    }
+    return [...calls.all().filter(({ kind }) => kind !== "list"), ...calls.cancelled()];
+  }
+
+  #giveUp(reason: ProtoError): void {
+    this.#hang = reason;
+    for (const page of this.#pages) page.abort(reason);
+    this.#break(reason);
+  }
+
+  #break(reason: unknown): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    this.#options.broken(ProtoError.from(reason, "unavailable"), this.#hang !== undefined);
   }
 }

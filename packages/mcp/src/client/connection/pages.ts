@@ -15,10 +15,11 @@ export interface List<Item> {
   read(item: Json): Item;
 }
 
-/** What a tool's definition says of how to call it. */
-export interface Manner {
+/** What a tool's definition demands of a call. */
+export interface ToolNeeds {
   headers: ParamHeader[];
-  needsTask: boolean;
+  /** It runs only as a legacy task. */
+  task: boolean;
 }
 
 /** Every page of a list. A server that does not know the method has none of these. */
@@ -53,14 +54,14 @@ export async function readList<Item>(
   throw new ProtoError("backend_failed", `The list of ${key} of "${name}" has no last page.`);
 }
 
-/** The list of tools. It notes in `manners` those that are not called in the plain way. */
-export function toolList(manners: Map<string, Manner>, hasHeaders: boolean): List<Tool> {
+/** The list of tools. It notes in `needs` those that are not called in the plain way. */
+export function toolList(needs: Map<string, ToolNeeds>, mirrorsParams: boolean): List<Tool> {
   const read = (item: Json) => {
     const tool = fromWireTool(item);
-    const headers = hasHeaders ? readParamHeaders(tool.inputSchema) : [];
+    const headers = mirrorsParams ? readParamHeaders(tool.inputSchema) : [];
     const execution = tool.native?.mcp?.execution;
     const needsTask = at(execution, "taskSupport") === "required";
-    if (needsTask || headers.length > 0) manners.set(tool.name, { headers, needsTask });
+    if (needsTask || headers.length > 0) needs.set(tool.name, { headers, task: needsTask });
     // We run the task, so our caller is free not to.
     if (needsTask) Object.assign(execution as JsonObject, { taskSupport: "optional" });
     return tool;

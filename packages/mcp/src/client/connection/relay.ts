@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Json,
   type JsonObject,
@@ -6,73 +7,57 @@ import {
   ProtoError,
   Shares,
   stringifyJson,
-  type ToolsetChange,
 } from "@proto/core";
-import { fromWireChange } from "../../from-wire.js";
+import { RpcError } from "@proto/wire";
 import { withoutRelayEnvelope } from "../../native.js";
 import { at, metaKeys, progressParams } from "../../wire.js";
-import { Audience } from "../audience.js";
-import type { Seat } from "../isolation.js";
-import { isDormant, isQuiet } from "../ride.js";
-import { Strays } from "../strays.js";
-import type { OpenCall } from "../transport/transport.js";
-import { answer, checkDeclared, mcpPeer, type ServerRequest } from "./answer.js";
-import { OpenCalls } from "./open-calls.js";
+import { allows } from "../capabilities.js";
+import type { Scope } from "../isolation.js";
+import { mcpPeer, Usage } from "../requester.js";
+import { isAbandoned } from "../scheduler.js";
+import { answer, type ServerRequest } from "./answer.js";
+import { isAskable, isList, type OpenCall, OpenCalls } from "./open-calls.js";
 
 const maxQuestions = 1000;
+/** How long a question waits for the calls that did not cause it to finish. */
+const hold = { steps: 10, stepMs: 25 };
 
 export interface RelayOptions {
   name: string;
-  /** Whom the link is for now. */
-  seat(): Seat;
+  /** Whom the connection is for now. That changes when a spare one is taken over. */
+  scope(): Scope;
   logger: Logger;
-  changed(change: ToolsetChange): void;
 }
 
-/** Takes what a server sends unasked to whoever caused it, and to nobody if that is in doubt. */
+/**
+ * Takes a server's requests and notifications to whoever caused them, and to nobody if that is in
+ * doubt. Over Streamable HTTP a message comes with its `origin`, the call on whose stream it was
+ * sent. On stdio it is unattributed, unless it names a task or a progress token.
+ */
 export class Relay {
   readonly calls = new OpenCalls();
-  readonly strays = new Strays();
-  readonly audience = new Audience();
-  /** Whether the server has made a request that did not name its call. */
+  readonly usage = new Usage();
+  /** Whether the server has made an unattributed request. */
   hasAsked = false;
   readonly #options: RelayOptions;
-  #wasLastCancelled = false;
   readonly #questions = new Shares(maxQuestions);
 
   constructor(options: RelayOptions) {
     this.#options = options;
   }
 
-  ended(call: OpenCall): void {
-    call.isOver = true;
-    if (!call.isInteractive) return;
-    this.#wasLastCancelled = call.context.signal.aborted;
-    if (!this.#wasLastCancelled || call.token === undefined) return;
-    call.leftAt = performance.now();
-    this.strays.add(call.token, { isOver: true, leftAt: call.leftAt, mayAsk: !isQuiet(call.ride) });
-  }
-
-  async request(
-    method: string,
-    params: JsonObject | undefined,
-    signal: AbortSignal,
-    origin?: OpenCall,
-  ): Promise<Json> {
+  async request(request: ServerRequest, signal: AbortSignal, origin?: OpenCall): Promise<Json> {
+    const { method, params } = request;
     if (method === "ping") return {};
-    const { capabilities, session, roots } = this.#options.seat();
-    checkDeclared(method, capabilities);
+    const { capabilities, session, roots } = this.#options.scope();
+    if (!allows(capabilities, method)) throw RpcError.methodNotFound(method);
     if (method === "roots/list" && !session) return roots ?? { roots: [] };
 
-    const known = origin ?? this.#byTask(params);
-    const release = this.#questions.tryTake({ caller: known?.context.caller.id ?? "" });
+    const call = origin ?? this.#byTask(params);
+    const release = this.#questions.tryTake({ caller: call?.context.caller.id ?? "" });
     if (!release) throw new ProtoError("rate_limited", "Too many questions are open.");
-    try {
-      const request = { method, params };
-      return await (known ? put(request, known, signal) : this.#putUnnamed(request, signal));
-    } finally {
-      release();
-    }
+    const reply = call ? answer(request, call, signal) : this.#answerUnattributed(request, signal);
+    return reply.finally(release);
   }
 
   notification(method: string, params: JsonObject | undefined, origin?: OpenCall): void {
@@ -85,38 +70,34 @@ export class Relay {
       const message = params?.statusMessage;
       if (typeof message === "string") this.#byTask(params)?.context.progress({ message });
     } else {
-      const change = fromWireChange(method, withoutRelayEnvelope(params));
-      if (change) this.#options.changed(change);
-      else this.#pass(method, params, origin ?? this.#byTask(params));
+      // A log line, or a notification that we do not know.
+      const call = origin ?? this.#byTask(params);
+      const listener = call ? mcpPeer(call.context) : this.#listener();
+      const { name, logger } = this.#options;
+      if (listener) listener.notify(method, withoutRelayEnvelope(params));
+      else logger.debug({ backend: name }, `${method} ${stringifyJson(params ?? {})}`);
     }
   }
 
-  /** A log line, or a notification that we do not know. */
-  #pass(method: string, params: JsonObject | undefined, origin: OpenCall | undefined): void {
-    const listener = origin ? mcpPeer(origin.context) : this.#listener();
-    const { name, logger } = this.#options;
-    if (listener) listener.notify(method, withoutRelayEnvelope(params));
-    else logger.debug({ backend: name }, `${method} ${stringifyJson(params ?? {})}`);
-  }
-
+  /** Who may hear an unattributed notification. */
   #listener(): PeerChannel | undefined {
-    const { only } = this.audience;
-    const calls = this.calls.all().filter(({ isLook }) => !isLook);
-    const call = this.calls.askable(calls).at(-1) ?? calls.at(-1);
+    const { only } = this.usage;
+    const calls = this.calls.all().filter((call) => !isList(call));
+    const call = calls.findLast(isAskable) ?? calls.at(-1);
     if (!only || !call) return this.#session();
-    if (this.#options.seat().use === "lane") {
+    if (this.#options.scope().kind === "sessionless") {
       const listeners = calls.map(({ context }) => mcpPeer(context));
       return listeners.findLast((peer) => peer?.settings?.logLevel) ?? mcpPeer(call.context);
     }
     const isCertain =
-      only.kind !== "client" || (calls.length === 1 && this.strays.all().length === 0);
+      only.kind !== "sessionless" || (calls.length === 1 && this.calls.cancelled().length === 0);
     return isCertain ? mcpPeer(call.context) : undefined;
   }
 
-  /** The MCP session that is the link's only party, from the start if the link is its own. */
+  /** The MCP session that is the only requester. One with roots is that before its first request. */
   #session(): PeerChannel | undefined {
-    const { capabilities, session } = this.#options.seat();
-    return this.audience.session ?? (capabilities.roots ? session : undefined);
+    const { capabilities, session } = this.#options.scope();
+    return this.usage.session ?? (capabilities.roots ? session : undefined);
   }
 
   #byTask(params: JsonObject | undefined): OpenCall | undefined {
@@ -125,73 +106,68 @@ export class Relay {
     return this.calls.all().find(({ tasks }) => tasks?.includes(id));
   }
 
-  async #putUnnamed(request: ServerRequest, signal: AbortSignal): Promise<Json> {
+  async #answerUnattributed(request: ServerRequest, signal: AbortSignal): Promise<Json> {
     this.hasAsked = true;
-    const suspects = this.#suspects();
-    for (;;) {
-      const call = await this.calls.carrier(suspects);
-      if (!call) break;
+    const candidates = this.#candidates();
+    for (let call = await choose(candidates); call; call = await choose(candidates)) {
       try {
-        return await put(request, call, signal, this.calls.askable(suspects).length > 1);
+        return await answer(request, call, signal, candidates.filter(isAskable).length > 1);
       } catch (error) {
         // A question that outlasts the call it was put on was not that call's.
-        if (signal.aborted || this.calls.askable([call]).length > 0) throw error;
+        if (signal.aborted || isAskable(call)) throw error;
       }
     }
-    // Nobody should be asked to confirm what they have just cancelled.
+    // A session can be asked outside a call, but not to confirm what it has just cancelled.
     const isWanted =
       request.method === "roots/list" ||
-      (!this.#wasLastCancelled && suspects.every(({ hasResult }) => hasResult));
+      (!this.calls.wasLastCancelled && candidates.every(({ hasResult }) => hasResult));
     const session = isWanted ? this.#session() : undefined;
-    if (!session) {
-      throw new ProtoError("conflict", "A question was refused: no call is waiting for it.");
-    }
+    if (!session) throw refusal([], "no call is waiting for it.");
     return session.request(request.method, withoutRelayEnvelope(request.params), { signal });
   }
 
-  /** The calls that an unnamed question may be put on. Throws if it may be somebody else's. */
-  #suspects(): OpenCall[] {
-    const open = this.calls.askable();
+  /** The calls that an unattributed question may be put on. Throws if it may be somebody else's. */
+  #candidates(): OpenCall[] {
+    const open = this.calls.all().filter(isAskable);
     if (open.length === 0) return open;
-    const { name, seat } = this.#options;
-    if (seat().use === "lane") return this.#suspectsOnLane(open);
-    const { only, requests } = this.audience;
-    if (only && (only.kind !== "client" || requests === 1)) return open;
+    const { name, scope } = this.#options;
+    if (scope().kind === "sessionless") return this.#scheduledCandidates(open);
+    const { only, requests } = this.usage;
+    if (only && (only.kind !== "sessionless" || requests === 1)) return open;
     const served = only ? "other calls that came without a session" : "others too";
     const why = `"${name}" has served ${served}, and does not say whom it asks.`;
-    throw this.#refusal(open, `${why} The default "isolation" avoids that.`);
+    throw refusal(open, `${why} The default "isolation" avoids that.`);
   }
 
-  #suspectsOnLane(open: OpenCall[]): OpenCall[] {
-    const awake = open.filter(({ ride }) => !isDormant(ride));
-    const suspects = awake.length > 0 ? awake : open;
-    if (this.strays.mayAsk && suspects.every(({ ride }) => isQuiet(ride))) {
-      throw this.#refusal(suspects, "it could be that of a call that was cancelled.");
+  /** Each call of a sessionless client may be another person's, so there can be only one. */
+  #scheduledCandidates(open: OpenCall[]): OpenCall[] {
+    const active = open.filter(({ scheduled }) => !isAbandoned(scheduled));
+    const candidates = active.length > 0 ? active : open;
+    const noneAsks = candidates.every(({ scheduled }) => scheduled?.asks() === false);
+    if (noneAsks && this.calls.cancelled().some(({ mayAsk }) => mayAsk)) {
+      throw refusal(candidates, "it could be that of a call that was cancelled.");
     }
-    for (const { ride } of suspects) ride?.subject.seen("asks");
-    if (suspects.length === 1) return suspects;
-    throw this.#refusal(suspects, "it could be that of any of several calls. Call again.");
-  }
-
-  #refusal(suspects: OpenCall[], why: string): ProtoError {
-    const message = `A question was refused: ${why}`;
-    for (const { context } of suspects) context.warn({ feature: "question", message });
-    return new ProtoError("conflict", message);
+    for (const { scheduled } of candidates) scheduled?.record(true);
+    if (candidates.length === 1) return candidates;
+    throw refusal(candidates, "it could be that of any of several calls. Call again.");
   }
 }
 
-async function put(
-  request: ServerRequest,
-  call: OpenCall,
-  signal: AbortSignal,
-  mayBeAnothers = false,
-): Promise<Json> {
-  const { ride } = call;
-  call.answering++;
-  if (ride) ride.askedAt = performance.now();
-  try {
-    return await answer(request, call, signal, mayBeAnothers);
-  } finally {
-    if (--call.answering === 0 && ride) ride.askedAt = undefined;
+/**
+ * Which of one requester's calls a question is put on. Any of them reaches that requester, but a
+ * call is timed and may be cancelled, so the one that is waiting for the answer is the best.
+ */
+async function choose(candidates: OpenCall[]): Promise<OpenCall | undefined> {
+  for (let step = 0; step < hold.steps && candidates.filter(isAskable).length > 1; step++) {
+    await sleep(hold.stepMs);
   }
+  const left = candidates.filter(isAskable);
+  return left.findLast(({ answering }) => answering === 0) ?? left.at(-1);
+}
+
+/** The error for the server. The callers of `calls` are warned. */
+function refusal(calls: OpenCall[], why: string): ProtoError {
+  const message = `A question was refused: ${why}`;
+  for (const { context } of calls) context.warn({ feature: "question", message });
+  return new ProtoError("conflict", message);
 }

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Json, type JsonObject, ProtoError } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import { at, inputRequired, task } from "../../wire.js";
-import type { OpenCall } from "../transport/transport.js";
-import { answer, checkDeclared, type ServerRequest } from "./answer.js";
+import { allows } from "../capabilities.js";
+import { answer, type ServerRequest } from "./answer.js";
+import type { OpenCall } from "./open-calls.js";
 
 // The requests that take more than one exchange: input rounds, and the tasks of either revision.
 
@@ -11,7 +12,8 @@ import { answer, checkDeclared, type ServerRequest } from "./answer.js";
 const unattended = { pauseMs: 100, maxRounds: 100 };
 const poll = { firstMs: 25, defaultMs: 1000, minMs: 25, maxMs: 30_000 };
 
-export interface Conversation {
+/** How one call sends its requests. */
+export interface CallChannel {
   name: string;
   call: OpenCall;
   /** What the request declared. */
@@ -25,12 +27,10 @@ export interface Conversation {
 export async function runRounds(
   method: string,
   params: JsonObject,
-  to: Conversation,
+  to: CallChannel,
 ): Promise<JsonObject> {
-  const {
-    name,
-    call: { context },
-  } = to;
+  const { name } = to;
+  const { context } = to.call;
   let answers: JsonObject = {};
   for (let count = 0; count < unattended.maxRounds; ) {
     const result = await to.send(method, { ...params, ...answers });
@@ -55,19 +55,23 @@ export async function runRounds(
 }
 
 /** Runs a legacy call as a task, which its tool requires, and waits for the result. */
-export async function runLegacyTask(params: JsonObject, to: Conversation): Promise<JsonObject> {
+export async function runLegacyTask(params: JsonObject, to: CallChannel): Promise<JsonObject> {
   const created = await to.send("tools/call", { ...params, task: {} });
   const taskId = at(created, "task", "taskId");
   if (typeof taskId !== "string") return created;
   to.call.tasks = [...(to.call.tasks ?? []), taskId];
   const over = new AbortController();
-  checkOn(taskId, to, over.signal).catch(() => {});
+  pollForLiveness(taskId, to, over.signal).catch(() => {});
   const result = whileTaskRuns(taskId, to, () => to.send("tasks/result", { taskId }));
   return result.finally(() => over.abort());
 }
 
 /** A legacy task is silent until its result. That its server still knows of it is a sign of life. */
-async function checkOn(taskId: string, to: Conversation, signal: AbortSignal): Promise<void> {
+async function pollForLiveness(
+  taskId: string,
+  to: CallChannel,
+  signal: AbortSignal,
+): Promise<void> {
   for (let delayMs = poll.defaultMs; ; delayMs = Math.min(delayMs + 100, poll.maxMs)) {
     await sleep(delayMs, undefined, { signal });
     await to.send("tasks/get", { taskId });
@@ -76,7 +80,7 @@ async function checkOn(taskId: string, to: Conversation, signal: AbortSignal): P
 }
 
 /** Polls a modern task to its end, and answers each of its requests once. */
-function followTask(created: JsonObject, to: Conversation): Promise<JsonObject> {
+function followTask(created: JsonObject, to: CallChannel): Promise<JsonObject> {
   const { context } = to.call;
   let seen = validate(task, created, "task", "backend_failed");
   const { taskId } = seen;
@@ -127,7 +131,7 @@ function followTask(created: JsonObject, to: Conversation): Promise<JsonObject> 
 /** A task outlives its request, so one that we stop waiting for has to be cancelled by name. */
 async function whileTaskRuns<T>(
   taskId: string,
-  to: Conversation,
+  to: CallChannel,
   wait: () => Promise<T>,
 ): Promise<T> {
   to.call.context.detach?.();
@@ -139,12 +143,8 @@ async function whileTaskRuns<T>(
   }
 }
 
-function respond(request: ServerRequest, to: Conversation, withdrawn?: AbortSignal): Promise<Json> {
-  try {
-    checkDeclared(request.method, to.capabilities);
-  } catch {
-    const message = `"${to.name}" wants "${request.method}", which was not offered to it.`;
-    throw new ProtoError("backend_failed", message);
-  }
-  return answer(request, to.call, withdrawn);
+function respond(request: ServerRequest, to: CallChannel, withdrawn?: AbortSignal): Promise<Json> {
+  if (allows(to.capabilities, request.method)) return answer(request, to.call, withdrawn);
+  const message = `"${to.name}" wants "${request.method}", which was not offered to it.`;
+  throw new ProtoError("backend_failed", message);
 }

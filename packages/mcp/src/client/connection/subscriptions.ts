@@ -1,23 +1,11 @@
-import {
-  abortable,
-  type Context,
-  type JsonObject,
-  ProtoError,
-  type ToolsetChange,
-} from "@proto/core";
+import { abortable, type Context, type JsonObject, ProtoError } from "@proto/core";
 import { RpcError } from "@proto/wire";
-import { at, lists, modern } from "../../wire.js";
-import type { Agreement } from "./handshake.js";
-
-/** Someone who wants to hear of changes: to the resource at `uri`, or without one, to the lists. */
-export interface Watcher {
-  uri?: string;
-  context: Context;
-  listener(change: ToolsetChange): void;
-}
+import { at, lists } from "../../wire.js";
+import type { Watcher } from "../watchers.js";
+import type { Negotiated } from "./handshake.js";
 
 export interface SubscriptionsOptions {
-  agreement: Agreement;
+  negotiated: Negotiated;
   request(method: string, params: JsonObject, context: Context): Promise<unknown>;
   /** Sends `subscriptions/listen`, which is answered only when the server ends it. */
   listen(notifications: JsonObject, signal: AbortSignal): Promise<unknown>;
@@ -29,7 +17,7 @@ export interface SubscriptionsOptions {
   resumed(): void;
 }
 
-const patienceMs = 10_000;
+const timeoutMs = 10_000;
 const retry = { firstMs: 250, maxMs: 30_000 };
 
 /** Keeps what a server has been asked to report in step with who is watching. */
@@ -51,7 +39,7 @@ export class Subscriptions {
   /** Resolves once the server is reporting on `uri`, or on the lists, and rejects if it will not. */
   async update(uri?: string): Promise<void> {
     const { watchers } = this.#options;
-    if (this.#options.agreement.revision < modern) {
+    if (!this.#options.negotiated.isModern) {
       this.#subscribe(watchers());
       if (uri !== undefined) await this.#subscribed.get(uri)?.done;
       return;
@@ -79,7 +67,7 @@ export class Subscriptions {
   /** A legacy server reports on its lists unasked. */
   #subscribe(watchers: Watcher[]): void {
     const send = (method: string, uri: string, context: Context) => {
-      const signal = AbortSignal.timeout(patienceMs);
+      const signal = AbortSignal.timeout(timeoutMs);
       const done = this.#options.request(method, { uri }, { ...context, signal });
       done.catch(() => {});
       return done;
@@ -99,9 +87,9 @@ export class Subscriptions {
   /** A listen request cannot be changed, so it is replaced, and the two overlap. */
   async #listen(watchers: Watcher[]): Promise<void> {
     if (this.#isClosed) return;
-    const { agreement, listen, isWanted, resumed } = this.#options;
+    const { negotiated, listen, isWanted, resumed } = this.#options;
     const uris = [...new Set(watchers.flatMap(({ uri }) => uri ?? []))].sort();
-    const offered = lists.filter((list) => at(agreement.capabilities, list, "listChanged"));
+    const offered = lists.filter((list) => at(negotiated.capabilities, list, "listChanged"));
     if (!isWanted() || offered.length + uris.length === 0) return this.#stop();
     const notifications = {
       ...Object.fromEntries(offered.map((list) => [`${list}ListChanged`, true])),
@@ -116,7 +104,7 @@ export class Subscriptions {
       throw new ProtoError("unavailable", "The server ended its subscription.");
     });
     try {
-      await abortable(Promise.race([acknowledged, ended]), AbortSignal.timeout(patienceMs));
+      await abortable(Promise.race([acknowledged, ended]), AbortSignal.timeout(timeoutMs));
     } catch (error) {
       stop.abort(error);
       if (!(error instanceof RpcError)) this.#tryAgain();
@@ -128,7 +116,7 @@ export class Subscriptions {
     ended.catch(() => {
       if (stop.signal.aborted) return;
       this.#listening = undefined;
-      if (performance.now() - since > patienceMs) this.#retryMs = retry.firstMs;
+      if (performance.now() - since > timeoutMs) this.#retryMs = retry.firstMs;
       this.#tryAgain();
     });
     if (this.#isClosed) return this.#stop();

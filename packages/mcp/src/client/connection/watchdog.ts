@@ -1,15 +1,12 @@
 import { ProtoError } from "@proto/core";
-import { mayStillRun } from "../strays.js";
-import type { OpenCall } from "../transport/transport.js";
+import { mayStillRun, type Work } from "./open-calls.js";
 
 /** Time is counted in ticks, so that a stall of our own process is not blamed on a server. */
 const tickMs = 1000;
 /** The ticks of silence before a ping: while a reply is awaited, and while none is. */
-const quiet = { waiting: 5, idle: 15 };
+const pingAfter = { waiting: 5, idle: 15 };
 /** The ticks from a ping until a list is asked for too, since some servers ignore pings, and until the end. */
-const patience = { ping: 5, all: 10 };
-
-export type Excuse = Pick<OpenCall, "isOver" | "leftAt">;
+const afterPing = { list: 5, giveUp: 10 };
 
 export interface WatchdogOptions {
   name: string;
@@ -17,7 +14,7 @@ export interface WatchdogOptions {
   pingsIdle: boolean;
   isWaiting(): boolean;
   /** What the server may be working on. */
-  excuses(): Excuse[];
+  work(): Work[];
   /** Settles when the server has answered, in whatever way. */
   probe(what: "ping" | "list", signal: AbortSignal): Promise<unknown>;
   hung(reason: ProtoError): void;
@@ -30,23 +27,23 @@ export interface WatchdogOptions {
 export class Watchdog {
   readonly #options: WatchdogOptions;
   readonly #timer = setInterval(() => this.#tick(), tickMs).unref();
-  #silent = 0;
-  #ping?: { ticks: number; excuses?: Excuse[]; stop: AbortController };
+  #silentTicks = 0;
+  #ping?: { ticks: number; work?: Work[]; stop: AbortController };
   /** A request went out, and the server has said nothing since. It may have been given up. */
-  #isOwed = false;
+  #awaitsReply = false;
 
   constructor(options: WatchdogOptions) {
     this.#options = options;
   }
 
   sent(): void {
-    if (!this.#isOwed && !this.#ping) this.#silent = 0;
-    this.#isOwed = true;
+    if (!this.#awaitsReply && !this.#ping) this.#silentTicks = 0;
+    this.#awaitsReply = true;
   }
 
   heard(): void {
-    this.#silent = 0;
-    this.#isOwed = false;
+    this.#silentTicks = 0;
+    this.#awaitsReply = false;
     this.#ping?.stop.abort(new ProtoError("cancelled", "The server has answered."));
     this.#ping = undefined;
   }
@@ -57,20 +54,24 @@ export class Watchdog {
   }
 
   #tick(): void {
-    const { name, pingsIdle, isWaiting, excuses, hung } = this.#options;
+    const { name, pingsIdle, isWaiting, work, hung } = this.#options;
     const ping = this.#ping;
     if (!ping) {
-      const isOwed = this.#isOwed || isWaiting();
-      if (++this.#silent < (isOwed ? quiet.waiting : quiet.idle) || !(isOwed || pingsIdle)) return;
+      const awaitsReply = this.#awaitsReply || isWaiting();
+      if (
+        ++this.#silentTicks < (awaitsReply ? pingAfter.waiting : pingAfter.idle) ||
+        !(awaitsReply || pingsIdle)
+      )
+        return;
       this.#ping = { ticks: 0, stop: new AbortController() };
       this.#send("ping", this.#ping.stop.signal);
       return;
     }
     // A tick late, because a call that followed the ping closely may have got ahead of it.
-    ping.excuses ??= excuses();
-    if (ping.excuses.some((excuse) => !excuse.isOver || mayStillRun(excuse))) return;
-    if (++ping.ticks === patience.ping) this.#send("list", ping.stop.signal);
-    if (ping.ticks < patience.all) return;
+    ping.work ??= work();
+    if (ping.work.some(mayStillRun)) return;
+    if (++ping.ticks === afterPing.list) this.#send("list", ping.stop.signal);
+    if (ping.ticks < afterPing.giveUp) return;
     this.close();
     hung(new ProtoError("unavailable", `"${name}" has stopped answering.`));
   }

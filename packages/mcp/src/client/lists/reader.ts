@@ -9,188 +9,171 @@ import {
   type Warning,
 } from "@proto/core";
 import { hasCode } from "../../errors.js";
-import { mcpPeer } from "../connection/answer.js";
-import type { Link } from "../connection/connection.js";
-import type { Seat } from "../isolation.js";
-import type { Links } from "../pool.js";
+import type { Scope } from "../isolation.js";
+import type { Pool } from "../pool.js";
+import { mcpPeer } from "../requester.js";
 import { ListCache, type Listed } from "./cache.js";
-import { Silences } from "./timeouts.js";
+import { type Listing, listings } from "./listings.js";
+import { ListTimeouts } from "./timeouts.js";
 
 /** Just under the time for which a list of all backends waits, so that the next one knows. */
 const overdueMs = 9500;
-/** What a server that has been silent gets, to show that it no longer is. */
+/** What an unresponsive server gets, to show that it has recovered. */
 const graceMs = 500;
 
-/** Something to read from a server that changes nothing there: a list, or its description. */
-export interface Look<Value> {
-  method: string;
-  /** The list whose changes outdate it. */
-  list?: "tools" | "resources" | "prompts";
-  read(link: Link, context: Context): Promise<Value>;
-}
-
-export interface LooksOptions {
-  name: string;
-  links: Links;
-  spawns: boolean;
-  all: Look<unknown>[];
-  use<T>(seat: Seat, context: Context, work: (link: Link) => Promise<T>): Promise<T>;
-}
-
-/** A look that is under way. It outlasts those who wait for it, to find out when the server is back. */
-interface Reading {
-  listed: Promise<Listed<unknown>>;
-  edition: number;
+/** A read that is under way. It outlasts those who wait for it, to find out when the server is back. */
+interface PendingRead {
+  listed: Promise<Listed>;
+  generation: number;
   /** Aborts when it is no longer worth waiting for. */
   late: AbortSignal;
-  /** Somebody has gone on without it. */
+  /** Somebody has gone on without it, and is to hear of a change when it arrives. */
   wasMissed?: boolean;
 }
 
 /**
- * Answers lists without starting a child for each who asks, and without waiting again for a server
- * that has been silent. A party that has a link of its own gets that link's lists.
+ * Answers lists without starting a child for each who asks, and without waiting twice for a server
+ * that does not answer. Only the lists of spare children are cached: a requester that has a
+ * connection of its own may have changed that server's lists.
  */
-export class Looks {
-  readonly #options: LooksOptions;
+export class ListReader {
+  readonly #name: string;
+  readonly #pool: Pool;
+  readonly #spawns: boolean;
   readonly #cache = new ListCache();
-  readonly #silences = new Silences();
-  readonly #readings = new Map<string, Reading>();
-  /** How many tool calls have ended, by setup. */
-  readonly #calls = new Map<string, number>();
-  /** The methods of the looks that each link has answered. */
-  readonly #answered = new WeakMap<Link, Set<string>>();
+  readonly #timeouts = new ListTimeouts();
+  readonly #pending = new Map<string, PendingRead>();
+  /** How many tool calls have ended, by profile. It is the generation of the lists of resources. */
+  readonly #toolCalls = new Map<string, number>();
 
-  constructor(options: LooksOptions) {
-    this.#options = options;
+  constructor(name: string, pool: Pool, spawns: boolean) {
+    this.#name = name;
+    this.#pool = pool;
+    this.#spawns = spawns;
   }
 
-  async read<Value>(look: Look<Value>, source: Seat, context: Context): Promise<Value> {
+  async read<Value>(listing: Listing<Value>, source: Scope, context: Context): Promise<Value> {
     context.signal.throwIfAborted();
-    const isRunning = this.#options.links.peek(source) !== undefined;
+    const isRunning = this.#pool.peek(source) !== undefined;
     const { value, warnings } =
-      this.#cache.fresh(source, look.method, this.#edition(look, source), isRunning) ??
-      (await this.#await(look, source, context));
+      this.#cache.fresh(keyOf(source, listing), this.#generation(listing, source), isRunning) ??
+      (await this.#wait(listing, source, context));
     for (const warning of warnings) context.warn(warning);
     return value as Value;
   }
 
   /** What one child says of its lists may hold for all that were started like it. */
-  outdated(seat: Seat, change?: ToolsetChange): void {
-    const { links, all } = this.#options;
-    const spare = seat.use === "spare" ? seat : seat.spare;
-    // One that is running speaks for itself.
-    if (!spare || !this.#isCached(spare) || (spare !== seat && links.peek(spare))) return;
-    for (const look of all) {
-      if (change?.type === "list" && change.list !== look.list) continue;
-      this.#readings.delete(keyOf(spare, look));
-      const before = this.#cache.expire(spare, look.method);
-      if (before && change && spare !== seat) this.#compare(look, spare, before).catch(() => {});
+  outdated(scope: Scope, change?: ToolsetChange): void {
+    const spare = scope.kind === "spare" ? scope : scope.spare;
+    // A spare child that is running reports its own changes.
+    if (!spare || !this.#spawns || (spare !== scope && this.#pool.peek(spare))) return;
+    for (const listing of Object.values<Listing<unknown>>(listings)) {
+      if (change?.type === "list" && change.list !== listing.list) continue;
+      this.#pending.delete(keyOf(spare, listing));
+      const before = this.#cache.expire(keyOf(spare, listing));
+      if (before && change && spare !== scope)
+        this.#compare(listing, spare, before).catch(() => {});
     }
   }
 
   /** A tool may have made a resource that all such children have, and few servers announce that. */
-  called({ setup }: Seat): void {
-    this.#calls.set(setup, (this.#calls.get(setup) ?? 0) + 1);
+  toolCalled({ profile }: Scope): void {
+    this.#toolCalls.set(profile, (this.#toolCalls.get(profile) ?? 0) + 1);
   }
 
   close(): void {
     this.#cache.clear();
-    this.#silences.clear();
+    this.#timeouts.clear();
   }
 
-  /** Tells those who have no child of a change, unless it was the other party's alone. */
-  async #compare(look: Look<unknown>, spare: Seat, before: Listed<unknown>): Promise<void> {
-    const { watchers } = this.#options.links;
-    if (!look.list || !watchers.any(spare)) return;
-    const { value } = await this.#begin(look, spare, createContext()).listed;
-    if (!isDeepStrictEqual(value, before.value)) {
-      watchers.tell(spare, { type: "list", list: look.list });
-    }
+  /** Announces a change to those who have no child, unless it was only in the child that reported it. */
+  async #compare(listing: Listing<unknown>, spare: Scope, before: Listed): Promise<void> {
+    const { watchers } = this.#pool;
+    const { list } = listing;
+    if (!list || !watchers.any(spare)) return;
+    const { value } = await this.#begin(listing, spare, createContext()).listed;
+    if (!isDeepStrictEqual(value, before.value)) watchers.tell(spare, { type: "list", list });
   }
 
-  async #await(look: Look<unknown>, source: Seat, context: Context): Promise<Listed<unknown>> {
-    const isSuspect = this.#isSuspect(source, look.method);
-    const current = this.#readings.get(keyOf(source, look));
-    // A party's call may have changed its lists since another reading began.
-    const canJoin =
-      isSuspect || (this.#isCached(source) && current?.edition === this.#edition(look, source));
-    const reading = (canJoin && current) || this.#begin(look, source, context);
+  async #wait(listing: Listing<unknown>, source: Scope, context: Context): Promise<Listed> {
+    const isUnresponsive = this.#isUnresponsive(source, listing.method);
+    const current = this.#pending.get(keyOf(source, listing));
+    // A requester's call may have changed its lists since another read began.
+    const isCurrent =
+      this.#isCached(source) && current?.generation === this.#generation(listing, source);
+    const read =
+      ((isUnresponsive || isCurrent) && current) || this.#begin(listing, source, context);
     // An MCP client at this server's own endpoint has nothing else to go on with.
-    const isAlone = mcpPeer(context) !== undefined && !context.conversation;
-    const isHurried = context.deadline !== undefined || (isSuspect && !isAlone);
-    const listed = isHurried ? abortable(reading.listed, reading.late) : reading.listed;
+    const needsThisServer = mcpPeer(context) !== undefined && !context.conversation;
+    const isHurried = context.deadline !== undefined || (isUnresponsive && !needsThisServer);
     try {
-      return await abortable(listed, context.signal);
+      return await abortable(
+        isHurried ? abortable(read.listed, read.late) : read.listed,
+        context.signal,
+      );
     } catch (error) {
-      if (hasCode(error, "timeout")) reading.wasMissed = true;
+      if (hasCode(error, "timeout")) read.wasMissed = true;
       throw error;
     }
   }
 
-  #begin(look: Look<unknown>, source: Seat, given: Context): Reading {
-    const { name, links, use } = this.#options;
-    const { method } = look;
-    const key = keyOf(source, look);
-    const edition = this.#edition(look, source);
+  #begin(listing: Listing<unknown>, source: Scope, given: Context): PendingRead {
+    const { method } = listing;
+    const key = keyOf(source, listing);
+    const generation = this.#generation(listing, source);
     const warnings: Warning[] = [];
     const context = createContext({
+      // A list that others will be given is read on nobody's behalf.
       ...(this.#isCached(source) ? { trace: given.trace } : given),
       signal: undefined,
       warn: (warning) => warnings.push(warning),
     });
     const late = new AbortController();
     setMaxListeners(0, late.signal);
-    const giveUp = () => late.abort(new ProtoError("timeout", `"${name}" is not answering.`));
+    const giveUp = () => late.abort(new ProtoError("timeout", `"${this.#name}" is not answering.`));
     const overdue = () => {
-      this.#silences.overdue(source, method);
+      this.#timeouts.overdue(source, method);
       giveUp();
     };
     const timers = [setTimeout(overdue, overdueMs).unref()];
-    if (this.#isSuspect(source, method)) timers.push(setTimeout(giveUp, graceMs).unref());
+    if (this.#isUnresponsive(source, method)) timers.push(setTimeout(giveUp, graceMs).unref());
 
-    const read = async () => {
+    const run = async () => {
       try {
-        const value = await use(source, context, async (link) => {
-          const value = await look.read(link, context);
-          this.#answered.set(link, (this.#answered.get(link) ?? new Set()).add(method));
-          return value;
-        });
-        const listed = { value, warnings };
-        if (this.#isCached(source) && this.#readings.get(key) === reading) {
-          this.#cache.set(source, method, edition, listed);
-        }
-        this.#silences.answered(source, method);
-        if (reading.wasMissed) links.watchers.listsChanged(source);
+        const value = await this.#pool.use(source, context, (one) => listing.read(one, context));
+        const listed = { value, warnings, generation, readAt: performance.now() };
+        const isLatest = this.#pending.get(key) === read;
+        if (isLatest && this.#isCached(source)) this.#cache.set(key, source.owner, listed);
+        this.#timeouts.answered(source, method);
+        if (read.wasMissed) this.#pool.watchers.listsChanged(source);
         return listed;
       } finally {
         for (const timer of timers) clearTimeout(timer);
-        if (this.#readings.get(key) === reading) this.#readings.delete(key);
+        if (this.#pending.get(key) === read) this.#pending.delete(key);
       }
     };
-    const reading: Reading = { listed: read(), edition, late: late.signal };
-    reading.listed.catch(() => {});
-    this.#readings.set(key, reading);
-    return reading;
+    const read: PendingRead = { listed: run(), generation, late: late.signal };
+    read.listed.catch(() => {});
+    this.#pending.set(key, read);
+    return read;
   }
 
-  /** A party's new child is taken to be as silent as those like it, until it has answered. */
-  #isSuspect(source: Seat, method: string): boolean {
-    if (this.#silences.has(source, method)) return true;
-    if (!source.spare || !this.#silences.has(source.spare, method)) return false;
-    const link = this.#options.links.peek(source);
-    return !link || !this.#answered.get(link)?.has(method);
+  /** A requester's new child is taken to be as unresponsive as its spare, until it has answered. */
+  #isUnresponsive(source: Scope, method: string): boolean {
+    if (this.#timeouts.isExpected(source, method)) return true;
+    if (!source.spare || !this.#timeouts.isExpected(source.spare, method)) return false;
+    return !this.#pool.peek(source)?.listed.has(method);
   }
 
-  #edition({ list }: Look<unknown>, { setup }: Seat): number {
-    return list === "resources" ? (this.#calls.get(setup) ?? 0) : 0;
+  #generation({ list }: Listing<unknown>, { profile }: Scope): number {
+    return list === "resources" ? (this.#toolCalls.get(profile) ?? 0) : 0;
   }
 
-  #isCached({ use }: Seat): boolean {
-    return use === "spare" && this.#options.spawns;
+  #isCached({ kind }: Scope): boolean {
+    return kind === "spare" && this.#spawns;
   }
 }
 
-function keyOf({ key }: Seat, { method }: Look<unknown>): string {
+function keyOf({ key }: Scope, { method }: Listing<unknown>): string {
   return `${method} ${key}`;
 }

@@ -1,48 +1,41 @@
 import { FairTable } from "@proto/core";
-import type { Seat } from "../isolation.js";
-
-interface Silence {
-  overdue: Set<string>;
-  /** The methods that it has answered since. */
-  answered: Set<string>;
-}
+import type { Scope } from "../isolation.js";
 
 /** Remembers the servers that have left a list unanswered, across their restarts. */
-export class Silences {
-  readonly #silences = new FairTable<Silence>({
-    what: "silent servers",
+export class ListTimeouts {
+  /** For each such server, the methods that are overdue, and those that it has answered since. */
+  readonly #servers = new FairTable<{ overdue: Set<string>; answered: Set<string> }>({
+    what: "unresponsive servers",
     capacity: 1000,
     idleMs: 60 * 60 * 1000,
   });
 
   /** Whether there is reason to think that `method` will not be answered. */
-  has(source: Seat, method: string): boolean {
-    const silence = this.#silences.peek(scopeOf(source));
-    return silence !== undefined && !silence.answered.has(method);
+  isExpected(source: Scope, method: string): boolean {
+    return this.#servers.peek(keyOf(source))?.answered.has(method) === false;
   }
 
-  overdue(source: Seat, method: string): void {
-    const scope = scopeOf(source);
-    const silence = this.#silences.peek(scope) ?? { overdue: new Set(), answered: new Set() };
-    if (!silence.overdue.has(method)) silence.answered.clear();
-    silence.overdue.add(method);
-    this.#silences.add(scope, source.owner, silence);
+  overdue(source: Scope, method: string): void {
+    const key = keyOf(source);
+    const server = this.#servers.peek(key) ?? { overdue: new Set(), answered: new Set() };
+    if (!server.overdue.has(method)) server.answered.clear();
+    server.overdue.add(method);
+    this.#servers.add(key, source.owner, server);
   }
 
-  answered(source: Seat, method: string): void {
-    const scope = scopeOf(source);
-    const silence = this.#silences.peek(scope);
-    silence?.overdue.delete(method);
-    silence?.answered.add(method);
-    if (silence?.overdue.size === 0) this.#silences.delete(scope);
+  answered(source: Scope, method: string): void {
+    const server = this.#servers.peek(keyOf(source));
+    server?.overdue.delete(method);
+    server?.answered.add(method);
+    if (server?.overdue.size === 0) this.#servers.delete(keyOf(source));
   }
 
   clear(): void {
-    this.#silences.clear();
+    this.#servers.clear();
   }
 }
 
-/** A party's own server may be silent for what that party made it do, which says nothing of others'. */
-function scopeOf({ key, setup, spare }: Seat): string {
-  return spare ? key : `all ${setup}`;
+/** A requester's own server may be stuck on that requester's call, which says nothing of the others. */
+function keyOf({ key, profile, spare }: Scope): string {
+  return spare ? key : `all ${profile}`;
 }

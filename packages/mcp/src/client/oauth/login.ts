@@ -2,7 +2,7 @@ import { abortable, type LoginOptions, ProtoError } from "@proto/core";
 import { encodeRpc } from "@proto/wire";
 import * as oauth from "oauth4webapi";
 import { mirrorHeaders } from "../../headers.js";
-import { modernMeta } from "../connection/handshake.js";
+import { modernMeta } from "../../wire.js";
 import { type Challenge, readChallenge, splitScope, union } from "./challenge.js";
 import { type Authority, discover, noOAuth, type ServerMetadata } from "./discovery.js";
 import { requestTokens } from "./grants.js";

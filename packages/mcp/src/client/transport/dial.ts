@@ -7,20 +7,14 @@ import { createOAuth } from "../oauth/oauth.js";
 import { overDuplex } from "./duplex.js";
 import { HttpTransport } from "./http.js";
 import { sseDuplex } from "./sse.js";
-import type { Http, OpenTransport } from "./transport.js";
+import type { Http, OpenTransport, Transports } from "./transport.js";
 
-/** The ways to reach a server with one caller's credentials. */
-export interface Route {
-  open: OpenTransport;
-  /** Tried if the server turns the handshake away. */
-  fallback?: OpenTransport;
-}
-
+/** Opens transports to one backend, as its settings say. */
 export interface Dialer {
-  /** Whether a link costs a process. */
+  /** Whether a connection costs a process. */
   spawns: boolean;
   /** Without a caller, the credentials are the backend's own. */
-  route(caller: string | undefined, forwarded: () => Context["headers"]): Route;
+  transports(caller: string | undefined, forwarded: () => Context["headers"]): Transports;
   check(): Promise<void>;
   login?(options: LoginOptions): Promise<void>;
   secretPaths?: string[];
@@ -40,16 +34,16 @@ export function createDialer(
 
   if (dial) {
     const open: OpenTransport = (inbound) => overDuplex(dial(), options, inbound);
-    return { spawns: false, route: () => ({ open }), check: nothing, close: nothing };
+    return { spawns: false, transports: () => ({ open }), check: nothing, close: nothing };
   }
 
   if (command) {
-    const route = (caller: string | undefined): Route => {
+    const transports = (caller: string | undefined): Transports => {
       const child = { command, cwd, env: { ...settings.env, ...callers.get(caller)?.env } };
       return { open: (inbound) => overDuplex(spawnDuplex(child, options), options, inbound) };
     };
     const check = () => checkCommand({ command, cwd, env: settings.env }, directory);
-    return { spawns: true, route, check, close: nothing };
+    return { spawns: true, transports, check, close: nothing };
   }
 
   if (!url) {
@@ -57,13 +51,13 @@ export function createDialer(
       const stream = connect(resolve(directory, socket));
       return overDuplex(lineDuplex(stream, stream, limits), options, inbound);
     };
-    return { spawns: false, route: () => ({ open }), check: nothing, close: nothing };
+    return { spawns: false, transports: () => ({ open }), check: nothing, close: nothing };
   }
 
   const client = new HttpClient({ ...options, headers: settings.headers });
   const httpFor = (caller: string | undefined) => withHeaders(client, callers.get(caller)?.headers);
   const oauth = createOAuth({ ...settings, url }, options, httpFor);
-  const route: Dialer["route"] = (caller, forwarded) => {
+  const transports: Dialer["transports"] = (caller, forwarded) => {
     const plain = httpFor(caller);
     const loggedIn = oauth.http(caller);
     const request: Http["request"] = (address, call) => {
@@ -83,7 +77,7 @@ export function createDialer(
   };
   const close = () => oauth.close().then(() => client.close());
   const { login, secretPaths } = oauth;
-  return { spawns: false, route, check: nothing, login, secretPaths, close };
+  return { spawns: false, transports, check: nothing, login, secretPaths, close };
 }
 
 function withHeaders(http: Http, headers: object | undefined): Http {

@@ -1,27 +1,14 @@
 import type { ConnectOptions, Duplex } from "@proto/core";
-import { type RpcId, RpcPeer } from "@proto/wire";
+import { RpcPeer } from "@proto/wire";
 import { afterDispatch, toRpcError } from "../../errors.js";
-import { cancellation, interactiveMethods } from "../../wire.js";
-import { maxStrays } from "../strays.js";
+import { cancellation } from "../../wire.js";
 import type { Inbound, Transport } from "./transport.js";
 
 /** A server at the other end of one stream: stdio, a socket, or HTTP+SSE. */
 export function overDuplex(duplex: Duplex, options: ConnectOptions, inbound: Inbound): Transport {
-  /** The progress tokens of the calls that were cancelled, by their ids. */
-  const cancelled = new Map<RpcId, number>();
-  const noteCancelled = (id: RpcId, token: number) => {
-    const [oldest = id] = cancelled.set(id, token).keys();
-    if (cancelled.size > maxStrays) cancelled.delete(oldest);
-  };
   const peer = new RpcPeer(duplex, {
-    request: ({ method, params }, signal) => inbound.request(method, params, signal),
-    notification: (method, params) => inbound.notification(method, params),
-    lateReply(id) {
-      const token = cancelled.get(id);
-      cancelled.delete(id);
-      if (token !== undefined) inbound.lateReply(token);
-    },
-    closed: (reason) => inbound.closed(reason),
+    ...inbound,
+    request: ({ method, params }, signal) => inbound.request({ method, params }, signal),
     toError: toRpcError,
     cancellation,
     ignoreNoise: true,
@@ -30,13 +17,9 @@ export function overDuplex(duplex: Duplex, options: ConnectOptions, inbound: Inb
   });
   return {
     hasHeaders: false,
-    request(method, params, { signal, origin } = {}) {
-      const isSent = origin !== undefined && !peer.closed;
-      // The reply that makes a task is not the end of the work.
-      const token = interactiveMethods.has(method) && !params.task ? origin?.token : undefined;
-      let id: RpcId | undefined;
-      return peer.request(method, params, { signal, onId: (own) => (id = own) }).catch((error) => {
-        if (signal?.aborted && id !== undefined && token !== undefined) noteCancelled(id, token);
+    request(method, params, options = {}) {
+      const isSent = options.origin !== undefined && !peer.closed;
+      return peer.request(method, params, options).catch((error) => {
         throw isSent ? afterDispatch(error) : error;
       });
     },

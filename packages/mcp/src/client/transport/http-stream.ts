@@ -58,8 +58,8 @@ export class MessageStream {
   }
 
   /** Waits for as long as the server asked, and twice that for each attempt that brought nothing. */
-  async pause(fruitless: number, signal: AbortSignal | undefined): Promise<void> {
-    const delayMs = Math.max(this.#retryMs, fruitless > 0 ? defaultRetryMs : 0) * 2 ** fruitless;
+  async pause(emptyTries: number, signal: AbortSignal | undefined): Promise<void> {
+    const delayMs = Math.max(this.#retryMs, emptyTries > 0 ? defaultRetryMs : 0) * 2 ** emptyTries;
     await sleep(Math.min(delayMs, maxRetryMs), undefined, { signal });
   }
 

@@ -13,19 +13,20 @@ import {
 import { afterDispatch, toRpcError } from "../../errors.js";
 import { mirrorHeaders, sessionHeader, versionHeader } from "../../headers.js";
 import { cancellation, isModern } from "../../wire.js";
+import type { OpenCall } from "../connection/open-calls.js";
 import { type HttpTarget, isStream, MessageStream } from "./http-stream.js";
-import type { Inbound, OpenCall, SendOptions, Transport } from "./transport.js";
+import type { Inbound, SendOptions, Transport } from "./transport.js";
 
 /** How long we wait for what a server need not do: open a stream, or end a session. */
-const courtesyMs = 1000;
+const optionalMs = 1000;
 /** How often in a row a reply's stream is resumed without bringing an event. */
-const maxFruitless = 3;
+const maxEmptyResumes = 3;
 
-const turnedAway = new WeakSet<object>();
+const rejectedUnread = new WeakSet<object>();
 
 /** Whether a request was refused unread, for where or in which session it was sent. */
-export function wasTurnedAway(error: unknown): boolean {
-  return error instanceof ProtoError && turnedAway.has(error);
+export function wasRejectedUnread(error: unknown): boolean {
+  return error instanceof ProtoError && rejectedUnread.has(error);
 }
 
 /** Streamable HTTP: a POST for each message, answered with JSON or with a stream. */
@@ -81,7 +82,7 @@ export class HttpTransport implements Transport {
     // The official SDK drops what it has to say until this stream is open. Some servers hold its
     // headers back until they have an event.
     await new Promise<void>((opened) => {
-      setTimeout(opened, courtesyMs).unref();
+      setTimeout(opened, optionalMs).unref();
       this.#listen(opened)
         .catch((error) => this.#inbound.closed(ProtoError.from(error, "unavailable")))
         .finally(opened);
@@ -94,7 +95,7 @@ export class HttpTransport implements Transport {
     this.#closing.abort(reason);
     for (const controller of this.#answering.values()) controller.abort(reason);
     const { http, url } = this.#target;
-    const signal = AbortSignal.timeout(courtesyMs);
+    const signal = AbortSignal.timeout(optionalMs);
     try {
       await abortable(Promise.all(this.#sending), signal);
       if (this.#session[sessionHeader] === undefined) return;
@@ -108,7 +109,7 @@ export class HttpTransport implements Transport {
   async #listen(opened: () => void): Promise<void> {
     const { signal } = this.#closing;
     const stream = new MessageStream(this.#target, (message) => this.#receive(message));
-    for (let fruitless = 0, isFirst = true; ; isFirst = false) {
+    for (let emptyTries = 0, isFirst = true; ; isFirst = false) {
       const reply = await stream.open(this.#session, signal).catch((error) => {
         if (!isFirst) throw error;
       });
@@ -116,15 +117,15 @@ export class HttpTransport implements Transport {
       if (reply?.status === 200 && isStream(reply)) {
         const openedAt = performance.now();
         await stream.read(reply);
-        fruitless = performance.now() - openedAt > courtesyMs ? 0 : fruitless + 1;
+        emptyTries = performance.now() - openedAt > optionalMs ? 0 : emptyTries + 1;
       } else {
         reply?.discard();
         // A server need not offer one.
         if (!reply || isFirst) return;
         if (reply.status === 404 || reply.status === 400) throw this.#sessionLost(reply.status);
-        fruitless++;
+        emptyTries++;
       }
-      await stream.pause(fruitless, signal);
+      await stream.pause(emptyTries, signal);
     }
   }
 
@@ -146,13 +147,13 @@ export class HttpTransport implements Transport {
       });
       // It reads on to the end after the reply, so that the connection can be reused.
       const follow = async () => {
-        for (let reply = first, fruitless = 0; ; ) {
+        for (let reply = first, emptyTries = 0; ; ) {
           const before = stream.lastEventId;
           const ending = await stream.read(reply);
           if (hasReply) return;
-          fruitless = stream.lastEventId === before ? fruitless + 1 : 0;
-          if (!isLegacy || !stream.lastEventId || fruitless > maxFruitless) throw ending;
-          await stream.pause(fruitless, signal);
+          emptyTries = stream.lastEventId === before ? emptyTries + 1 : 0;
+          if (!isLegacy || !stream.lastEventId || emptyTries > maxEmptyResumes) throw ending;
+          await stream.pause(emptyTries, signal);
           resumed = new AbortController();
           reply = await stream.open(
             this.#session,
@@ -200,7 +201,7 @@ export class HttpTransport implements Transport {
     if (own && !isGone) return new RpcError(own);
     const isOpening = method === "initialize" || method === "server/discover";
     const error = isOpening ? statusError(status, name) : this.#sessionLost(status);
-    turnedAway.add(error);
+    rejectedUnread.add(error);
     if (!isOpening) this.#inbound.closed(error);
     return error;
   }
@@ -213,7 +214,7 @@ export class HttpTransport implements Transport {
   async #answer({ id, method, params }: RpcRequest, origin: OpenCall | undefined): Promise<void> {
     const controller = new AbortController();
     this.#answering.set(id, controller);
-    const reply = await this.#inbound.request(method, params, controller.signal, origin).then(
+    const reply = await this.#inbound.request({ method, params }, controller.signal, origin).then(
       (result): RpcMessage => ({ kind: "result", id, result }),
       (error): RpcMessage => ({ kind: "error", id, error: toRpcError(error).toJSON() }),
     );

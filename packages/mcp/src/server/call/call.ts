@@ -15,7 +15,8 @@ import { acceptsForms, toElicitation } from "../../elicitation.js";
 import { fromThrown } from "../../errors.js";
 import { withMeta } from "../../native.js";
 import { metaKeys, metaOf, modern } from "../../wire.js";
-import { type Client, checkTakes, type Exchange, type Invocation, wants } from "../exchange.js";
+import { type Client, checkTakes, wants } from "../client.js";
+import type { Exchange, Invocation } from "../exchange.js";
 import { Inputs } from "./inputs.js";
 
 export type Outcome = { result: JsonObject } | { error: unknown };
@@ -151,7 +152,7 @@ export class Call {
   retain(exchange: Exchange): void {
     this.#retained ??= [];
     this.#retained.push(exchange.retain());
-    if (this.#outcome) this.#letGo();
+    if (this.#outcome) this.#releaseRetained();
   }
 
   /** How the work ends, for the one who keeps its task. */
@@ -177,10 +178,10 @@ export class Call {
     this.#ended?.abort(reason ?? callOver());
     this.#onEnd?.(this.#outcome);
     this.#settle();
-    this.#letGo();
+    this.#releaseRetained();
   }
 
-  #letGo(): void {
+  #releaseRetained(): void {
     for (const release of this.#retained?.splice(0) ?? []) release();
   }
 

@@ -3,9 +3,9 @@ import { validate } from "@proto/wire";
 import { missingCapability } from "../../errors.js";
 import { modern, roundParams, tasksExtension } from "../../wire.js";
 import type { Invocation } from "../exchange.js";
-import { Revocations } from "../revocations.js";
+import { Revocations } from "../rights.js";
 import { Call, type CallOptions } from "./call.js";
-import { ParkedCalls } from "./suspended.js";
+import { SuspendedCalls } from "./suspended.js";
 
 export type Work = (call: Call) => Promise<JsonObject>;
 
@@ -19,11 +19,11 @@ export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
 /** Runs the work of a request in a call, and carries that across the rounds of a modern one. */
 export class Runner {
   readonly #logger: Logger;
-  readonly #parked: ParkedCalls;
+  readonly #suspended: SuspendedCalls;
   readonly #revocations: Revocations;
 
   constructor(backends: Backends, logger: Logger) {
-    this.#parked = new ParkedCalls(backends);
+    this.#suspended = new SuspendedCalls(backends);
     this.#revocations = new Revocations(backends);
     this.#logger = logger;
   }
@@ -51,11 +51,11 @@ export class Runner {
     const { adopt, rejoin, waitMs, taskId } = options;
     // The task's id needs no signature, since its caller may wait on it and answer it anyway.
     const [signed, askedFor] = requestState?.split(":") ?? [];
-    const parked = signed === undefined ? undefined : this.#parked.take(signed, invocation);
+    const suspended = signed === undefined ? undefined : this.#suspended.take(signed, invocation);
     const fresh = signed === undefined ? work : askedFor ? rejoin?.(askedFor) : undefined;
-    if (!parked && !fresh) throw unknownState();
+    if (!suspended && !fresh) throw unknownState();
     const call =
-      parked ??
+      suspended ??
       this.#call(invocation, {
         interactive: true,
         waitMs,
@@ -64,13 +64,13 @@ export class Runner {
         given: inputResponses,
       });
     const round = call.attach(invocation, inputResponses);
-    if (fresh && !parked) void call.run(fresh);
+    if (fresh && !suspended) void call.run(fresh);
     const end = await round;
     if ("result" in end) return end.result;
     call.retain(invocation.exchange);
     try {
       if ("inputRequests" in end) {
-        const state = [this.#parked.park(call, invocation), call.askedFor]
+        const state = [this.#suspended.suspend(call, invocation), call.askedFor]
           .filter(Boolean)
           .join(":");
         return { resultType: "input_required", ...end, requestState: state };
@@ -85,7 +85,7 @@ export class Runner {
 
   /** Stops the calls that no request is waiting for. The transports stop the others. */
   close(reason: ProtoError): void {
-    this.#parked.close(reason);
+    this.#suspended.close(reason);
     this.#revocations.close();
   }
 

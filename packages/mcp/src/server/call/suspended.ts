@@ -6,7 +6,7 @@ import { noteLoss, rightsLost } from "../rights.js";
 import type { Call } from "./call.js";
 
 /** Modern calls between two rounds. The `requestState` that names one is signed, and good once. */
-export class ParkedCalls {
+export class SuspendedCalls {
   readonly #key = randomBytes(32);
   readonly #calls = new FairTable<{ call: Call; args: Json; hasLost(): boolean }>({
     what: "calls waiting for input",
@@ -29,7 +29,7 @@ export class ParkedCalls {
   }
 
   /** Returns the `requestState` with which the same caller can repeat the same request. */
-  park(call: Call, invocation: Invocation): string {
+  suspend(call: Call, invocation: Invocation): string {
     const id = randomUUID();
     const { exchange, params } = invocation;
     const hasLost = noteLoss(this.#backends, exchange.caller);
@@ -42,11 +42,11 @@ export class ParkedCalls {
     const given = Buffer.from(state);
     const expected = Buffer.from(this.#sign(id, invocation));
     const isSigned = given.length === expected.length && timingSafeEqual(given, expected);
-    const parked = isSigned ? this.#calls.get(id, invocation.exchange.caller.id) : undefined;
-    if (!parked || !isDeepStrictEqual(parked.args, invocation.params.arguments ?? {}))
+    const suspended = isSigned ? this.#calls.get(id, invocation.exchange.caller.id) : undefined;
+    if (!suspended || !isDeepStrictEqual(suspended.args, invocation.params.arguments ?? {}))
       return undefined;
     this.#calls.delete(id);
-    return parked.call;
+    return suspended.call;
   }
 
   close(reason: ProtoError): void {

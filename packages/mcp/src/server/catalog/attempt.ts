@@ -1,7 +1,7 @@
 import { abortable, type Context, ProtoError } from "@proto/core";
 
 /** How long one backend may hold up a handshake, or a list of everything. */
-export const patienceMs = 10_000;
+export const attemptMs = 10_000;
 
 /**
  * Gives nothing, and warns of the `consequence`, if a backend's work fails or is slow. The work has
@@ -15,8 +15,8 @@ export async function attempt<T>(
 ): Promise<T | undefined> {
   const controller = new AbortController();
   const timer = setTimeout(() => {
-    controller.abort(new ProtoError("timeout", `It gave no answer in ${patienceMs / 1000} s.`));
-  }, patienceMs).unref();
+    controller.abort(new ProtoError("timeout", `It gave no answer in ${attemptMs / 1000} s.`));
+  }, attemptMs).unref();
   const signal = AbortSignal.any([controller.signal, context.signal]);
   try {
     return await abortable(

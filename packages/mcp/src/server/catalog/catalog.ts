@@ -43,8 +43,8 @@ export class Catalog {
     throw new ProtoError("not_found", `"${name}" is a model, which is not served over MCP.`);
   }
 
-  /** Everything but the tools, of which an agent has nothing. */
-  extras(only: string | undefined, caller: Caller): Partial<Toolset> {
+  /** The resources, prompts and completions that an endpoint serves. An agent has none. */
+  toolsetOf(only: string | undefined, caller: Caller): Partial<Toolset> {
     if (only === undefined) return this.federation;
     const backend = this.backend(only, caller);
     return backend.kind === "toolset" ? backend.port : {};
@@ -53,9 +53,9 @@ export class Catalog {
   /** A backend that is down still shakes hands, so that a host's session outlasts the outage. */
   async describe(only: string | undefined, context: Context): Promise<ToolsetDescription> {
     if (only === undefined) return implementation;
-    const port = this.extras(only, context.caller);
-    const described = await attempt(only, "did not describe itself", context, (patient) =>
-      port.describe?.(patient),
+    const port = this.toolsetOf(only, context.caller);
+    const described = await attempt(only, "did not describe itself", context, (limited) =>
+      port.describe?.(limited),
     );
     return described ?? { name: only };
   }
@@ -76,7 +76,7 @@ export class Catalog {
     context: Context,
   ): Promise<void> {
     const start = async (signal: AbortSignal) =>
-      this.extras(only, context.caller).watch?.({ uri }, listener, { ...context, signal });
+      this.toolsetOf(only, context.caller).watch?.({ uri }, listener, { ...context, signal });
     if (!this.#backends.watch) return start(context.signal);
     const changed = () => {
       if (uri !== undefined) listener({ type: "resource", uri });

@@ -11,7 +11,7 @@ import {
   type ToolsetChange,
 } from "@proto/core";
 import { hasCode } from "../../errors.js";
-import { attempt, patienceMs } from "./attempt.js";
+import { attempt, attemptMs } from "./attempt.js";
 import { federatedName, mayBeShortened, prefixOf, separator } from "./names.js";
 import { MergedResources } from "./resources.js";
 
@@ -47,8 +47,8 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
 
   async listPrompts(context: Context) {
     const lists = this.#toolsets(context.caller).map(async ({ name, port }) => {
-      const prompts = await attempt(name, "was left out of the prompts", context, (patient) =>
-        port.listPrompts?.(patient),
+      const prompts = await attempt(name, "was left out of the prompts", context, (limited) =>
+        port.listPrompts?.(limited),
       );
       return (prompts ?? []).map((one) => ({ ...one, name: federatedName(name, one.name) }));
     });
@@ -99,7 +99,7 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
       port.watch?.({}, listener, context),
     );
     // One that is slow to connect goes on doing so.
-    await abortable(Promise.allSettled(all), AbortSignal.timeout(patienceMs)).catch(() => {});
+    await abortable(Promise.allSettled(all), AbortSignal.timeout(attemptMs)).catch(() => {});
   }
 
   async #prompt(name: string, context: Context): Promise<[ToolsetBackend, string]> {

@@ -4,7 +4,7 @@ const freshMs = 30_000;
 const entryBytes = 1024;
 
 /** What was last learnt from each backend's lists, for each caller. */
-export class Recent<Value> {
+export class ListCache<Value> {
   readonly #entries: FairTable<{ value: Value; at: number }>;
 
   constructor(sizeOf: (value: Value) => number) {

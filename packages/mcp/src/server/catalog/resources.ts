@@ -12,22 +12,22 @@ import {
 import { hasCode } from "../../errors.js";
 import type { ReadResult } from "../../from-wire.js";
 import { attempt } from "./attempt.js";
-import { Recent } from "./list-cache.js";
+import { ListCache } from "./list-cache.js";
 
 const scheme = "proto://";
 /** How long a result waits to learn whether another toolset has the URIs of its links. */
-const linkPatienceMs = 1000;
+const relinkMs = 1000;
 
 /** The addresses that a backend lists. */
-interface Claims {
+interface Addresses {
   resources: Resource[];
   templates: ResourceTemplate[];
   uris: Set<string>;
   /** It is down or slow, so it is not tried for what nobody lists. */
-  isSilent: boolean;
+  isDown: boolean;
 }
 
-type Claimant = { backend: ToolsetBackend; claims: Claims };
+type Listed = { backend: ToolsetBackend; addresses: Addresses };
 
 /**
  * The resources of all toolsets as one set. A URI is left as it is, since tools and people use it
@@ -35,7 +35,7 @@ type Claimant = { backend: ToolsetBackend; claims: Claims };
  */
 export class MergedResources {
   readonly #backends: Backends;
-  readonly #recent = new Recent<Claims>(({ resources, templates }) =>
+  readonly #cache = new ListCache<Addresses>(({ resources, templates }) =>
     weigh([resources, templates]),
   );
 
@@ -44,16 +44,16 @@ export class MergedResources {
   }
 
   async list(context: Context): Promise<Resource[]> {
-    const all = await Promise.all(this.#claimants(context, true));
-    return all.flatMap(({ backend, claims }) =>
-      claims.resources.map((one) => ({ ...one, uri: expose(all, backend.name, one.uri) })),
+    const all = await Promise.all(this.#listAll(context, true));
+    return all.flatMap(({ backend, addresses }) =>
+      addresses.resources.map((one) => ({ ...one, uri: expose(all, backend.name, one.uri) })),
     );
   }
 
   async listTemplates(context: Context): Promise<ResourceTemplate[]> {
-    const all = await Promise.all(this.#claimants(context, true));
-    return all.flatMap(({ backend, claims }) =>
-      claims.templates.map((one) => ({
+    const all = await Promise.all(this.#listAll(context, true));
+    return all.flatMap(({ backend, addresses }) =>
+      addresses.templates.map((one) => ({
         ...one,
         uriTemplate: expose(all, backend.name, one.uriTemplate),
       })),
@@ -85,12 +85,12 @@ export class MergedResources {
     const named = toolsets.find(({ name }) => uri.startsWith(prefixOf(name)));
     const prefix = named ? prefixOf(named.name) : "";
     const sole = named ?? (toolsets.length === 1 ? toolsets[0] : undefined);
-    const all = sole ? [] : await untilOwned(this.#claimants(context, false), [uri]);
+    const all = sole ? [] : await untilOwned(this.#listAll(context, false), [uri]);
     const owner = sole ?? ownerOf(all, uri);
-    const others = all.flatMap(({ backend, claims }) => (claims.isSilent ? [] : backend));
+    const others = all.flatMap(({ backend, addresses }) => (addresses.isDown ? [] : backend));
     // Servers have many ways to say that they lack a resource, so a failure is only a hint.
-    const silent = all.find(({ claims }) => claims.isSilent)?.backend;
-    let hint = silent ? ` "${silent.name}" is not answering.` : "";
+    const down = all.find(({ addresses }) => addresses.isDown)?.backend;
+    let hint = down ? ` "${down.name}" is not answering.` : "";
     for (const backend of owner ? [owner] : others) {
       const result = await work(backend, uri.slice(prefix.length), prefix).catch((error) => {
         if (owner) throw error;
@@ -108,10 +108,10 @@ export class MergedResources {
     const isLink = (part: Part) => part.type === "file" && part.uri && !/^https?:/.test(part.uri);
     if (!parts.some(isLink)) return parts;
     const uris = parts.flatMap((part) => (part.type === "file" && isLink(part) && part.uri) || []);
-    const claimants = this.#toolsets(context).length > 1 ? this.#claimants(context, false) : [];
-    const patience = AbortSignal.timeout(linkPatienceMs);
-    const all = await abortable(untilOwned(claimants, uris), patience).catch(() => undefined);
-    const own = all?.find((one) => one.backend.name === backend)?.claims.uris;
+    const lists = this.#toolsets(context).length > 1 ? this.#listAll(context, false) : [];
+    const limit = AbortSignal.timeout(relinkMs);
+    const all = await abortable(untilOwned(lists, uris), limit).catch(() => undefined);
+    const own = all?.find((one) => one.backend.name === backend)?.addresses.uris;
     return parts.map((part) => {
       if (part.type !== "file" || !part.uri || !isLink(part)) return part;
       // This form leads back whatever the others turn out to have.
@@ -123,7 +123,7 @@ export class MergedResources {
   }
 
   forget(): void {
-    this.#recent.clear();
+    this.#cache.clear();
   }
 
   #toolsets({ caller }: Context): ToolsetBackend[] {
@@ -134,60 +134,61 @@ export class MergedResources {
       );
   }
 
-  #claimants(context: Context, mustAsk: boolean): Promise<Claimant>[] {
-    const claimant = async (backend: ToolsetBackend): Promise<Claimant> => {
+  #listAll(context: Context, mustAsk: boolean): Promise<Listed>[] {
+    const list = async (backend: ToolsetBackend): Promise<Listed> => {
       const { name, port } = backend;
-      const known = this.#recent.get(name, context.caller);
-      if (known?.isFresh && !known.value.isSilent && !mustAsk) {
-        return { backend, claims: known.value };
+      const known = this.#cache.get(name, context.caller);
+      if (known?.isFresh && !known.value.isDown && !mustAsk) {
+        return { backend, addresses: known.value };
       }
-      let isSilent = true;
-      const listed = await attempt(name, "was left out of the resources", context, (patient) =>
+      let isDown = true;
+      const listed = await attempt(name, "was left out of the resources", context, (limited) =>
         Promise.all([
-          port.listResources?.(patient) ?? [],
-          port.listResourceTemplates?.(patient) ?? [],
+          port.listResources?.(limited) ?? [],
+          port.listResourceTemplates?.(limited) ?? [],
         ]).catch((error) => {
-          isSilent = hasCode(error, "timeout") || hasCode(error, "unavailable");
+          isDown = hasCode(error, "timeout") || hasCode(error, "unavailable");
           throw error;
         }),
       );
       const [resources = [], templates = []] = listed ?? [];
-      // One that is down keeps its claims, so that the URIs of the others do not change meanwhile.
+      // One that is down keeps its addresses, so that the URIs of the others do not change meanwhile.
       const uris =
         (listed ? undefined : known?.value.uris) ?? new Set(resources.map(({ uri }) => uri));
-      const claims = {
+      const addresses = {
         resources,
         templates: listed ? templates : (known?.value.templates ?? []),
         uris,
-        isSilent: isSilent && !listed,
+        isDown: isDown && !listed,
       };
-      return { backend, claims: this.#recent.set(name, context.caller, claims) };
+      return { backend, addresses: this.#cache.set(name, context.caller, addresses) };
     };
-    const claimants = this.#toolsets(context).map(claimant);
+    const lists = this.#toolsets(context).map(list);
     // Not all of them are waited for.
-    for (const one of claimants) one.catch(() => {});
-    return claimants;
+    for (const one of lists) one.catch(() => {});
+    return lists;
   }
 }
 
-/** The claimants in order, as far as it takes to find the first that has each of `uris`. */
-async function untilOwned(claimants: Promise<Claimant>[], uris: string[]): Promise<Claimant[]> {
-  const all: Claimant[] = [];
-  for (const claimant of claimants) {
-    all.push(await claimant);
+/** The lists in order, as far as it takes to find the first that has each of `uris`. */
+async function untilOwned(lists: Promise<Listed>[], uris: string[]): Promise<Listed[]> {
+  const all: Listed[] = [];
+  for (const list of lists) {
+    all.push(await list);
     if (uris.every((uri) => ownerOf(all, uri))) break;
   }
   return all;
 }
 
-function expose(all: Claimant[], backend: string, uri: string): string {
+function expose(all: Listed[], backend: string, uri: string): string {
   const owner = ownerOf(all, uri)?.name ?? backend;
   return owner === backend && !uri.startsWith(scheme) ? uri : prefixOf(backend) + uri;
 }
 
-function ownerOf(all: Claimant[], uri: string): ToolsetBackend | undefined {
-  const has = ({ claims }: Claimant) =>
-    claims.uris.has(uri) || claims.templates.some(({ uriTemplate }) => fits(uri, uriTemplate));
+function ownerOf(all: Listed[], uri: string): ToolsetBackend | undefined {
+  const has = ({ addresses }: Listed) =>
+    addresses.uris.has(uri) ||
+    addresses.templates.some(({ uriTemplate }) => fits(uri, uriTemplate));
   return all.find(has)?.backend;
 }
 

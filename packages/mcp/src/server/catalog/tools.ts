@@ -14,11 +14,11 @@ import { hasCode } from "../../errors.js";
 import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../../param-headers.js";
 import { attempt } from "./attempt.js";
 import type { Catalog, Served } from "./catalog.js";
-import { Recent } from "./list-cache.js";
+import { ListCache } from "./list-cache.js";
 import { agentName, federatedName, mayBeShortened, separator } from "./names.js";
 
 /** What a call needs to know of a toolset's list. Most tools are in neither map. */
-interface Notes {
+interface ToolIndex {
   /** The tools' own names, by the shortened ones that they are federated under. */
   shortened: Map<string, string>;
   headers: Map<string, ParamHeader[]>;
@@ -35,7 +35,7 @@ export interface Resolved {
 export class Tools {
   readonly #catalog: Catalog;
   readonly #tasks: Tasks;
-  readonly #notes = new Recent<Notes>(({ shortened, headers }) =>
+  readonly #indexes = new ListCache<ToolIndex>(({ shortened, headers }) =>
     weigh([...shortened, ...headers]),
   );
 
@@ -49,8 +49,8 @@ export class Tools {
       return this.#listOf(this.#catalog.backend(only, context.caller), context);
     const lists = this.#catalog.all(context.caller).map(async (backend) => {
       const { kind, name } = backend;
-      const tools = await attempt(name, "was left out of the list of tools", context, (patient) =>
-        this.#listOf(backend, patient),
+      const tools = await attempt(name, "was left out of the list of tools", context, (limited) =>
+        this.#listOf(backend, limited),
       );
       return (tools ?? []).map((tool) => ({
         ...tool,
@@ -94,7 +94,7 @@ export class Tools {
   }
 
   forget(): void {
-    this.#notes.clear();
+    this.#indexes.clear();
   }
 
   #agent(name: string, caller: Caller): [Served, string] {
@@ -118,12 +118,12 @@ export class Tools {
       }));
     }
     const tools = await backend.port.listTools(context);
-    this.#notes.set(backend.name, context.caller, notesOn(backend.name, tools));
+    this.#indexes.set(backend.name, context.caller, indexTools(backend.name, tools));
     return tools;
   }
 
   async #ownName(backend: ToolsetBackend, name: string, context: Context) {
-    const find = () => this.#notes.get(backend.name, context.caller)?.value.shortened.get(name);
+    const find = () => this.#indexes.get(backend.name, context.caller)?.value.shortened.get(name);
     if (find() === undefined) await this.#listOf(backend, context);
     return find();
   }
@@ -134,7 +134,7 @@ export class Tools {
     header: (name: string) => string | undefined,
     context: Context,
   ): Promise<void> {
-    const known = () => this.#notes.get(backend.name, context.caller);
+    const known = () => this.#indexes.get(backend.name, context.caller);
     const check = () => checkParamHeaders(known()?.value.headers.get(name) ?? [], args, header);
     try {
       if (known()?.isFresh) return check();
@@ -142,25 +142,25 @@ export class Tools {
       // The tool may have changed since it was listed.
     }
     // One that cannot list its tools is not asked again at each call.
-    this.#notes.set(backend.name, context.caller, known()?.value ?? notesOn(backend.name, []));
-    await attempt(backend.name, "did not list its tools", context, (patient) =>
-      this.#listOf(backend, patient),
+    this.#indexes.set(backend.name, context.caller, known()?.value ?? indexTools(backend.name, []));
+    await attempt(backend.name, "did not list its tools", context, (limited) =>
+      this.#listOf(backend, limited),
     );
     check();
   }
 }
 
-function notesOn(backend: string, tools: Tool[]): Notes {
-  const notes: Notes = { shortened: new Map(), headers: new Map() };
+function indexTools(backend: string, tools: Tool[]): ToolIndex {
+  const index: ToolIndex = { shortened: new Map(), headers: new Map() };
   for (const { name, inputSchema } of tools) {
     const federated = federatedName(backend, name);
-    if (mayBeShortened(federated)) notes.shortened.set(federated, name);
+    if (mayBeShortened(federated)) index.shortened.set(federated, name);
     try {
       const headers = readParamHeaders(inputSchema);
-      if (headers.length > 0) notes.headers.set(name, headers);
+      if (headers.length > 0) index.headers.set(name, headers);
     } catch {
       // No client would send the headers of such a tool.
     }
   }
-  return notes;
+  return index;
 }

@@ -1,6 +1,12 @@
-import { type HttpRequest, type HttpResponse, type Limits, ProtoError } from "@proto/core";
+import {
+  budget,
+  FairTable,
+  type HttpRequest,
+  type HttpResponse,
+  type Limits,
+  ProtoError,
+} from "@proto/core";
 import { encodeRpc, type RpcMessage, SseStream } from "@proto/wire";
-import { keepForReplay, type Replayable, releaseReplay } from "../replay-room.js";
 
 /** How long a client has to come back for a stream. */
 const resumeMs = 60_000;
@@ -11,9 +17,11 @@ const retryMs = 500;
 const overhead = { stream: 2048, event: 32 };
 
 let streamCount = 0;
+/** The streams of the process that keep events. When it is full, the caller with the most loses its oldest. */
+let replayable: FairTable<ResumableStream> | undefined;
 
 /** A stream of a session's messages that outlives its connection. An event's id is `STREAM-NUMBER`. */
-export class ResumableStream implements Replayable {
+export class ResumableStream {
   readonly id: string;
   /** When it last lost a connection, by `performance.now()`. */
   droppedAt?: number;
@@ -34,7 +42,7 @@ export class ResumableStream implements Replayable {
     this.id = id;
     this.#caller = caller;
     this.#limits = limits;
-    this.#await();
+    this.#disconnect();
   }
 
   /** Aborts when nobody has read it for too long, and it can no longer be resumed. */
@@ -46,10 +54,6 @@ export class ResumableStream implements Replayable {
     return this.#connection !== undefined;
   }
 
-  get keptBytes(): number {
-    return overhead.stream + overhead.event * this.#events.length + this.#length;
-  }
-
   send(message: RpcMessage): void {
     if (this.lost.aborted || this.#hasEnded) return;
     const data = encodeRpc(message);
@@ -57,15 +61,25 @@ export class ResumableStream implements Replayable {
     this.#count++;
     this.#length += data.length;
     this.#flush();
-    const room = this.#connection ? replayLength : this.#limits.bufferBytes;
-    while (this.#length > room && this.#events.length > 1) {
+    const maxLength = this.#connection ? replayLength : this.#limits.bufferBytes;
+    while (this.#length > maxLength && this.#events.length > 1) {
       this.#length -= this.#events.shift()?.length ?? 0;
     }
-    keepForReplay(this.#key, this.#caller, this);
+    replayable ??= new FairTable({
+      what: "events kept for a resumption",
+      capacity: Math.floor(budget().heapBytes / 16),
+      sizeOf: (stream) => overhead.stream + overhead.event * stream.#events.length + stream.#length,
+      drop: (stream) => stream.#forget(),
+    });
+    try {
+      replayable.add(this.#key, this.#caller, this);
+    } catch {
+      this.#forget();
+    }
   }
 
   /** Gives up its events. Without a reader who has had them, it is lost. */
-  forget(): void {
+  #forget(): void {
     if (!this.#connection) this.close();
     this.#events = [];
     this.#length = 0;
@@ -94,7 +108,7 @@ export class ResumableStream implements Replayable {
     clearTimeout(this.#timer);
     this.#written = Math.min(after, this.#count);
     this.#flush();
-    http.onDisconnect(() => this.#connection === connection && this.#await());
+    http.onDisconnect(() => this.#connection === connection && this.#disconnect());
     return connection.response();
   }
 
@@ -103,7 +117,7 @@ export class ResumableStream implements Replayable {
     this.#connection?.end();
     this.#connection = undefined;
     this.#events = [];
-    releaseReplay(this.#key);
+    replayable?.delete(this.#key);
     this.#lost.abort(new ProtoError("unavailable", "The client left without answering."));
   }
 
@@ -115,10 +129,10 @@ export class ResumableStream implements Replayable {
       this.#connection.send({ event: "message", id, data: this.#events[index] ?? "" });
     }
     this.#written = this.#count;
-    if (this.#hasEnded) this.#await();
+    if (this.#hasEnded) this.#disconnect();
   }
 
-  #await(): void {
+  #disconnect(): void {
     if (this.#connection) this.droppedAt = performance.now();
     this.#connection?.end();
     this.#connection = undefined;

@@ -11,7 +11,7 @@ interface Held {
 }
 
 /** An endpoint's sessions. One ends when it is left idle, or when its caller loses a right. */
-export class Sessions {
+export class SessionTable {
   readonly #backends: Backends;
   readonly #held: FairTable<Held>;
   readonly #unwatch?: () => void;
