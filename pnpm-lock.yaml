@@ -297,6 +297,9 @@ importers:
       diff:
         specifier: ^8.0.2
         version: 8.0.4
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
       zod:
         specifier: ^4.6.7
         version: 4.6.7

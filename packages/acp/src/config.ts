@@ -1,7 +1,7 @@
 import { commandFields, durationField, durationMs, urlFields } from "@proto/wire";
 import * as z from "zod";
 
-export const versionField = z.literal([1, 2], "expected 1 or 2");
+const versionField = z.literal([1, 2], "expected 1 or 2");
 
 const hook = z.union([z.string().min(1), commandFields.command], "expected a command");
 
@@ -16,7 +16,7 @@ const workspace = z.strictObject({
 });
 
 /** The keys that go with one way of reaching an agent, and not with the other. */
-const ways = { command: ["env", "workspace"], url: ["headers"] } as const;
+const keysOf = { command: ["env", "workspace"], url: ["headers"] } as const;
 
 /** One object and not a union, so that an error names the key at fault. */
 export const configSchema = z
@@ -53,8 +53,8 @@ export const configSchema = z
     if (config.command && config.url)
       return refuse("url", 'expected a "command" or a "url", not both');
     const other = config.command ? "url" : "command";
-    const stray = ways[other].find((key) => config[key] !== undefined);
-    if (stray) refuse(stray, `expected only with a "${other}"`);
+    const misplaced = keysOf[other].find((key) => config[key] !== undefined);
+    if (misplaced) refuse(misplaced, `expected only with a "${other}"`);
   });
 
 /** An ACP agent: a `command` or a `url`, and what it may do. */
@@ -96,6 +96,13 @@ export interface AcpConfig {
   maxProcesses?: number;
   /** How long a process is kept without use. Default `30m`. */
   idleTimeout?: string;
+}
+
+export const serveSchema = z.strictObject({ version: versionField.optional() });
+
+export interface AcpSettings {
+  /** The highest version of ACP to offer. Default 1, since 2 is a preview. */
+  version?: 1 | 2;
 }
 
 export type Settings = z.output<typeof configSchema>;

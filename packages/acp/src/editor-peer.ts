@@ -20,9 +20,10 @@ export interface SessionPeer extends EditorPeer {
   opening: Opening;
   /**
    * A turn's output reaches the editor through the task's log, and a request goes straight there.
-   * This resolves once the editor has been shown the turn up to a `native` event with this `$mark`.
+   * To keep them in order, the backend puts a barrier in the log: a `native` event with an id in
+   * `$mark`. This resolves once the editor has been shown the turn up to that event.
    */
-  shown(mark: string): Promise<void>;
+  shown(barrier: string): Promise<void>;
   /** Keeps notifications back until the open prompt, if there is one, has been answered. */
   hold(): void;
 }

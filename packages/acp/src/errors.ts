@@ -2,7 +2,12 @@ import { describeEnding, type Ending, type ErrorCode, type Native, ProtoError } 
 import { RpcError, rpcCodes } from "@proto/wire";
 import { keep, kept, objectOf } from "./native.js";
 
-const acpCodes = { loginNeeded: -32000, notFound: -32002, cancelled: -32800 } as const;
+export const acpCodes = {
+  loginNeeded: -32000,
+  notFound: -32002,
+  unsupportedVersion: -32022,
+  cancelled: -32800,
+} as const;
 
 const toCode = {
   malformed: rpcCodes.parseError,

@@ -206,9 +206,11 @@ export const toolDiff = z.object({
   newText: z.string(),
 });
 
-export const toolKinds = new Set(
-  "read edit delete move search execute think fetch switch_mode other".split(" "),
+export const toolKinds = "read edit delete move search execute think fetch switch_mode other".split(
+  " ",
 );
+
+export const optionKinds = ["allow_once", "allow_always", "reject_once", "reject_always"] as const;
 
 export const permissionRequest = sessionReference.extend({
   toolCall,

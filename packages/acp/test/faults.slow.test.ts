@@ -1,11 +1,11 @@
 // An agent that crashes, or will not stop, as a real child process.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { createContext, createMessage, ProtoError } from "@proto/core";
 import { runTurn } from "@proto/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { RpcPeer } from "@proto/wire";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connectAcp } from "../src/index.js";
 import { scratch } from "./support.js";
 
@@ -18,12 +18,17 @@ function worker(config) {
   onTestFinished(() => connection.close());
   const noted = (name) => readFileSync(join(cwd, name), "utf8");
   const pids = () => noted("starts").trim().split("\n").map(Number);
-  const isActing = async () => {
-    const before = noted("effects");
-    await sleep(400);
-    return noted("effects") !== before;
-  };
-  return { port: connection.port, pids, isActing };
+  /** Rejects unless its first process has gone in time. */
+  const goneWithin = (timeout) => vi.waitUntil(() => !isRunning(pids()[0]), { timeout });
+  return { port: connection.port, noted, pids, goneWithin };
+}
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 /** Starts a turn that acts, and aborts it. Nobody reads on, as when the store is out of reach. */
@@ -51,29 +56,26 @@ test.each([
   ["timeout", 3500],
   ["cancelled", 4500],
 ])("an agent that ignores an abort as %s is stopped, and the next turn works", async (code, ms) => {
-  const { port, isActing } = worker();
+  const { port, goneWithin } = worker();
   const events = await abortWork(port, code);
-  await sleep(ms);
-  expect(await isActing()).toBe(false);
+  await goneWithin(ms);
   await events.return();
   expect((await runTurn(port, "size", as("ann"))).text).toBe("4");
 });
 
 test("a cancel that is ignored lets another caller's turn end first", async () => {
-  const { port, isActing } = worker();
+  const { port, goneWithin } = worker();
   const other = runTurn(port, "tick 140", as("bob"));
   await abortWork(port, "cancelled");
   expect((await other).text).toBe(".".repeat(140));
-  await sleep(3000);
-  expect(await isActing()).toBe(false);
+  await goneWithin(3000);
 });
 
 test("but no turn is waited for when another node may take over", async () => {
-  const { port, isActing } = worker();
+  const { port, goneWithin } = worker();
   const other = runTurn(port, "tick 140", as("bob"));
   await abortWork(port, "unavailable");
-  await sleep(3500);
-  expect(await isActing()).toBe(false);
+  await goneWithin(3500);
   expect((await other).ending.error).toMatchObject({
     code: "unavailable",
     message: expect.stringContaining("went on with a turn that had been cancelled"),
@@ -81,13 +83,18 @@ test("but no turn is waited for when another node may take over", async () => {
 });
 
 test("a turn that is cancelled while it is not read lets the others in its process go on", async () => {
-  const { port, pids } = worker();
+  const { port, noted, pids } = worker();
   const stop = new AbortController();
   const context = createContext({ ...as("ann"), signal: stop.signal });
+  const paused = vi.spyOn(RpcPeer.prototype, "pause");
+  onTestFinished(() => paused.mockRestore());
   const events = port.run(createMessage("flood 30 1000000"), context);
   while ((await events.next()).value.type !== "tool");
   const other = runTurn(port, "tick 30", as("bob"));
-  await sleep(500);
+  await vi.waitUntil(
+    () => noted("prompts").includes("tick") && paused.mock.calls.length > 0,
+    10_000,
+  );
   stop.abort();
   expect([(await other).text.length, pids().length]).toEqual([30, 1]);
   await events.return();

@@ -1,7 +1,6 @@
 // What one caller, or one turn, can do to the others of an agent.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, createMessage, defineAgent, ProtoError } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { runTurn } from "@proto/testing";
@@ -71,7 +70,11 @@ test("a turn that is not read holds up the agent's output, and loses none of it"
   });
   const events = port.run(createMessage("flood"), createContext());
   while ((await events.next()).value.type !== "text");
-  for (let before; before !== sent; await sleep(200)) before = sent;
+  // By the time that twice as much has been read from another agent, this one could have finished.
+  const other = await officialAgent(async ({ say }) => {
+    for (let count = 0; count < 200; count++) await say("x".repeat(100_000));
+  });
+  for await (const _event of other.port.run(createMessage("flood"), createContext()));
   // The rest of what it sent is in pipes and sockets.
   expect(sent).toBeLessThan(100);
   let length = 100_000;

@@ -1,5 +1,5 @@
 // An agent of the official SDK that takes no notice of a cancel, of the end of its input or of
-// SIGTERM while it works. It notes each start, and each thing it does, in its directory.
+// SIGTERM while it works. It notes each start, each prompt and each part of a flood in its directory.
 import { appendFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -23,7 +23,7 @@ const commands = {
   async act({ say }) {
     process.on("SIGTERM", () => {});
     await say("acting");
-    for (let left = 600; left > 0; left--) await sleep(50, appendFileSync("effects", "."));
+    await sleep(30_000);
   },
   /** `tick COUNT`, ten a second. */
   async tick({ say }, text) {
@@ -53,7 +53,9 @@ agent({ name: "worker" })
     const say = (text) =>
       update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
     const [{ text }] = prompt;
-    await commands[text.split(" ", 1)[0]]({ client, sessionId, update, say }, text);
+    const [name] = text.split(" ", 1);
+    appendFileSync("prompts", `${name}\n`);
+    await commands[name]({ client, sessionId, update, say }, text);
     return { stopReason: "end_turn" };
   })
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

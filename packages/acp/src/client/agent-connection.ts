@@ -9,6 +9,7 @@ import {
 } from "@proto/core";
 import { RpcError, type RpcId, RpcPeer, type RpcRequest, validate } from "@proto/wire";
 import pkg from "../../package.json" with { type: "json" };
+import type { SessionPeer } from "../editor-peer.js";
 import { fromRpcError, needsLogin, toRpcError } from "../errors.js";
 import { type ProvidedServer, serverUnavailable } from "../mcp-over-acp.js";
 import { cancelledElicitation, cancelledPermission } from "../to-wire/question.js";
@@ -22,7 +23,6 @@ import {
   sessionReference,
 } from "../wire.js";
 import { within } from "../within.js";
-import type { Session } from "./session/session.js";
 
 /** Long enough for `npx` to fetch an agent first. */
 const handshakeMs = 60_000;
@@ -34,8 +34,22 @@ export interface AgentOptions extends ConnectOptions {
   capabilities: JsonObject;
   /** The login to make when the agent asks for one. */
   login?: string;
-  /** The one editor that this connection is for, which hears what belongs to no session. */
+  /** The one editor that this connection is for, which gets the messages that belong to no session. */
   owner?: PeerSession;
+}
+
+/** What a connection needs of a session that is open on it. */
+export interface OpenSession {
+  readonly id: string;
+  /** It is in a turn that someone waits for. */
+  readonly isBusy: boolean;
+  readonly prompts: number;
+  readonly wantsReplay: boolean;
+  readonly editor?: SessionPeer;
+  opened(reply: Json): void;
+  notified(method: string, params: JsonObject): void;
+  request(method: string, params: JsonObject, signal: AbortSignal): Promise<Json>;
+  dispose(): Promise<void>;
 }
 
 export interface RequestOptions {
@@ -61,12 +75,12 @@ export class AgentConnection {
   /** Why we stopped it under its turns. */
   stopReason?: ProtoError;
   readonly #options: AgentOptions;
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, OpenSession>();
   /** For each `session/new` under way, the notifications that may turn out to be about its session. */
   readonly #opening = new Set<[string, JsonObject][]>();
   readonly #askers = new Map<RpcId, RequestOptions["elicit"]>();
-  /** The session of each URL that a user was sent to, since the word that it is done names none. */
-  readonly #urls = new FairTable<Session>({ what: "open URLs", capacity: maxOpenUrls });
+  /** The session of each URL that a user was sent to, since `elicitation/complete` names none. */
+  readonly #urls = new FairTable<OpenSession>({ what: "open URLs", capacity: maxOpenUrls });
   /** The large requests that wait for the agent to read what it has been sent. */
   #input: Promise<unknown> = Promise.resolve();
   /** How many requests other than prompts are open. */
@@ -123,14 +137,14 @@ export class AgentConnection {
   }
 
   /** Whether stopping it would lose more than the first turn of `session`. */
-  holdsHistoryBeside(session: Session): boolean {
-    const hasHistory = (one: Session) => one.prompts > (one === session ? 1 : 0);
+  holdsHistoryBeside(session: OpenSession): boolean {
+    const hasHistory = (one: OpenSession) => one.prompts > (one === session ? 1 : 0);
     return !this.#canReopen && [...this.#sessions.values()].some(hasHistory);
   }
 
   /** Whether someone is waiting for it. Nobody waits for a turn that was cancelled. */
   get isBusy(): boolean {
-    return this.#requests > 0 || [...this.#sessions.values()].some(({ turn }) => turn);
+    return this.#requests > 0 || [...this.#sessions.values()].some(({ isBusy }) => isBusy);
   }
 
   get #canReopen(): boolean {
@@ -167,7 +181,7 @@ export class AgentConnection {
   }
 
   /** `make` is given the new session's id. */
-  async newSession(
+  async newSession<Session extends OpenSession>(
     params: JsonObject,
     make: (id: string) => Session,
     signal: AbortSignal,
@@ -198,7 +212,7 @@ export class AgentConnection {
   }
 
   /** Continues a session that was closed, or that an earlier process had. Returns whether it could. */
-  async reopen(session: Session, params: JsonObject, signal: AbortSignal): Promise<boolean> {
+  async reopen(session: OpenSession, params: JsonObject, signal: AbortSignal): Promise<boolean> {
     const { id: sessionId } = session;
     if (!this.#canReopen || this.#sessions.has(sessionId)) return false;
     const loads = this.capabilities.loadSession && (session.wantsReplay || !this.can("resume"));
@@ -216,7 +230,7 @@ export class AgentConnection {
   }
 
   /** Lets the agent free a session, if it can. Never rejects: nothing depends on its reply. */
-  async closeSession(session: Session): Promise<void> {
+  async closeSession(session: OpenSession): Promise<void> {
     const { id: sessionId } = session;
     if (this.#sessions.get(sessionId) === session) this.#sessions.delete(sessionId);
     if (this.can("close"))
@@ -293,7 +307,7 @@ export class AgentConnection {
     } else if (method.startsWith("_")) this.#options.owner?.notify(method, params);
   }
 
-  #tell(session: Session, method: string, params: JsonObject): void {
+  #tell(session: OpenSession, method: string, params: JsonObject): void {
     try {
       session.notified(method, params);
     } catch (error) {

@@ -14,7 +14,7 @@ import { fromRpcError } from "../errors.js";
 import { Conversations } from "./conversations/conversations.js";
 import { Launcher } from "./launcher.js";
 import { Methods, mayLogIn } from "./methods.js";
-import { Opener } from "./session/opener.js";
+import { SessionOpener } from "./session/opener.js";
 
 /** Presents an ACP agent as an `Agent`. It is started, or dialled, on first use and after it dies. */
 export function connectAcp(config: AcpConfig, given: ConnectOptions = {}): Connection<Agent> {
@@ -22,7 +22,7 @@ export function connectAcp(config: AcpConfig, given: ConnectOptions = {}): Conne
   const { command, description, login } = settings;
   const name = given.name ?? command?.[0] ?? "the ACP agent";
   const options = { ...given, name };
-  const opener = new Opener(settings, options);
+  const opener = new SessionOpener(settings, options);
   const launcher = new Launcher(settings, options);
   const conversations = new Conversations(launcher, opener);
   const methods = new Methods({ name, login, launcher, opener, conversations });

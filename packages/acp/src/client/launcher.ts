@@ -6,22 +6,24 @@ import {
   type JsonObject,
   stringifyJson,
 } from "@proto/core";
-import { dialWebSocket, durationMs, type Lease, ProcessPool, spawnDuplex } from "@proto/wire";
+import { dialWebSocket, durationMs, ProcessPool, spawnDuplex } from "@proto/wire";
 import type { Settings } from "../config.js";
 import { type EditorPeer, editorOf, sessionPeerOf } from "../editor-peer.js";
 import { extension } from "../extension.js";
 import { objectOf } from "../native.js";
-import { speakV2 } from "../v2/index.js";
+import { v2Client } from "../v2/index.js";
 import { AgentConnection } from "./agent-connection.js";
 import { providerOf } from "./services/services.js";
-import { anchor } from "./workspace/commands.js";
+import { resolveFromHome } from "./workspace/commands.js";
 import { Workspaces } from "./workspace/workspaces.js";
 
 /** A process that is ready, and held for a call. */
-export interface Place {
+export interface AgentLease {
   agent: AgentConnection;
   release(): void;
-  recovered: Lease<AgentConnection>["recovered"];
+  /** Says that the agent has finished a turn, which ends any back-off. */
+  recovered(): void;
+  /** The process's key in the pool. With workspaces, it is the workspace's id. */
   key: string;
   /** The directory for a session that is opened now. */
   cwd: string;
@@ -50,16 +52,16 @@ export class Launcher {
       isReady: (agent) => agent.state === "connected",
       holdsState: (agent) => agent.holdsHistory,
     });
-    const vacate = async (id: string) => {
+    const stopProcess = async (id: string) => {
       const agent = this.pool.peek(id);
       if (agent) await this.pool.remove(agent);
     };
     this.workspaces =
-      workspace && new Workspaces(workspace, { ...options, home: this.#home, env, vacate });
+      workspace && new Workspaces(workspace, { ...options, home: this.#home, env, stopProcess });
   }
 
   /** With workspaces, a conversation has a process of its own. `key` names one that it already has. */
-  async acquire(context: Context, conversationId?: string, key?: string): Promise<Place> {
+  async acquire(context: Context, conversationId?: string, key?: string): Promise<AgentLease> {
     const editor = editorOf(context.peer);
     const capabilities = this.#capabilities(editor);
     const id = conversationId === undefined ? undefined : this.workspaces?.idOf(conversationId);
@@ -68,8 +70,8 @@ export class Launcher {
     const usualKey = id ?? key ?? owner?.id ?? stringifyJson(capabilities);
     // A WebSocket that is opened with a caller's headers is that caller's alone.
     const forwarded = this.#settings.url ? context.headers : undefined;
-    const mark = forwarded ? ` for ${stringifyJson(context.caller.id)}` : "";
-    const ownKey = usualKey.endsWith(mark) ? usualKey : usualKey + mark;
+    const suffix = forwarded ? ` for ${stringifyJson(context.caller.id)}` : "";
+    const ownKey = usualKey.endsWith(suffix) ? usualKey : usualKey + suffix;
     // Editors on this machine have no key, and must not use up the share of others who have none.
     const party = `${editor?.isLocal ? "local" : "remote"} ${context.caller.id}`;
     // If it is started in a way of its own, a failure to start says nothing of other callers' processes.
@@ -116,12 +118,12 @@ export class Launcher {
   #dial(forwarded: Context["headers"], workspace?: { cwd: string; env: Record<string, string> }) {
     const { command = [], url, headers, env, version } = this.#settings;
     const child = workspace
-      ? { command: anchor(command, this.#home), cwd: workspace.cwd, env: workspace.env }
+      ? { command: resolveFromHome(command, this.#home), cwd: workspace.cwd, env: workspace.env }
       : { command, cwd: this.#home, env };
     const duplex = url
       ? dialWebSocket({ url, headers: { ...headers, ...forwarded } }, this.#options)
       : spawnDuplex(child, this.#options);
-    return version === 2 ? speakV2(duplex, this.#options) : duplex;
+    return version === 2 ? v2Client(duplex, this.#options) : duplex;
   }
 
   /** What we do ourselves, and what the editor does that can be passed through. */
@@ -130,15 +132,15 @@ export class Launcher {
       providerOf(service, this.#settings, editor) !== undefined;
     const { session, plan, _meta } = editor?.capabilities ?? {};
     const { notices, compaction, configOptions } = objectOf(session);
-    const mark = (declared: unknown) => (declared == null ? undefined : {});
+    const ifDeclared = (capability: unknown) => (capability == null ? undefined : {});
     return {
       fs: { readTextFile: has("readTextFile"), writeTextFile: has("writeTextFile") },
       terminal: has("terminal"),
       elicitation: { form: {}, url: {} },
-      plan: mark(plan),
+      plan: ifDeclared(plan),
       session: {
-        notices: mark(notices),
-        compaction: mark(compaction),
+        notices: ifDeclared(notices),
+        compaction: ifDeclared(compaction),
         configOptions:
           editor && objectOf(configOptions).boolean == null ? undefined : { boolean: {} },
       },

@@ -15,7 +15,7 @@ import type { AgentConnection, RequestOptions } from "./agent-connection.js";
 import type { Conversations } from "./conversations/conversations.js";
 import type { Launcher } from "./launcher.js";
 import type { Choice } from "./modes/modes.js";
-import type { Opener } from "./session/opener.js";
+import type { SessionOpener } from "./session/opener.js";
 
 const loginMs = 5 * 60_000;
 
@@ -29,7 +29,7 @@ interface Parts {
   name: string;
   login?: string;
   launcher: Launcher;
-  opener: Opener;
+  opener: SessionOpener;
   conversations: Conversations;
 }
 

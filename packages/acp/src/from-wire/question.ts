@@ -11,13 +11,12 @@ import {
   answerField,
   type ElicitationRequest,
   type ElicitationResponse,
+  optionKinds,
   type PermissionRequest,
   type PermissionResponse,
   urlOptions,
 } from "../wire.js";
 import { fromToolCall } from "./tool.js";
-
-const effects = ["allow_once", "allow_always", "reject_once", "reject_always"] as const;
 
 /** `earlier` is what updates have said of the tool call: a request may give no more than its id. */
 export function fromPermissionRequest(
@@ -54,7 +53,7 @@ export function mergeActivity(
 
 function fromOption(option: PermissionRequest["options"][number]): PermissionOption {
   const { optionId: id, name: label, kind, ...rest } = option;
-  const effect = effects.find((known) => known === kind);
+  const effect = optionKinds.find((known) => known === kind);
   // A kind that we do not know may allow anything, so it must never be picked as a refusal.
   return effect
     ? { id, label, effect, ...keep(rest) }

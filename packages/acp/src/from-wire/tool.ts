@@ -25,7 +25,7 @@ export function fromToolCall(call: ToolCall): ToolActivity {
     output: content?.map(fromToolContent),
     ...keep({
       ...rest,
-      kind: kind === undefined || toolKinds.has(kind) ? undefined : kind,
+      kind: kind === undefined || toolKinds.includes(kind) ? undefined : kind,
       status: statuses.has(status) ? undefined : status,
     }),
   };

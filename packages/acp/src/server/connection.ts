@@ -24,7 +24,7 @@ import {
 } from "../wire.js";
 import { callBackend, type Served, unlessDown } from "./backend.js";
 import { hasMcp } from "./editor-tools.js";
-import { openChannel } from "./peer-session.js";
+import { createPeerSession } from "./peer-session.js";
 import { Sessions } from "./sessions.js";
 
 interface Initialized {
@@ -45,7 +45,7 @@ export class ClientConnection implements StreamService {
   readonly done: Promise<void>;
   readonly #served: Served;
   readonly #rpc: RpcPeer;
-  readonly #channel: ReturnType<typeof openChannel>;
+  readonly #channel: ReturnType<typeof createPeerSession>;
   #initialized?: Initialized;
 
   readonly #methods = new Map<string, Method>([
@@ -77,7 +77,7 @@ export class ClientConnection implements StreamService {
       logger: served.logger,
     });
     this.#rpc = rpc;
-    this.#channel = openChannel(crypto.randomUUID(), {
+    this.#channel = createPeerSession(crypto.randomUUID(), {
       request: (method, params, { signal } = {}) =>
         rpc
           .request(method, params, { signal })
@@ -123,7 +123,7 @@ export class ClientConnection implements StreamService {
 
   #notified(method: string, params: JsonObject | undefined): void {
     const isCustom = method.startsWith("_");
-    if (isCustom && params?.sessionId === undefined) this.#channel.hear(method, params);
+    if (isCustom && params?.sessionId === undefined) this.#channel.receive(method, params);
     else if (isCustom || method === "session/cancel" || method === "mcp/message")
       this.#initialized?.sessions.notified(method, params);
   }

@@ -18,27 +18,27 @@ import { toElicitationRequest, toPermissionRequest } from "../to-wire/question.j
 import { fitUpdate, toNotice, toNotification, withoutV2 } from "../to-wire/update.js";
 import { elicitationResponse, permissionResponse } from "../wire.js";
 import { within } from "../within.js";
-import { openChannel } from "./peer-session.js";
+import { createPeerSession } from "./peer-session.js";
 
-/** `cancelled` is the client's word that the whole turn is. */
+/** `cancelled` means that the client has cancelled the whole turn. */
 type Reply = Answer | "cancelled";
 
-/** A mark that is this late is not coming, as when the turn has stopped at a question. */
-const markMs = 1000;
+/** A barrier that is this late is not coming, as when the turn has stopped at a question. */
+const barrierMs = 1000;
 
 /** The client, as one session speaks to it. */
 export class Editor {
   readonly sessionId: string;
   readonly peer: SessionPeer;
   /** Passes on a notification that the client sent about this session. */
-  readonly hear: (method: string, params?: JsonObject) => void;
+  readonly receive: (method: string, params?: JsonObject) => void;
   readonly close: () => void;
   /** The latest title that the agent gave the session. */
   title?: string;
   onTitle?(): void;
   readonly #rpc: RpcPeer;
   readonly #logger: Logger;
-  readonly #marks = new Map<string, () => void>();
+  readonly #barriers = new Map<string, () => void>();
   #held?: [string, JsonObject | undefined][];
   #openRequests = 0;
 
@@ -60,18 +60,19 @@ export class Editor {
         else this.#notify(method, params);
       },
     };
-    const { peer: session, hear, close } = openChannel(sessionId, channel);
-    this.hear = hear;
+    const { peer: session, receive, close } = createPeerSession(sessionId, channel);
+    this.receive = receive;
     this.close = close;
     this.peer = {
       ...client,
       ...channel,
       session,
       opening,
-      shown: (mark) =>
-        within(markMs, new Promise<void>((resolve) => this.#marks.set(mark, resolve))).finally(() =>
-          this.#marks.delete(mark),
-        ),
+      shown: (barrier) =>
+        within(
+          barrierMs,
+          new Promise<void>((resolve) => this.#barriers.set(barrier, resolve)),
+        ).finally(() => this.#barriers.delete(barrier)),
       hold: () => {
         if (this.#openRequests > 0) this.#held ??= [];
       },
@@ -101,9 +102,9 @@ export class Editor {
     }
   }
 
-  /** The turn has been shown up to this mark. */
-  reached(mark: string): void {
-    this.#marks.get(mark)?.();
+  /** The turn has been shown up to this barrier. */
+  reached(barrier: string): void {
+    this.#barriers.get(barrier)?.();
   }
 
   /** Sends the updates now, and resolves when the client is ready for more. */

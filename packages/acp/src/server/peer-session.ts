@@ -3,7 +3,7 @@ import type { JsonObject, PeerChannel, PeerSession } from "@proto/core";
 type Listener = (method: string, params?: JsonObject) => void;
 
 /** A `PeerSession`, and the ends of it that its owner holds. */
-export function openChannel(id: string, channel: PeerChannel) {
+export function createPeerSession(id: string, channel: PeerChannel) {
   const closing = new AbortController();
   const listeners = new Set<Listener>();
   const peer: PeerSession = {
@@ -15,8 +15,8 @@ export function openChannel(id: string, channel: PeerChannel) {
       return () => listeners.delete(listener);
     },
   };
-  const hear: Listener = (method, params) => {
+  const receive: Listener = (method, params) => {
     for (const listener of listeners) listener(method, params);
   };
-  return { peer, hear, close: () => closing.abort() };
+  return { peer, receive, close: () => closing.abort() };
 }

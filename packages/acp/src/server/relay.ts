@@ -67,8 +67,8 @@ export class Relay {
     for await (const event of attend(this.#tasks, this.taskId, context, { after: this.#seq })) {
       this.#seq = event.seq;
       if (event.type === "end") ending = event;
-      const mark = event.type === "native" && kept(event).$mark;
-      if (typeof mark === "string") this.#editor.reached(mark);
+      const barrier = event.type === "native" && kept(event).$mark;
+      if (typeof barrier === "string") this.#editor.reached(barrier);
       const sent =
         event.type === "question"
           ? this.#say(`${operatorNotice(this.taskId, event.question)}\n`)

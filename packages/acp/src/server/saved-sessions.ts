@@ -50,14 +50,17 @@ export class SavedSessions {
       all.set(sessionId, { ...theirs, ...own, title: theirs?.title ?? own.title, sessionId });
     }
     const rest = [...all.values()]
-      .map((info) => ({ info, place: placeOf(info) }))
-      .filter(({ place }) => cursor === undefined || place < cursor)
-      .sort((a, b) => (a.place < b.place ? 1 : -1));
+      .map((info) => ({ info, position: positionOf(info) }))
+      .filter(({ position }) => cursor === undefined || position < cursor)
+      .sort((a, b) => (a.position < b.position ? 1 : -1));
     const sessions = rest.slice(0, pageSize).map(({ info }) => info);
-    return { sessions, nextCursor: rest.length > pageSize ? rest[pageSize - 1]?.place : undefined };
+    return {
+      sessions,
+      nextCursor: rest.length > pageSize ? rest[pageSize - 1]?.position : undefined,
+    };
   }
 }
 
-function placeOf({ updatedAt = "", sessionId }: SessionInfo): string {
+function positionOf({ updatedAt = "", sessionId }: SessionInfo): string {
   return `${`${Math.max(Date.parse(updatedAt) || 0, 0)}`.padStart(15, "0")} ${sessionId}`;
 }

@@ -17,7 +17,8 @@ import {
   shiftPath,
   watchCaller,
 } from "@proto/wire";
-import { type AcpSettings, serveDuplex } from "./stream.js";
+import type { AcpSettings } from "../config.js";
+import { serveDuplex } from "./stream.js";
 
 export interface AcpServerOptions extends ServeOptions, HandlerOptions, AcpSettings {}
 

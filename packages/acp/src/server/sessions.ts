@@ -172,8 +172,8 @@ export class Sessions {
 
   notified(method: string, params: JsonObject | undefined): void {
     if (method === "session/cancel") void this.#get(params).session.cancel();
-    else if (method !== "mcp/message") this.#get(params).editor.hear(method, params);
-    else for (const { editor } of this.#open.values()) editor.hear(method, params);
+    else if (method !== "mcp/message") this.#get(params).editor.receive(method, params);
+    else for (const { editor } of this.#open.values()) editor.receive(method, params);
   }
 
   async closeAll(): Promise<void> {

@@ -11,13 +11,9 @@ import {
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { lineDuplex } from "@proto/wire";
-import { acceptV2 } from "../v2/index.js";
+import type { AcpSettings } from "../config.js";
+import { v2Server } from "../v2/index.js";
 import { ClientConnection } from "./connection.js";
-
-export interface AcpSettings {
-  /** The highest version of ACP to offer. Default 1, since 2 is a preview. */
-  version?: 1 | 2;
-}
 
 export interface AcpServeOptions extends StreamOptions, AcpSettings {
   /**
@@ -46,7 +42,7 @@ export function serveDuplex(
   const { caller = anonymous, backends = createBackends(options) } = options;
   const { name } = asAgent(backends.get(options.name ?? onlyName(backends, caller), caller));
   const serving = withServeDefaults({ ...options, backends });
-  const inV1 = options.version === 2 ? acceptV2(duplex, { ...serving, caller: caller.id }) : duplex;
+  const inV1 = options.version === 2 ? v2Server(duplex, { ...serving, caller: caller.id }) : duplex;
   return new ClientConnection(inV1, { ...serving, name, caller, isLocal });
 }
 

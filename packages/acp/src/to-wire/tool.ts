@@ -8,7 +8,7 @@ export function toToolCall(activity: ToolActivity, warn: Context["warn"]): JsonO
   return {
     toolCallId: id,
     title,
-    kind: kind === undefined || toolKinds.has(kind) ? kind : "other",
+    kind: kind === undefined || toolKinds.includes(kind) ? kind : "other",
     status: status === "running" ? "in_progress" : status,
     rawInput: input,
     content: output?.map(

@@ -33,8 +33,6 @@ export interface DialectOptions {
 export type Call = RpcRequest | RpcNotification;
 export type Reply = RpcResult | RpcFailure;
 
-export const acpCodes = { notFound: -32002, unsupportedVersion: -32022, cancelled: -32800 };
-
 /** Translates requests and notifications. A reply goes to whoever asked, through `End.request`. */
 export interface Dialect {
   fromPeer(call: Call): void;
@@ -51,7 +49,7 @@ export interface Ends {
   logger: Logger;
   caller: string;
   /** From now on frames pass as they are, unparsed. */
-  stepAside(): void;
+  passThrough(): void;
 }
 
 /** One of the two parties that a dialect stands between. */
@@ -73,11 +71,11 @@ class End {
     this.send(request);
   }
 
-  /** Passes on a request of `asker`, and gives it the reply, with a result translated. */
-  relay(request: RpcRequest, asker: End, translate: (result: JsonObject) => Json): void {
+  /** Passes on a request of `sender`, and gives it the reply, with a result translated. */
+  relay(request: RpcRequest, sender: End, translate: (result: JsonObject) => Json): void {
     this.request(request, (reply) => {
-      if (reply.kind === "error") asker.send(reply);
-      else asker.answer(request.id, translate(objectOf(reply.result)));
+      if (reply.kind === "error") sender.send(reply);
+      else sender.answer(request.id, translate(objectOf(reply.result)));
     });
   }
 
@@ -105,13 +103,13 @@ class End {
 const ownFrames = { ...defaultLimits, jsonDepth: Number.POSITIVE_INFINITY };
 
 /** Puts a dialect between `duplex` and the engine, which talks on the duplex that is returned. */
-export function tap(
+export function withDialect(
   duplex: Duplex,
   { limits, logger = silentLogger, caller = anonymous.id }: DialectOptions,
   createDialect: (ends: Ends) => Dialect,
 ): Duplex {
   let listener: DuplexListener | undefined;
-  let isAside = false;
+  let isPassingThrough = false;
   const peer = new End((frame) => duplex.send(frame));
   const engine = new End((frame) => listener?.frame(frame));
   const dialect = createDialect({
@@ -119,7 +117,7 @@ export function tap(
     engine,
     logger,
     caller,
-    stepAside: () => (isAside = true),
+    passThrough: () => (isPassingThrough = true),
   });
 
   function fromPeer(frame: string): void {
@@ -144,7 +142,7 @@ export function tap(
     listen(given) {
       listener = given;
       duplex.listen({
-        frame: (frame) => (isAside ? given.frame(frame) : fromPeer(frame)),
+        frame: (frame) => (isPassingThrough ? given.frame(frame) : fromPeer(frame)),
         refused: (error, ends) => given.refused(error, ends),
         closed(reason) {
           peer.awaited.clear();
@@ -153,7 +151,7 @@ export function tap(
         },
       });
     },
-    send: (frame) => (isAside ? duplex.send(frame) : fromEngine(frame)),
+    send: (frame) => (isPassingThrough ? duplex.send(frame) : fromEngine(frame)),
     drained: () => duplex.drained(),
     pause: duplex.pause?.bind(duplex),
     close: () => duplex.close(),

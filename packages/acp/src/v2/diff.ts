@@ -1,7 +1,7 @@
 import type { JsonObject } from "@proto/core";
 import { parsePatch, type StructuredPatchHunk, structuredPatch } from "diff";
 import { objectOf } from "../native.js";
-import { objectsOf, textOf, verbatim } from "./fields.js";
+import { objectsOf, stringOf, verbatim } from "./fields.js";
 
 /** Comparing takes time that grows with the square of the changed lines. */
 const maxChangedLines = 1000;
@@ -9,10 +9,10 @@ const noNewline = "\\ No newline at end of file";
 
 /** A v1 diff, which has a file's two texts, as a Git patch with absolute paths and no prefixes. */
 export function toV2Diff({ path, oldText, newText, ...rest }: JsonObject): JsonObject {
-  const before = textOf(oldText);
-  const after = textOf(newText) ?? "";
+  const before = stringOf(oldText);
+  const after = stringOf(newText) ?? "";
   const isNew = before === undefined;
-  const name = quoted(textOf(path) ?? "");
+  const name = quoted(stringOf(path) ?? "");
   const options = { context: 3, maxEditLength: maxChangedLines };
   const compared = structuredPatch("", "", before ?? "", after, undefined, undefined, options);
   const hunks = compared?.hunks ?? [rewritten(before ?? "", after)];
@@ -37,11 +37,11 @@ export function toV2Diff({ path, oldText, newText, ...rest }: JsonObject): JsonO
  * own lines. Whatever else there is to say becomes text.
  */
 export function toV1Diffs({ changes, patch, _meta }: JsonObject): JsonObject[] {
-  const text = textOf(objectOf(patch).text) ?? "";
+  const text = stringOf(objectOf(patch).text) ?? "";
   const files = objectOf(patch).format === "git_patch" ? hunksByFile(text) : undefined;
   const items = objectsOf(changes).flatMap((change): JsonObject[] => {
     const { operation, oldPath } = change;
-    const path = textOf(change.path) ?? "";
+    const path = stringOf(change.path) ?? "";
     const name = files?.has(path) ? path : quoted(path);
     const diffs = (files?.get(name) ?? []).map(({ lines }) => ({
       type: "diff",
@@ -52,8 +52,8 @@ export function toV1Diffs({ changes, patch, _meta }: JsonObject): JsonObject[] {
     }));
     files?.delete(name);
     if (diffs.length > 0 && (operation === "add" || operation === "modify")) return diffs;
-    const paths = textOf(oldPath) ? `${oldPath} -> ${path}` : path;
-    return [verbatim(`${textOf(operation) ?? "change"} ${paths}`), ...diffs];
+    const paths = stringOf(oldPath) ? `${oldPath} -> ${path}` : path;
+    return [verbatim(`${stringOf(operation) ?? "change"} ${paths}`), ...diffs];
   });
   return text && files?.size !== 0 ? [...items, verbatim(text, "diff")] : items;
 }

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "@proto/core";
 import { objectOf, present } from "../native.js";
-import { objectsOf, textOf } from "./fields.js";
+import { objectsOf, stringOf } from "./fields.js";
 
 /** v2 requires each side to name itself. */
 const unnamed = { name: "unknown", version: "unknown" };
@@ -8,20 +8,20 @@ const unnamed = { name: "unknown", version: "unknown" };
 const promptKinds = ["image", "audio", "embeddedContext"];
 const mcpKinds = ["http", "acp"];
 
-/** v1's booleans as v2's marks, in which `{}` means yes. */
-function toMarks(flags: Json | undefined, names: string[]): JsonObject {
+/** v1 declares a capability with `true`, and v2 with `{}`. */
+function toObjects(flags: Json | undefined, names: string[]): JsonObject {
   const given = objectOf(flags);
   return Object.fromEntries(names.filter((name) => given[name] === true).map((name) => [name, {}]));
 }
 
-function toFlags(marks: Json | undefined, names: string[]): JsonObject {
-  return Object.fromEntries(names.map((name) => [name, objectOf(marks)[name] != null]));
+function toFlags(objects: Json | undefined, names: string[]): JsonObject {
+  return Object.fromEntries(names.map((name) => [name, objectOf(objects)[name] != null]));
 }
 
 /** The v1 fields stay, for an agent that answers in v1. */
 export function toV2Initialize(params: JsonObject): JsonObject {
   const { auth, elicitation, _meta } = objectOf(params.clientCapabilities);
-  const capabilities = { auth: present(toMarks(auth, ["terminal"])), elicitation, _meta };
+  const capabilities = { auth: present(toObjects(auth, ["terminal"])), elicitation, _meta };
   return { ...params, protocolVersion: 2, info: params.clientInfo ?? unnamed, capabilities };
 }
 
@@ -50,8 +50,8 @@ export function toV2Initialized(result: JsonObject): JsonObject {
   const { logout, ...authOptional } = objectOf(auth);
   const session = {
     ...optional,
-    prompt: toMarks(promptCapabilities, promptKinds),
-    mcp: { stdio: {}, ...toMarks(mcpCapabilities, mcpKinds) },
+    prompt: toObjects(promptCapabilities, promptKinds),
+    mcp: { stdio: {}, ...toObjects(mcpCapabilities, mcpKinds) },
   };
   return {
     ...rest,
@@ -92,7 +92,7 @@ function toV2AuthMethod({ id, type, env, ...rest }: JsonObject): JsonObject {
 function toV1AuthMethod({ methodId: id, type, env, ...rest }: JsonObject): JsonObject[] {
   if (type === "agent") return [{ ...rest, id }];
   const variables = Object.fromEntries(
-    objectsOf(env).map(({ name, value }) => [textOf(name), value]),
+    objectsOf(env).map(({ name, value }) => [stringOf(name), value]),
   );
   return type === "terminal" ? [{ ...rest, id, type, env: variables }] : [];
 }

@@ -1,2 +1,2 @@
-export { speakV2 } from "./client/dialect.js";
-export { acceptV2 } from "./server/dialect.js";
+export { v2Client } from "./client/dialect.js";
+export { v2Server } from "./server/dialect.js";

@@ -1,20 +1,11 @@
-import type { Json } from "@proto/core";
-
-/** A map that forgets its oldest entry when it is full, as a peer may never say that one is over. */
-export class Recent<Value> extends Map<Json | undefined, Value> {
-  override set(key: Json | undefined, value: Value): this {
-    super.set(key, value);
-    if (this.size > 1000) this.delete(this.keys().next().value);
-    return this;
-  }
-}
+import { recent } from "./recent.js";
 
 /** What a dialect remembers of each session, from its opening to its close. */
-export class SessionTable<Session> {
+export class SessionTable<Session extends object> {
   readonly #create: (id: string) => Session;
   readonly #open = new Map<string, Session>();
   /** Updates also come for subagents, and for a session whose opening is not answered yet. */
-  readonly #others = new Recent<Session>();
+  readonly #others = recent<Session>();
 
   constructor(create: (id: string) => Session) {
     this.#create = create;

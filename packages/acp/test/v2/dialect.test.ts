@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { acceptV2, speakV2 } from "../../src/v2/index.js";
+import { v2Client, v2Server } from "../../src/v2/index.js";
 import { schemaFaults } from "./schema.js";
 import { chunk, idle, info, state, text } from "./support.js";
 
@@ -29,7 +29,7 @@ const prompt = { id: 2, method: "session/prompt", params: { sessionId: "s", prom
 const oddly = '{ "jsonrpc":"2.0", "method":"session/update", "params":{"n":1.0} }';
 
 function speaking() {
-  const ends = between(speakV2);
+  const ends = between(v2Client);
   ends.engine(v1Hello);
   const capabilities = { session: { mcp: { acp: {} } } };
   ends.peer({ id: 1, result: { protocolVersion: 2, info, capabilities } });
@@ -37,14 +37,14 @@ function speaking() {
 }
 
 function accepting() {
-  const ends = between(acceptV2);
+  const ends = between(v2Server);
   ends.peer({ ...v1Hello, params: { protocolVersion: 2, info } });
   ends.engine({ id: 1, result: { protocolVersion: 1 } });
   return ends;
 }
 
 test("a v1 client's frames pass as they are", () => {
-  const { peer, engine } = between(acceptV2);
+  const { peer, engine } = between(v2Server);
   peer(v1Hello);
   expect([peer(oddly), engine(oddly)]).toEqual([[oddly], [oddly]]);
 });
@@ -64,7 +64,7 @@ test.each([
     v1Answer,
   ],
 ])("an agent that %s is asked again in v1", (_, first, second, outcome) => {
-  const { peer, engine, toPeer } = between(speakV2);
+  const { peer, engine, toPeer } = between(v2Client);
   engine(v1Hello);
   expect(peer({ id: 1, ...first })).toEqual([]);
   expect(JSON.parse(toPeer[1])).toMatchObject(v1Hello);

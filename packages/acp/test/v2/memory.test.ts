@@ -1,11 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { ToolCalls } from "../../src/v2/client/tools.js";
-import { speakV2 } from "../../src/v2/index.js";
+import { v2Client } from "../../src/v2/index.js";
 import { text } from "./support.js";
 
 test("a v2 agent's output can be paused", () => {
   const pause = vi.fn();
-  speakV2({ pause }).pause();
+  v2Client({ pause }).pause();
   expect(pause).toHaveBeenCalledOnce();
 });
 

@@ -1,4 +1,4 @@
-import { abortable, type Context, type JsonObject, stringifyJson } from "@proto/core";
+import { type Context, type JsonObject, type Release, Shares, stringifyJson } from "@proto/core";
 import * as z from "zod";
 import type { Choice } from "../modes/modes.js";
 import type { Session } from "../session/session.js";
@@ -24,13 +24,11 @@ export class Conversation {
   hasHistory = false;
   /** What has been lost, until a turn has said so. */
   lost = new Set<"history" | "workspace">();
-  /** How many calls are running or waiting. */
-  calls = 0;
   #session?: Session;
   #chosen: Choice[] = [];
   /** The choices as they were last stored, or read from the store. */
   #saved: Choice[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #lock = new Shares(1);
 
   constructor(id: string) {
     this.id = id;
@@ -44,6 +42,11 @@ export class Conversation {
   set session(session: Session) {
     this.#session = session;
     this.sessionId = session.id;
+  }
+
+  /** A call is running or waiting. */
+  get isBusy(): boolean {
+    return this.#lock.used > 0;
   }
 
   get chosen(): Choice[] {
@@ -84,21 +87,8 @@ export class Conversation {
   }
 
   /** Waits for the calls before this one. Call the result when this one is over. */
-  async enter(signal?: AbortSignal): Promise<() => void> {
-    this.calls++;
-    const previous = this.#queue;
-    let release = () => {};
-    const over = new Promise<void>((resolve) => (release = resolve));
-    this.#queue = previous.then(() => over);
-    const leave = () => {
-      this.calls--;
-      release();
-    };
-    await abortable(previous, signal).catch((error) => {
-      leave();
-      throw error;
-    });
-    return leave;
+  enter(signal?: AbortSignal): Promise<Release> {
+    return this.#lock.take({ caller: "" }, 1, signal);
   }
 
   /** Closes its session, which can be reopened if the agent allows. Never rejects. */

@@ -9,11 +9,12 @@ import {
   onAbort,
   ProtoError,
 } from "@proto/core";
+import { LRUCache } from "lru-cache";
 import { sessionPeerOf } from "../../editor-peer.js";
 import { hasExtension } from "../../extension.js";
 import { toPrompt } from "../../to-wire/prompt.js";
-import type { Launcher, Place } from "../launcher.js";
-import type { Opener, Wanted } from "../session/opener.js";
+import type { AgentLease, Launcher } from "../launcher.js";
+import type { SessionOpener, WantedSession } from "../session/opener.js";
 import type { Session } from "../session/session.js";
 import { Conversation } from "./conversation.js";
 
@@ -31,25 +32,31 @@ const losses = {
 /** Gives each conversation a session of its own, and runs its turns one at a time. */
 export class Conversations {
   readonly #launcher: Launcher;
-  readonly #opener: Opener;
+  readonly #opener: SessionOpener;
   readonly #byId = new FairTable<Conversation>({
     what: "conversations with this agent",
     capacity: maxConversations,
-    isBusy: ({ calls, session }) => calls > 0 || session?.editor !== undefined,
+    isBusy: ({ isBusy, session }) => isBusy || session?.editor !== undefined,
     drop: (conversation) => {
       this.#idle.delete(conversation);
       void conversation.suspend();
     },
   });
-  /** Those with a session that could be closed and reopened, the longest idle first. */
-  readonly #idle = new Set<Conversation>();
+  /** Those with a session that could be closed and reopened. The longest idle is closed to make room. */
+  readonly #idle = new LRUCache<Conversation, true>({
+    max: maxIdleSessions,
+    dispose(_value, conversation, reason) {
+      if (reason === "evict")
+        void conversation.enter().then((leave) => conversation.suspend().finally(leave));
+    },
+  });
   /**
    * The conversation that each session id last went to, since an agent that counts its sessions
    * from 1 may give a stored id to someone else.
    */
   readonly #owners = new FairTable<string>({ what: "session ids", capacity: maxOwners });
 
-  constructor(launcher: Launcher, opener: Opener) {
+  constructor(launcher: Launcher, opener: SessionOpener) {
     this.#launcher = launcher;
     this.#opener = opener;
   }
@@ -57,11 +64,11 @@ export class Conversations {
   async *run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
     const conversation = this.#find(context);
     const leave = await this.#enter(conversation, context);
-    let place: Place | undefined;
+    let lease: AgentLease | undefined;
     try {
       await conversation.catchUp(context);
-      place = await this.#acquire(conversation, context);
-      const session = await this.#ensure(conversation, place, context);
+      lease = await this.#acquire(conversation, context);
+      const session = await this.#ensure(conversation, lease, context);
       conversation.hasHistory = true;
       const state = conversation.takeUnsaved(context);
       if (state) yield { type: "conversation", state };
@@ -82,16 +89,16 @@ export class Conversations {
       const { chosen } = conversation;
       for await (const event of session.prompt(toPrompt(message, context.warn, accepts), context)) {
         if (event.type === "end") {
-          place.recovered();
+          lease.recovered();
           const state = conversation.chosen !== chosen && conversation.takeUnsaved(context);
           if (state) yield { type: "conversation", state };
-          const changes = await this.#launcher.workspaces?.changes(place.key, context);
+          const changes = await this.#launcher.workspaces?.changes(lease.key, context);
           if (changes) yield changes;
         }
         yield event;
       }
     } finally {
-      place?.release();
+      lease?.release();
       leave();
       if (!context.conversation) void this.#discard(conversation);
     }
@@ -103,7 +110,7 @@ export class Conversations {
    */
   async open(
     context: Context,
-    foreign?: Pick<Wanted, "sessionId" | "wantsReplay">,
+    foreign?: Pick<WantedSession, "sessionId" | "wantsReplay">,
   ): Promise<JsonObject> {
     const conversation = this.#find(context);
     const editor = sessionPeerOf(context.peer);
@@ -144,7 +151,7 @@ export class Conversations {
     const conversation = this.#find(context);
     if (!this.#isFree(foreignId, conversation)) return;
     const leave = await this.#enter(conversation, context);
-    let place: Place | undefined;
+    let lease: AgentLease | undefined;
     try {
       // In a workspace, the session that is open here goes with it, whichever is the latest.
       if (!this.#launcher.workspaces) await conversation.catchUp(context);
@@ -152,13 +159,13 @@ export class Conversations {
       const isOwn = sessionId !== undefined && this.#mayHave(sessionId, conversation);
       // A workspace is not set up again only to delete a session in it.
       if (isOwn && (conversation.session || !this.#launcher.workspaces)) {
-        place = await this.#acquire(conversation, context);
+        lease = await this.#acquire(conversation, context);
         await conversation.suspend();
-        const { agent } = place;
+        const { agent } = lease;
         if (agent.can("delete")) await agent.request("session/delete", { sessionId }, context);
       }
     } finally {
-      place?.release();
+      lease?.release();
       leave();
     }
     await this.#discard(conversation);
@@ -180,12 +187,8 @@ export class Conversations {
     const leave = await conversation.enter(signal);
     return () => {
       leave();
-      if (conversation.calls > 0 || !conversation.session?.agent.canSuspend) return;
-      this.#idle.add(conversation);
-      const [oldest] = this.#idle;
-      if (!oldest || this.#idle.size <= maxIdleSessions) return;
-      this.#idle.delete(oldest);
-      void oldest.enter().then((left) => oldest.suspend().finally(left));
+      if (!conversation.isBusy && conversation.session?.agent.canSuspend)
+        this.#idle.set(conversation, true);
     };
   }
 
@@ -197,50 +200,50 @@ export class Conversations {
     before?: () => Promise<void>,
   ) {
     const leave = await this.#enter(conversation, context);
-    let place: Place | undefined;
+    let lease: AgentLease | undefined;
     try {
       await conversation.catchUp(context);
       await before?.();
-      place = await this.#acquire(conversation, context);
+      lease = await this.#acquire(conversation, context);
       return {
-        session: await this.#ensure(conversation, place, context, wanted),
-        release: place.release,
+        session: await this.#ensure(conversation, lease, context, wanted),
+        release: lease.release,
       };
     } catch (error) {
-      place?.release();
+      lease?.release();
       throw error;
     } finally {
       leave();
     }
   }
 
-  async #acquire(conversation: Conversation, context: Context): Promise<Place> {
+  async #acquire(conversation: Conversation, context: Context): Promise<AgentLease> {
     await conversation.session?.settle(context.signal);
     const key = conversation.session && conversation.key;
-    const place = await this.#launcher.acquire(context, conversation.id, key);
-    conversation.key = place.key;
-    if (place.isNew && conversation.hasHistory) conversation.lost.add("workspace");
-    return place;
+    const lease = await this.#launcher.acquire(context, conversation.id, key);
+    conversation.key = lease.key;
+    if (lease.isNew && conversation.hasHistory) conversation.lost.add("workspace");
+    return lease;
   }
 
   async #ensure(
     conversation: Conversation,
-    place: Place,
+    lease: AgentLease,
     context: Context,
-    foreign: Pick<Wanted, "sessionId" | "wantsReplay"> = {},
+    foreign: Pick<WantedSession, "sessionId" | "wantsReplay"> = {},
   ): Promise<Session> {
     const { session: kept, sessionId: earlier, hasHistory, chosen } = conversation;
-    if (kept?.agent === place.agent && kept.isIdle) {
+    if (kept?.agent === lease.agent && kept.isIdle) {
       kept.attach(sessionPeerOf(context.peer));
       return kept;
     }
     void conversation.suspend();
     const isOwn = earlier !== undefined && this.#mayHave(earlier, conversation);
-    const wanted: Wanted =
+    const wanted: WantedSession =
       foreign.sessionId === undefined
         ? { sessionId: hasHistory && isOwn && !kept ? earlier : undefined, chosen }
         : { ...foreign, isRequired: true, chosen };
-    const { session, isContinued } = await this.#opener.open(place, wanted, context);
+    const { session, isContinued } = await this.#opener.open(lease, wanted, context);
     // In a workspace, an id means something only there.
     if (!this.#launcher.workspaces)
       this.#owners.add(session.id, context.caller.id, conversation.id);
@@ -264,22 +267,15 @@ export class Conversations {
 
   /** Editors open sessions that they never use, and each would hold a session and a workspace. */
   async #discardIfUnused(conversation: Conversation): Promise<void> {
-    const { calls, hasHistory, session } = conversation;
-    if (calls === 0 && !hasHistory && !session?.editor) await this.#discard(conversation);
+    const { isBusy, hasHistory, session } = conversation;
+    if (!isBusy && !hasHistory && !session?.editor) await this.#discard(conversation);
   }
 
   async #discard(conversation: Conversation): Promise<void> {
     const { workspaces } = this.#launcher;
-    this.#forget(conversation);
-    await Promise.all([
-      conversation.suspend(),
-      workspaces?.remove(workspaces.idOf(conversation.id)),
-    ]);
-  }
-
-  #forget(conversation: Conversation): void {
     const { id } = conversation;
     if (this.#byId.peek(id) === conversation) this.#byId.delete(id);
     this.#idle.delete(conversation);
+    await Promise.all([conversation.suspend(), workspaces?.remove(workspaces.idOf(id))]);
   }
 }

@@ -35,7 +35,10 @@ export class Modes {
     const before = this.#current();
     const { modes = this.#modes, currentModeId, configOptions } = sessionSettings.parse(fields);
     this.#modes = modes && { ...modes, currentModeId: currentModeId ?? modes.currentModeId };
-    if (configOptions) [this.#options, this.#wireOptions] = [configOptions, fields.configOptions];
+    if (configOptions) {
+      this.#options = configOptions;
+      this.#wireOptions = fields.configOptions;
+    }
     if (!this.#initial) return [];
     return before.filter(({ configId, value }) => {
       const now = this.#current().find((choice) => choice.configId === configId);
@@ -82,7 +85,7 @@ export class Modes {
    * From here on, changes are the caller's or the agent's, and are held to the policy. A reopened
    * session may return to `usual` too. Returns how this one begins.
    */
-  settle(usual: Choice[] = []): Choice[] {
+  beginEnforcing(usual: Choice[] = []): Choice[] {
     this.#initial = [...usual, ...this.#current()];
     return this.#current();
   }

@@ -1,6 +1,6 @@
 import { ProtoError } from "@proto/core";
 import { within } from "../../within.js";
-import type { Session } from "./session.js";
+import type { AgentConnection, OpenSession } from "../agent-connection.js";
 
 /** How long an agent gets to end a cancelled turn. The task engine waits a second longer for us. */
 export const cancelGraceMs = 2000;
@@ -15,11 +15,11 @@ const pollMs = 250;
  * may go on elsewhere, that cannot wait. Otherwise it waits for the other turns in that process.
  */
 export async function enforceCancel(
-  session: Session,
+  agent: AgentConnection,
+  session: OpenSession,
   ended: Promise<void>,
   reason: ProtoError,
 ): Promise<void> {
-  const { agent } = session;
   const isCancel = reason.code === "cancelled";
   const isUrgent = reason.code === "unavailable" || reason.code === "shutdown";
   let hasEnded = false;

@@ -9,13 +9,13 @@ import type { Settings } from "../../config.js";
 import { type EditorPeer, sessionPeerOf } from "../../editor-peer.js";
 import { fromRpcError } from "../../errors.js";
 import { hasExtension, noteSessionId } from "../../extension.js";
-import type { Place } from "../launcher.js";
+import type { AgentLease } from "../launcher.js";
 import { type Choice, Modes } from "../modes/modes.js";
 import { Services } from "../services/services.js";
-import { Lender } from "../tools/provider.js";
+import { ToolProvider } from "../tools/provider.js";
 import { Session } from "./session.js";
 
-export interface Wanted {
+export interface WantedSession {
   /** The session to continue, if the agent can. */
   sessionId?: string;
   /** No other session will do. */
@@ -26,10 +26,10 @@ export interface Wanted {
 }
 
 /** Opens sessions: with their tools and services, in the configured mode. */
-export class Opener {
+export class SessionOpener {
   readonly #settings: Settings;
   readonly #options: ConnectOptions;
-  readonly #lender: Lender;
+  readonly #tools: ToolProvider;
   readonly #isListed: (method: string) => boolean;
   /** The modes and options that the latest new session began with. */
   #usual: Choice[] = [];
@@ -39,7 +39,7 @@ export class Opener {
     const { extensions = [] } = settings;
     this.#settings = settings;
     this.#options = options;
-    this.#lender = new Lender(settings, options);
+    this.#tools = new ToolProvider(settings, options);
     this.#isListed = matcher(extensions);
   }
 
@@ -48,17 +48,17 @@ export class Opener {
     method.startsWith("_") && (editor.isLocal || this.#isListed(method));
 
   /** `isContinued` says whether it is the session that was wanted, with its history. */
-  async open({ agent, cwd }: Place, wanted: Wanted, context: Context) {
+  async open({ agent, cwd }: AgentLease, wanted: WantedSession, context: Context) {
     const { signal } = context;
     const editor = sessionPeerOf(context.peer);
     let session: Session | undefined;
-    const loan = await this.#lender.lend(agent, context, () => session);
+    const provided = await this.#tools.provide(agent, context, () => session);
     const make = (id: string) => {
       session = new Session(agent, id, {
         modes: new Modes(this.#settings.modes),
         services: new Services(this.#settings, cwd, this.#options),
         allowsExtension: this.allowsExtension,
-        release: loan.close,
+        release: provided.close,
       });
       session.attach(editor);
       return session;
@@ -67,7 +67,7 @@ export class Opener {
     const passed: JsonObject = editor?.isLocal
       ? { ...editor.opening, configOptions: undefined }
       : {};
-    const params = { ...passed, cwd, mcpServers: loan.mcpServers };
+    const params = { ...passed, cwd, mcpServers: provided.mcpServers };
     const isOurs = editor && hasExtension(agent.capabilities);
     const named = isOurs ? noteSessionId(params, editor.session.id) : params;
     try {
@@ -81,19 +81,19 @@ export class Opener {
       for (const choice of isContinued ? opened.modes.toUsual(this.#usual) : [])
         await opened.choose(choice, signal);
       await this.#configure(opened, signal);
-      if (isContinued) opened.modes.settle(this.#usual);
-      else this.#usual = opened.modes.settle();
+      if (isContinued) opened.modes.beginEnforcing(this.#usual);
+      else this.#usual = opened.modes.beginEnforcing();
       await this.#chooseAgain(opened, wanted.chosen, context);
       return { session: opened, isContinued };
     } catch (error) {
       if (session?.reply) void agent.closeSession(session);
-      else await (session?.dispose() ?? loan.close());
+      else await (session?.dispose() ?? provided.close());
       throw error;
     }
   }
 
   close(): Promise<void> {
-    return this.#lender.close();
+    return this.#tools.close();
   }
 
   /** The config's choices must hold, or the session is not used. */

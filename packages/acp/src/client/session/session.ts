@@ -21,7 +21,7 @@ import {
   sessionNotification,
 } from "../../wire.js";
 import { within } from "../../within.js";
-import type { AgentConnection } from "../agent-connection.js";
+import type { AgentConnection, OpenSession } from "../agent-connection.js";
 import type { Choice, Modes } from "../modes/modes.js";
 import type { Services } from "../services/services.js";
 import { cancelGraceMs, enforceCancel, lateCancelMs, reasonOf } from "./cancellation.js";
@@ -30,7 +30,7 @@ import { Turn } from "./turn.js";
 /** A prompt of this size waits until the agent has read what it was sent before. */
 const largePromptBytes = 64 * 1024;
 /** What an agent may no longer have us do for it once its turn is cancelled. */
-const acts = new Set(["fs/write_text_file", "terminal/create"]);
+const sideEffects = new Set(["fs/write_text_file", "terminal/create"]);
 
 const changesMode = new Set(["config_option_update", "current_mode_update"]);
 /** Updates that describe the session, and so still hold when its next turn begins. */
@@ -51,7 +51,7 @@ export interface SessionParts {
 }
 
 /** One session of an agent. */
-export class Session {
+export class Session implements OpenSession {
   readonly id: string;
   readonly agent: AgentConnection;
   readonly modes: Modes;
@@ -67,7 +67,8 @@ export class Session {
   /** Lets go of the editor. */
   detach = () => {};
   readonly #parts: SessionParts;
-  readonly #held = new Map<string, SessionNotification>();
+  /** Lasting updates that came with no turn or editor to take them, the latest of each kind. */
+  readonly #pending = new Map<string, SessionNotification>();
   /** Set until the agent answers the last prompt, though we may have stopped waiting. */
   #prompting?: Promise<void>;
   #cancel?: AbortController;
@@ -77,6 +78,10 @@ export class Session {
     this.id = id;
     this.modes = parts.modes;
     this.#parts = parts;
+  }
+
+  get isBusy(): boolean {
+    return this.turn !== undefined;
   }
 
   /** It is in no turn, not even one that was cancelled. */
@@ -109,8 +114,9 @@ export class Session {
       this.editor = undefined;
     };
     release = onAbort(editor.session.closed, this.detach);
-    for (const notification of this.#held.values()) editor.notify("session/update", notification);
-    this.#held.clear();
+    for (const notification of this.#pending.values())
+      editor.notify("session/update", notification);
+    this.#pending.clear();
   }
 
   /** Sets a mode or a config option, unchecked. `extra` are the other params that an editor sent. */
@@ -136,11 +142,11 @@ export class Session {
     const notification = { ...given, update: this.#parts.services.present(given.update) };
     const variant = notification.update.sessionUpdate;
     const isLasting = lasting.has(variant);
-    // What else comes outside a turn is the history of a load, or the tail of a cancel.
+    // Other updates outside a turn are a load's history, or the last output of a cancelled turn.
     const isNews = this.reply ? !this.#prompting : this.wantsReplay;
     if (this.turn) this.turn.update(notification);
     else if (this.editor && (isLasting || isNews)) this.editor.notify(method, notification);
-    else if (isLasting) this.#held.set(variant, notification);
+    else if (isLasting) this.#pending.set(variant, notification);
     if (changesMode.has(variant)) this.#observe(notification.update);
   }
 
@@ -158,7 +164,7 @@ export class Session {
       const request = validate(elicitationRequest, params, "params");
       return this.turn?.elicit(request, signal) ?? cancelledElicitation;
     }
-    if (acts.has(method)) this.cancelled?.throwIfAborted();
+    if (sideEffects.has(method)) this.cancelled?.throwIfAborted();
     const { editor } = this;
     const forward = async (sent: JsonObject) => {
       await this.turn?.shownTo(editor);
@@ -182,8 +188,8 @@ export class Session {
     const turn = new Turn(context, () => agent.rpc.pause());
     this.turn = turn;
     this.#parts.services.beginTurn();
-    for (const notification of this.#held.values()) turn.update(notification);
-    this.#held.clear();
+    for (const notification of this.#pending.values()) turn.update(notification);
+    this.#pending.clear();
 
     const leave = () => {
       if (this.turn !== turn) return;
@@ -202,7 +208,8 @@ export class Session {
       const traced = context.trace && { _meta: { ...objectOf(params._meta), ...context.trace } };
       reply = agent.request("session/prompt", { ...params, ...traced, sessionId: this.id }, {});
       const settle = () => {
-        this.#prompting = this.#cancel = undefined;
+        this.#prompting = undefined;
+        this.#cancel = undefined;
         leave();
       };
       this.prompts++;
@@ -236,10 +243,10 @@ export class Session {
     this.agent.rpc.notify("session/cancel", { sessionId: this.id });
     this.#cancel?.abort(new ProtoError("cancelled", "The turn was cancelled."));
     void this.#parts.services.cancelTurn();
-    void enforceCancel(this, ended, reason);
+    void enforceCancel(this.agent, this, ended, reason);
   }
 
-  /** A prompt can switch modes too, as by a slash command, so the agent's own word is checked. */
+  /** A prompt can switch modes too, as by a slash command, so what the agent reports is checked too. */
   #observe(fields: JsonObject): void {
     for (const choice of this.modes.observe(fields)) {
       const message = `The agent left "${choice.value}" for a mode that its "modes" do not allow, and is switched back.`;

@@ -11,6 +11,7 @@ import {
   type ToolActivity,
   weigh,
 } from "@proto/core";
+import { LRUCache } from "lru-cache";
 import type { SessionPeer } from "../../editor-peer.js";
 import {
   fromElicitationRequest,
@@ -43,8 +44,10 @@ export class Turn {
   /** A function is a question, to be asked once everything before it has been read. */
   readonly #channel: Channel<OutputEvent | (() => void)>;
   readonly #over = new AbortController();
+  /** Of each unfinished tool call, the fields that a policy goes by. */
   readonly #openTools = new Map<string, ToolActivity>();
-  #openToolBytes = 0;
+  /** The latest of those calls in full, with their input and output. */
+  #toolDetails?: LRUCache<string, ToolActivity>;
   /** Resolves when the editor has been shown all the output so far. Unset once there is more. */
   #shown?: Promise<void> = Promise.resolve();
 
@@ -69,11 +72,7 @@ export class Turn {
 
   update(notification: SessionNotification): void {
     const event = fromUpdate(notification);
-    if (event.type === "tool") {
-      const { id, status } = event.activity;
-      if (status === "completed" || status === "failed") this.#forget(id);
-      else this.#note(mergeActivity(this.#openTools.get(id), event.activity));
-    }
+    if (event.type === "tool") this.#noteTool(event.activity);
     this.#channel.push(event);
     this.#shown = undefined;
   }
@@ -82,9 +81,9 @@ export class Turn {
   async shownTo(editor: SessionPeer | undefined): Promise<void> {
     if (!editor || editor.session !== this.context.peer?.session) return;
     if (!this.#shown) {
-      const $mark = crypto.randomUUID();
-      this.#shown = editor.shown($mark);
-      this.#channel.push({ type: "native", native: { acp: { $mark } } });
+      const barrier = crypto.randomUUID();
+      this.#shown = editor.shown(barrier);
+      this.#channel.push({ type: "native", native: { acp: { $mark: barrier } } });
     }
     await this.#shown;
   }
@@ -95,7 +94,7 @@ export class Turn {
   }
 
   async requestPermission(request: PermissionRequest, signal: AbortSignal): Promise<JsonObject> {
-    const earlier = this.#openTools.get(request.toolCall.toolCallId);
+    const earlier = this.#openTool(request.toolCall.toolCallId);
     const question = fromPermissionRequest(request, earlier);
     const answer = await this.ask(question, signal);
     return answer ? toPermissionResponse(question, answer) : cancelledPermission;
@@ -132,23 +131,21 @@ export class Turn {
     }
   }
 
-  /** With too much open, the oldest are reduced to what a policy goes by. */
-  #note(activity: ToolActivity): void {
-    this.#forget(activity.id);
-    for (const open of this.#openTools.values()) {
-      if (this.#openToolBytes <= maxOpenToolBytes) break;
-      const { id, title, kind, status } = open;
-      const reduced = { id, title, kind, status };
-      this.#openToolBytes += weigh(reduced) - weigh(open);
-      this.#openTools.set(id, reduced);
-    }
-    this.#openTools.set(activity.id, activity);
-    this.#openToolBytes += weigh(activity);
+  #openTool(id: string): ToolActivity | undefined {
+    return this.#toolDetails?.get(id) ?? this.#openTools.get(id);
   }
 
-  #forget(id: string): void {
-    const open = this.#openTools.get(id);
-    if (open) this.#openToolBytes -= weigh(open);
-    this.#openTools.delete(id);
+  #noteTool(update: ToolActivity): void {
+    const activity = mergeActivity(this.#openTool(update.id), update);
+    const { id, title, kind, status } = activity;
+    this.#toolDetails ??= new LRUCache({ maxSize: maxOpenToolBytes });
+    if (status === "completed" || status === "failed") {
+      this.#openTools.delete(id);
+      this.#toolDetails.delete(id);
+    } else {
+      this.#openTools.set(id, { id, title, kind, status });
+      // One that is too large by itself is still kept, so that a request about it shows what it does.
+      this.#toolDetails.set(id, activity, { size: Math.min(weigh(activity), maxOpenToolBytes) });
+    }
   }
 }

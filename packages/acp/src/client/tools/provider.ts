@@ -18,13 +18,13 @@ import type { Session } from "../session/session.js";
 import { Loopback } from "./loopback.js";
 
 /** The MCP servers of one session. */
-export interface Loan {
+export interface ProvidedTools {
   mcpServers: JsonObject[];
   close(): Promise<unknown>;
 }
 
 /** Gives sessions the agent's configured toolsets, and those of their caller, as MCP servers. */
-export class Lender {
+export class ToolProvider {
   readonly #settings: Settings;
   readonly #options: ConnectOptions;
   readonly #configured: Record<string, Toolset>;
@@ -52,11 +52,11 @@ export class Lender {
   }
 
   /** `session` gives the session once it is open. Its turn's caller answers the tools' questions. */
-  async lend(
+  async provide(
     agent: AgentConnection,
     context: Context,
     session: () => Session | undefined,
-  ): Promise<Loan> {
+  ): Promise<ProvidedTools> {
     const takes = agent.capabilities.mcpCapabilities ?? {};
     const { url } = this.#settings;
     const editor = sessionPeerOf(context.peer);
@@ -66,11 +66,11 @@ export class Lender {
         !Object.hasOwn(this.#configured, `${name}`) &&
         (type === "stdio" || (type !== "acp" && takes[`${type}`] === true)),
     );
-    const lent = Object.entries({ ...context.peer?.toolsets, ...this.#configured }).filter(
+    const toolsets = Object.entries({ ...context.peer?.toolsets, ...this.#configured }).filter(
       ([name]) => !direct.some((server) => server.name === name),
     );
-    const nothingLent = { mcpServers: direct, close: async () => {} };
-    if (lent.length === 0) return nothingLent;
+    const onlyDirect = { mcpServers: direct, close: async () => {} };
+    if (toolsets.length === 0) return onlyDirect;
 
     const { registry, limits, logger } = this.#options;
     const { http, stream } = (await registry?.get("mcp"))?.serve ?? {};
@@ -79,16 +79,16 @@ export class Lender {
     const isReachable =
       overAcp || !url || (takes.http === true && isLoopback(new URL(url).hostname));
     if (!http || !stream || !isReachable) {
-      const message = `The agent cannot reach these tools: ${lent.map(([name]) => name).join(", ")}.`;
+      const message = `The agent cannot reach these tools: ${toolsets.map(([name]) => name).join(", ")}.`;
       context.warn({ feature: "tools", message });
-      return nothingLent;
+      return onlyDirect;
     }
 
     const { caller } = context;
     // By this a server that asks questions is kept apart from those of the caller's other sessions.
     const conversation = { id: context.conversation?.id ?? crypto.randomUUID() };
     const tools = Object.fromEntries(
-      lent.map(([name, toolset]) => [name, inTurns(toolset, conversation, session)]),
+      toolsets.map(([name, toolset]) => [name, inTurns(toolset, conversation, session)]),
     );
     const served = { tools, caller, authenticate: () => caller, limits, logger };
     const streams = new Set<StreamService>();
@@ -100,7 +100,11 @@ export class Lender {
     const closeStreams = () => Promise.all([...streams].map((service) => service.close()));
 
     if (overAcp) {
-      const entries = lent.map(([name]) => ({ type: "acp", name, serverId: crypto.randomUUID() }));
+      const entries = toolsets.map(([name]) => ({
+        type: "acp",
+        name,
+        serverId: crypto.randomUUID(),
+      }));
       for (const { name, serverId } of entries)
         agent.servers.set(serverId, new ProvidedServer((duplex) => serve(name, duplex)));
       const close = () => {
@@ -115,7 +119,7 @@ export class Lender {
       stream: serve,
     });
     return {
-      mcpServers: [...direct, ...lent.map(([name]) => entry(name, takes.http === true))],
+      mcpServers: [...direct, ...toolsets.map(([name]) => entry(name, takes.http === true))],
       close() {
         revoke();
         return Promise.all([service?.close(), closeStreams()]);

@@ -12,7 +12,7 @@ const script = /\.([cm]?[jt]s|py|sh)$/;
  * A command that is to run in a workspace, though it was written for `home`: its program, or the
  * script after that, is taken from `home` if it is a file there.
  */
-export function anchor(command: readonly string[], home: string): string[] {
+export function resolveFromHome(command: readonly string[], home: string): string[] {
   return command.map((word, index) => {
     const mayBeFile = index === 0 ? /[\\/]/.test(word) : index === 1 && script.test(word);
     const path = resolve(home, word);
@@ -32,7 +32,7 @@ interface Hook {
 /** Throws unless it succeeds. The end of its output is the error's `cause`, as it may hold secrets. */
 export async function runHook({ name, command, home, cwd, env, signal }: Hook): Promise<void> {
   const shell = typeof command === "string" && shellSyntax.test(command);
-  const words = shell ? [command] : anchor(commandFields.command.parse(command), home);
+  const words = shell ? [command] : resolveFromHome(commandFields.command.parse(command), home);
   const program = new Program({
     ...resolveCommand({ command: words, cwd, env }),
     shell,

@@ -26,7 +26,7 @@ export interface WorkspaceOptions extends ConnectOptions {
   home: string;
   env: Settings["env"];
   /** Stops the process that runs in a workspace. */
-  vacate(id: string): Promise<void>;
+  stopProcess(id: string): Promise<void>;
 }
 
 /**
@@ -154,7 +154,7 @@ export class Workspaces {
 
   async #tearDown(id: string): Promise<void> {
     const { top, used } = this.#paths(id);
-    await this.#options.vacate(id);
+    await this.#options.stopProcess(id);
     if (await this.#touch(id)) await this.#run("teardown", id, this.#closing.signal);
     await rm(used, { force: true });
     await rm(top, { recursive: true, force: true });

@@ -1,15 +1,15 @@
 import { type Duplex, isJsonObject, type JsonObject } from "@proto/core";
 import { type RpcRequest, rpcCodes } from "@proto/wire";
+import { acpCodes } from "../../errors.js";
 import { objectOf } from "../../native.js";
 import {
-  acpCodes,
   type Call,
   type Dialect,
   type DialectOptions,
   type Ends,
-  tap,
+  withDialect,
 } from "../dialect.js";
-import { objectsOf, textOf } from "../fields.js";
+import { objectsOf, stringOf } from "../fields.js";
 import { toV1Initialized, toV2Initialize } from "../handshake.js";
 import { SessionTable } from "../session-table.js";
 import { toV1Commands, toV2Server, toV2Value } from "../settings.js";
@@ -20,11 +20,11 @@ import { AgentSession } from "./session.js";
  * Speaks ACP v2 to `agent` for a v1 client, which talks on the duplex that is returned. With an
  * agent that has only v1, frames pass untouched.
  */
-export function speakV2(agent: Duplex, options: DialectOptions = {}): Duplex {
-  return tap(agent, options, (ends) => new Speaker(ends));
+export function v2Client(agent: Duplex, options: DialectOptions = {}): Duplex {
+  return withDialect(agent, options, (ends) => new ClientDialect(ends));
 }
 
-class Speaker implements Dialect {
+class ClientDialect implements Dialect {
   readonly #ends: Ends;
   readonly #sessions: SessionTable<AgentSession>;
   #client: JsonObject = {};
@@ -37,7 +37,7 @@ class Speaker implements Dialect {
 
   fromPeer(call: Call): void {
     const { method, params = {} } = call;
-    const id = textOf(params.sessionId);
+    const id = stringOf(params.sessionId);
     if (id !== undefined && method === "session/update" && isJsonObject(params.update))
       this.#sessions.get(id).receive(params);
     else if (id !== undefined && method === "session/request_permission") {
@@ -48,7 +48,7 @@ class Speaker implements Dialect {
 
   fromEngine(call: Call): void {
     const { method, params = {} } = call;
-    const id = textOf(params.sessionId) ?? "";
+    const id = stringOf(params.sessionId) ?? "";
     if (call.kind === "request") this.#request(call, params, id);
     else if (method === "session/cancel") this.#sessions.get(id).cancel(params);
     else {
@@ -104,7 +104,7 @@ class Speaker implements Dialect {
   }
 
   #initialize(request: RpcRequest, params: JsonObject): void {
-    const { peer, engine, stepAside } = this.#ends;
+    const { peer, engine, passThrough } = this.#ends;
     this.#client = objectOf(params.clientCapabilities);
     peer.request({ ...request, params: toV2Initialize(params) }, (first) => {
       const result = objectOf(first.kind === "result" ? first.result : undefined);
@@ -117,7 +117,7 @@ class Speaker implements Dialect {
       // The official SDK's router makes a v1 agent's view of us from the v2 fields alone, which
       // have no files or terminals. So we say it again, and keep the first answer if that is refused.
       peer.request(request, (second) => {
-        stepAside();
+        passThrough();
         const isRefusal =
           first.kind === "error" && first.error.code === acpCodes.unsupportedVersion;
         const reply = second.kind === "error" && !isRefusal ? first : second;
@@ -133,7 +133,7 @@ class Speaker implements Dialect {
     const mcpServers = objectsOf(given.mcpServers)
       .map(toV2Server)
       .filter(({ type, name }) => {
-        const isTaken = this.#mcpTransports[textOf(type) ?? ""] != null;
+        const isTaken = this.#mcpTransports[stringOf(type) ?? ""] != null;
         if (!isTaken)
           logger.warn({ name }, `Left out an MCP server: the agent takes none by ${type}.`);
         return isTaken;
@@ -141,7 +141,7 @@ class Speaker implements Dialect {
     const configOptions = given.configOptions && objectsOf(given.configOptions).map(toV2Value);
     peer.request({ ...request, params: { ...given, mcpServers, configOptions } }, (reply) => {
       const result = objectOf(reply.kind === "result" ? reply.result : undefined);
-      const id = textOf(result.sessionId ?? given.sessionId);
+      const id = stringOf(result.sessionId ?? given.sessionId);
       if (reply.kind === "error" || id === undefined) return engine.send(reply);
       const { availableCommands: commands, ...rest } = result;
       const session = this.#sessions.open(id);

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { objectOf } from "../../native.js";
-import { objectsOf, oneOf, textBlock, textOf } from "../fields.js";
-import { Recent } from "../session-table.js";
+import { objectsOf, oneOf, stringOf, textBlock } from "../fields.js";
+import { recent } from "../recent.js";
 
 const blockTypes = ["text", "image", "audio", "resource_link", "resource"];
 
@@ -17,17 +17,17 @@ const empty: Digest = { length: 0, hash: 0x811c9dc5 };
 
 /** What a v1 client has been sent of each message, which it can add to but not replace. */
 export class Messages {
-  readonly #sent = new Recent<Digest>();
+  readonly #sent = recent<Digest>();
 
   append(key: string, block: JsonObject): void {
-    this.#sent.set(key, extended(this.#sent.get(key) ?? empty, spelled(block)));
+    this.#sent.set(key, extended(this.#sent.get(key) ?? empty, comparable(block)));
   }
 
   /** The blocks that a whole message adds to what was sent, or nothing if it differs from that. */
   replace(key: string, content: Json | undefined): JsonObject[] | undefined {
     const sent = this.#sent.get(key) ?? empty;
     const blocks = objectsOf(content);
-    const texts = blocks.map(spelled);
+    const texts = blocks.map(comparable);
     const whole = texts.join("");
     const start = extended(empty, whole.slice(0, sent.length));
     this.#sent.set(key, extended(start, whole.slice(sent.length)));
@@ -44,8 +44,8 @@ export class Messages {
 }
 
 /** Text is compared however it was cut into blocks. */
-function spelled(block: JsonObject): string {
-  return block.type === "text" ? (textOf(block.text) ?? "") : stringifyJson(block);
+function comparable(block: JsonObject): string {
+  return block.type === "text" ? (stringOf(block.text) ?? "") : stringifyJson(block);
 }
 
 /** FNV-1a, which can be carried on from chunk to chunk. */

@@ -1,15 +1,14 @@
 import { type JsonObject, stringifyJson } from "@proto/core";
 import { objectOf } from "../../native.js";
-import { objectsOf, oneOf, textBlock, textOf, verbatim } from "../fields.js";
+import { optionKinds } from "../../wire.js";
+import { objectsOf, oneOf, stringOf, textBlock, verbatim } from "../fields.js";
 import type { ToolCalls } from "./tools.js";
-
-const optionKinds = ["allow_once", "allow_always", "reject_once", "reject_always"];
 
 /** v1 asks only about tool calls, and shows their title, so that is where the question goes. */
 export function toV1Permission(params: JsonObject, tools: ToolCalls): JsonObject {
   const { title, description, subject, options, ...rest } = params;
   const { content, ...call } = toCall(objectOf(subject), tools);
-  const reason = textOf(description);
+  const reason = stringOf(description);
   const shown = [
     ...objectsOf(content),
     ...(reason ? [{ type: "content", content: textBlock(reason) }] : []),
@@ -31,9 +30,9 @@ function toCall(subject: JsonObject, tools: ToolCalls): JsonObject {
     const { sessionUpdate, capabilities, ...call } = tools.patch(objectOf(toolCall));
     return { ...call, ...tools.known(call.toolCallId) };
   }
-  const toolCallId = textOf(subject.toolCallId) ?? crypto.randomUUID();
+  const toolCallId = stringOf(subject.toolCallId) ?? crypto.randomUUID();
   if (type === "command") {
-    const content = [verbatim(textOf(command) ?? "")];
+    const content = [verbatim(stringOf(command) ?? "")];
     return { toolCallId, kind: "execute", rawInput: { command, cwd }, content };
   }
   const content = type === undefined ? [] : [verbatim(stringifyJson(subject), "json")];

@@ -1,9 +1,10 @@
 import type { Json, JsonObject } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import { acpCodes } from "../../errors.js";
 import { objectOf } from "../../native.js";
-import { acpCodes, type Ends, type Reply } from "../dialect.js";
-import { oneOf, textOf } from "../fields.js";
-import { standingFor, V1Updates } from "./updates.js";
+import type { Ends, Reply } from "../dialect.js";
+import { oneOf, stringOf } from "../fields.js";
+import { V1Updates, withOriginals } from "./updates.js";
 
 const stopReasons = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"];
 const usualStates = ["idle", "running", "requires_action"];
@@ -69,7 +70,7 @@ export class AgentSession {
 
   receive(params: JsonObject): void {
     const update = objectOf(params.update);
-    const kind = textOf(update.sessionUpdate) ?? "";
+    const kind = stringOf(update.sessionUpdate) ?? "";
     if (kind === "state_update") this.#changeState(update);
     else if (!(kind.startsWith("user_message") && this.#isEcho(update))) {
       if (/^(agent|tool_call)_/.test(kind))
@@ -115,10 +116,10 @@ export class AgentSession {
       this.#reportsWork = true;
       for (const turn of this.#turns.values()) turn.ending = undefined;
       const isUsual = oneOf(state.state, usualStates) && oneOf(before.state, usualStates);
-      if (!isUsual && this.#turns.size > 0) this.send(standingFor([state]));
+      if (!isUsual && this.#turns.size > 0) this.send(withOriginals([state]));
       return;
     }
-    this.send(standingFor([], this.updates.tools.flush()));
+    this.send(withOriginals([], this.updates.tools.flush()));
     for (const turn of [...this.#turns.values()]) {
       if (!this.#isEnding(turn, before, state)) continue;
       if (turn.isAccepted) this.#end(turn, state);
@@ -143,9 +144,9 @@ export class AgentSession {
       return;
     }
     const known = oneOf(stopReason, stopReasons);
-    if (!known && textOf(stopReason)) {
+    if (!known && stringOf(stopReason)) {
       const loss = this.updates.loss(`The agent stopped for a reason of its own: ${stopReason}.`);
-      this.send([...standingFor([], loss), ...standingFor([idle])]);
+      this.send([...withOriginals([], loss), ...withOriginals([idle])]);
     }
     const usual = turn.isCancelled ? "cancelled" : "end_turn";
     this.#ends.engine.answer(turn.id, { ...rest, stopReason: known ?? usual });
@@ -155,7 +156,7 @@ export class AgentSession {
 function toError({ code, message, data }: JsonObject): RpcErrorObject {
   return {
     code: typeof code === "number" ? code : rpcCodes.internalError,
-    message: textOf(message) ?? "The agent's work failed, and it gave no reason.",
+    message: stringOf(message) ?? "The agent's work failed, and it gave no reason.",
     data,
   };
 }

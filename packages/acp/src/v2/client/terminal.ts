@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Json, JsonObject } from "@proto/core";
 import { objectOf } from "../../native.js";
-import { textOf, verbatim } from "../fields.js";
+import { stringOf, verbatim } from "../fields.js";
 
 const maxOutputChars = 64 * 1024;
 
@@ -28,7 +28,7 @@ export class Terminal {
   }
 
   append(base64: Json | undefined): void {
-    const bytes = Buffer.from(textOf(base64) ?? "", "base64");
+    const bytes = Buffer.from(stringOf(base64) ?? "", "base64");
     this.#output += this.#decoder.decode(bytes, { stream: true });
     if (this.#output.length > 2 * maxOutputChars) this.#cut();
   }
@@ -36,9 +36,9 @@ export class Terminal {
   toContent(): JsonObject {
     if (this.#output.length > maxOutputChars) this.#cut();
     const { exitCode, signal } = objectOf(this.#exit);
-    const ending = textOf(signal) ?? (typeof exitCode === "number" && `exit code ${exitCode}`);
+    const ending = stringOf(signal) ?? (typeof exitCode === "number" && `exit code ${exitCode}`);
     const lines = [
-      textOf(this.#command) && `$ ${this.#command}`,
+      stringOf(this.#command) && `$ ${this.#command}`,
       this.#isCut && "[earlier output left out]",
       stripVTControlCharacters(this.#output).trimEnd(),
       ending && `[${ending}]`,

@@ -1,11 +1,12 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { LRUCache } from "lru-cache";
+import { toolKinds } from "../../wire.js";
 import { toV1Diffs } from "../diff.js";
-import { objectsOf, oneOf, textOf, verbatim, withoutNulls } from "../fields.js";
-import { Recent } from "../session-table.js";
+import { objectsOf, oneOf, stringOf, verbatim, withoutNulls } from "../fields.js";
+import { recent } from "../recent.js";
 import { toV1Block } from "./messages.js";
 import { Terminal } from "./terminal.js";
 
-const kinds = "read edit delete move search execute think fetch switch_mode other".split(" ");
 const statuses = ["pending", "in_progress", "completed", "failed"];
 /** Content up to this size is sent again for each piece that is added to it. */
 const smallChars = 2048;
@@ -25,19 +26,23 @@ interface Call {
 
 /** Turns v2's patches and chunks of tool calls, and their terminals, into v1 updates. */
 export class ToolCalls {
-  readonly #calls = new Recent<Call>();
-  readonly #terminals = new Recent<Terminal>();
+  readonly #calls = recent<Call>();
+  readonly #terminals = recent<Terminal>();
   /** The call that shows each terminal. */
-  readonly #owners = new Recent<Call>();
-  /** The finished calls that still have their content, with its size, the oldest first. */
-  readonly #finished = new Map<Call, number>();
-  #finishedChars = 0;
+  readonly #owners = recent<Call>();
+  /** The finished calls that still have their content. */
+  readonly #finished = new LRUCache<Call, true>({
+    maxSize: maxFinishedChars,
+    dispose(_value, call, reason) {
+      if (reason === "evict" && call.isOver && call.unsentChars === 0) call.content = [];
+    },
+  });
 
   /** In v1 `null` changes nothing, so a field that it clears is given its default, if it has one. */
   patch(update: JsonObject): JsonObject {
     const { toolCallId, kind, status, content, locations } = update;
     const [call, opening] = this.#find(toolCallId, update);
-    if (kind !== undefined) call.kind = oneOf(kind, kinds) ?? "other";
+    if (kind !== undefined) call.kind = oneOf(kind, toolKinds) ?? "other";
     if (content !== undefined) call.content = objectsOf(content).flatMap(this.#toItems(call));
     const v1Status = status === undefined ? undefined : toV1Status(status);
     if (v1Status) call.isOver = v1Status === "completed" || v1Status === "failed";
@@ -62,30 +67,29 @@ export class ToolCalls {
 
   patchTerminal(update: JsonObject): JsonObject[] {
     this.#terminal(update.terminalId).patch(update);
-    const call = this.#owners.get(update.terminalId);
+    const call = this.#owners.get(keyOf(update.terminalId));
     return call ? [this.#contentUpdate(call)] : [];
   }
 
   appendOutput({ terminalId, data }: JsonObject): JsonObject[] {
     this.#terminal(terminalId).append(data);
-    const call = this.#owners.get(terminalId);
-    return call ? this.#grown(call, textOf(data)?.length ?? 0) : [];
+    const call = this.#owners.get(keyOf(terminalId));
+    return call ? this.#grown(call, stringOf(data)?.length ?? 0) : [];
   }
 
   /** What a permission request may leave unsaid about its call. */
   known(id: Json | undefined): { kind?: string; content?: JsonObject[] } {
-    const call = this.#calls.get(id);
+    const call = this.#calls.get(keyOf(id));
     return call ? { kind: call.kind, content: this.#render(call) } : {};
   }
 
   /** At the end of a turn: gives what is still unsent, and frees the content of what is over. */
   flush(): JsonObject[] {
-    const calls = [...this.#calls.values()];
+    const calls = [...this.#calls.values()].reverse();
     const updates = calls.filter((call) => call.unsentChars > 0).map((c) => this.#contentUpdate(c));
     for (const call of calls) if (call.isOver) call.content = [];
     this.#finished.clear();
-    this.#finishedChars = 0;
-    for (const [id, terminal] of this.#terminals) {
+    for (const [id, terminal] of [...this.#terminals]) {
       if (!terminal.hasExited || this.#owners.get(id)?.content.length) continue;
       this.#terminals.delete(id);
       this.#owners.delete(id);
@@ -94,28 +98,23 @@ export class ToolCalls {
   }
 
   #finish(call: Call): void {
-    this.#finishedChars += call.sentChars - (this.#finished.get(call) ?? 0);
-    this.#finished.set(call, call.sentChars);
-    for (const [oldest, chars] of this.#finished) {
-      if (this.#finishedChars <= maxFinishedChars) return;
-      if (oldest.isOver && oldest.unsentChars === 0) oldest.content = [];
-      this.#finished.delete(oldest);
-      this.#finishedChars -= chars;
-    }
+    // The cache keeps the old size of an entry that is set again with the same value.
+    this.#finished.delete(call);
+    this.#finished.set(call, true, { size: Math.min(call.sentChars + 1, maxFinishedChars) });
   }
 
   /** Also gives the fields that announce the call, if it is new. */
   #find(id: Json | undefined, { title, name }: JsonObject = {}): [Call, JsonObject?] {
-    const known = this.#calls.get(id);
+    const known = this.#calls.get(keyOf(id));
     if (known) return [known];
     const call = { id, content: [], sentChars: 0, unsentChars: 0 };
-    this.#calls.set(id, call);
+    this.#calls.set(keyOf(id), call);
     return [call, { sessionUpdate: "tool_call", title: title ?? name ?? id }];
   }
 
   #terminal(id: Json | undefined): Terminal {
-    const terminal = this.#terminals.get(id) ?? new Terminal();
-    this.#terminals.set(id, terminal);
+    const terminal = this.#terminals.get(keyOf(id)) ?? new Terminal();
+    this.#terminals.set(keyOf(id), terminal);
     return terminal;
   }
 
@@ -123,7 +122,7 @@ export class ToolCalls {
     return (item) => {
       if (item.type === "content") return [{ ...item, content: toV1Block(item.content) }];
       if (item.type === "diff") return toV1Diffs(item);
-      if (item.type === "terminal") this.#owners.set(item.terminalId, call);
+      if (item.type === "terminal") this.#owners.set(keyOf(item.terminalId), call);
       else if (item.type !== "session") return [verbatim(stringifyJson(item), "json")];
       return [item];
     };
@@ -152,6 +151,10 @@ export class ToolCalls {
       item.type === "terminal" ? this.#terminal(item.terminalId).toContent() : item,
     );
   }
+}
+
+function keyOf(id: Json | undefined): string {
+  return stringifyJson(id ?? null);
 }
 
 /** v2 has a client take a status that it does not know, like `paused`, as still in progress. */

@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { objectOf, present } from "../../native.js";
-import { objectsOf, oneOf, textBlock, textOf } from "../fields.js";
+import { objectsOf, oneOf, stringOf, textBlock } from "../fields.js";
 import { isModeOption, toModes, toV1Commands, toV1Options } from "../settings.js";
 import { Messages, toV1Block } from "./messages.js";
 import { ToolCalls } from "./tools.js";
@@ -18,10 +18,10 @@ const shared = new Map<Json | undefined, (client: JsonObject) => unknown>([
 ]);
 
 /**
- * Marks `updates` as standing for `originals`. `$v2` lists what a v2 client is sent in place of the
- * update that has it, and an update named `$v2` carries what a v1 client is not sent at all.
+ * Attaches the v2 `originals` to the v1 `updates` that were made from them. A v2 client is sent an
+ * update's `$v2` list in its place. If there are no v1 updates, one named `$v2` carries the list.
  */
-export function standingFor(originals: JsonObject[], updates: JsonObject[] = []): JsonObject[] {
+export function withOriginals(originals: JsonObject[], updates: JsonObject[] = []): JsonObject[] {
   if (updates.length === 0 && originals.length > 0)
     return [{ sessionUpdate: "$v2", $v2: originals }];
   return updates.map((update, index) => ({ ...update, $v2: index === 0 ? originals : [] }));
@@ -53,7 +53,7 @@ export class V1Updates {
         this.#messages.append(keyOf(update.sessionUpdate, update), objectOf(update.content));
         return content === update.content
           ? [update]
-          : standingFor([update], [{ ...update, content }]);
+          : withOriginals([update], [{ ...update, content }]);
       }
       case "user_message":
       case "agent_message":
@@ -63,17 +63,17 @@ export class V1Updates {
         const v1 = this.tools.patch(plain);
         const isSame =
           stringifyJson({ ...v1, sessionUpdate: "tool_call_update" }) === stringifyJson(plain);
-        return isSame ? [v1] : standingFor([plain], [v1]);
+        return isSame ? [v1] : withOriginals([plain], [v1]);
       }
       case "tool_call_content_chunk":
-        return standingFor([update], this.tools.append(update));
+        return withOriginals([update], this.tools.append(update));
       case "terminal_update":
-        return standingFor([plain], this.tools.patchTerminal(update));
+        return withOriginals([plain], this.tools.patchTerminal(update));
       case "terminal_output_chunk":
-        return standingFor([update], this.tools.appendOutput(update));
+        return withOriginals([update], this.tools.appendOutput(update));
       case "plan_update":
       case "plan_removed":
-        return standingFor([update], this.#plan(update));
+        return withOriginals([update], this.#plan(update));
       case "available_commands_update":
         return [{ ...update, availableCommands: toV1Commands(update.availableCommands) }];
       case "config_option_update": {
@@ -86,7 +86,7 @@ export class V1Updates {
       default: {
         const isPartial = update.sessionUpdate === "compaction_update" && update.status == null;
         const isTaken = shared.get(update.sessionUpdate)?.(this.#client) && !isPartial;
-        return isTaken ? [update] : standingFor([update]);
+        return isTaken ? [update] : withOriginals([update]);
       }
     }
   }
@@ -129,7 +129,7 @@ export class V1Updates {
       content === undefined ? [] : this.#messages.replace(keyOf(sessionUpdate, update), content);
     if (added) {
       const isExact = added.length > 0 ? added.every((b) => toV1Block(b) === b) : !present(rest);
-      return isExact ? added.map(toChunk) : standingFor([update], added.map(toChunk));
+      return isExact ? added.map(toChunk) : withOriginals([update], added.map(toChunk));
     }
     const blocks = objectsOf(content);
     const again = blocks.length > 0 ? [textBlock("\n\n"), ...blocks] : [];
@@ -138,7 +138,7 @@ export class V1Updates {
         ? "The agent rewrote a message. The new version follows the old one."
         : "The agent withdrew a message that had already been sent.",
     );
-    return [...standingFor([], loss), ...standingFor([update], again.map(toChunk))];
+    return [...withOriginals([], loss), ...withOriginals([update], again.map(toChunk))];
   }
 
   /** v1 has one plan, a checklist, which shows the one that changed last. */
@@ -162,5 +162,5 @@ export class V1Updates {
 
 /** Each type of message has its own ids. */
 function keyOf(chunkType: string, { messageId }: JsonObject): string {
-  return `${chunkType} ${textOf(messageId)}`;
+  return `${chunkType} ${stringOf(messageId)}`;
 }

@@ -1,15 +1,15 @@
 import type { Duplex, Json, JsonObject } from "@proto/core";
 import { RpcError, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import { acpCodes } from "../../errors.js";
 import { objectOf } from "../../native.js";
 import {
-  acpCodes,
   type Call,
   type Dialect,
   type DialectOptions,
   type Ends,
-  tap,
+  withDialect,
 } from "../dialect.js";
-import { objectsOf, textOf } from "../fields.js";
+import { objectsOf, stringOf } from "../fields.js";
 import { toV1Initialize, toV2Initialized } from "../handshake.js";
 import { SessionTable } from "../session-table.js";
 import { toV1Server, toV1Value } from "../settings.js";
@@ -20,11 +20,11 @@ import { toV2Elicitation, toV2Permission } from "./updates.js";
  * Speaks ACP v2 to `client` for a v1 agent, which talks on the duplex that is returned. The frames
  * of a client that asks for v1 pass untouched.
  */
-export function acceptV2(client: Duplex, options: DialectOptions = {}): Duplex {
-  return tap(client, options, (ends) => new Acceptor(ends));
+export function v2Server(client: Duplex, options: DialectOptions = {}): Duplex {
+  return withDialect(client, options, (ends) => new ServerDialect(ends));
 }
 
-class Acceptor implements Dialect {
+class ServerDialect implements Dialect {
   readonly #ends: Ends;
   readonly #sessions: SessionTable<ClientSession>;
   #isV2 = false;
@@ -37,7 +37,7 @@ class Acceptor implements Dialect {
   fromPeer(call: Call): void {
     const { peer, engine } = this.#ends;
     const { method, params = {} } = call;
-    const id = textOf(params.sessionId);
+    const id = stringOf(params.sessionId);
     if (call.kind === "notification") {
       if (method === "session/cancel" && id !== undefined) this.#sessions.get(id).cancelHeld();
       if (method === "$/cancel_request")
@@ -53,7 +53,7 @@ class Acceptor implements Dialect {
 
   fromEngine(call: Call): void {
     const { method, params = {} } = call;
-    const id = textOf(params.sessionId);
+    const id = stringOf(params.sessionId);
     if (call.kind === "request" && method === "session/request_permission")
       this.#ask({ ...call, params: toV2Permission(params) }, id, toV1Outcome);
     else if (call.kind === "request" && method === "elicitation/create")
@@ -73,7 +73,7 @@ class Acceptor implements Dialect {
   }
 
   #initialize(request: RpcRequest, params: JsonObject): void {
-    const { peer, engine, stepAside } = this.#ends;
+    const { peer, engine, passThrough } = this.#ends;
     const requested = params.protocolVersion;
     const supported = this.#isV2 ? [2] : [1, 2];
     if (typeof requested !== "number" || !Number.isInteger(requested)) engine.send(request);
@@ -81,7 +81,7 @@ class Acceptor implements Dialect {
       this.#isV2 = true;
       engine.relay({ ...request, params: toV1Initialize(params) }, peer, toV2Initialized);
     } else if (supported.includes(requested)) {
-      stepAside();
+      passThrough();
       engine.send(request);
     } else {
       const message = `ACP version ${requested} is not supported. Use ${supported.join(" or ")}.`;
@@ -166,14 +166,14 @@ class Acceptor implements Dialect {
       configOptions: given.configOptions && objectsOf(given.configOptions).map(toV1Value),
     };
     const opened = (result: JsonObject) => {
-      const session = this.#sessions.open(textOf(result.sessionId ?? given.sessionId) ?? "");
+      const session = this.#sessions.open(stringOf(result.sessionId ?? given.sessionId) ?? "");
       const options = session.updates.settings(result);
       if (isResume) session.resumed({ hasReplayed });
       const configOptions = options.length > 0 ? options : undefined;
       return { ...result, modes: undefined, configOptions };
     };
     if (hasReplayed) {
-      const { updates } = this.#sessions.get(textOf(given.sessionId) ?? "");
+      const { updates } = this.#sessions.get(stringOf(given.sessionId) ?? "");
       this.#pass({ ...request, method: "session/load", params }, opened, updates.beginReplay());
     } else this.#pass({ ...request, params }, opened);
   }

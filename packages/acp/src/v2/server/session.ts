@@ -1,11 +1,11 @@
 import { type Json, type JsonObject, type Release, weigh } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
-import { toRpcError } from "../../errors.js";
+import { acpCodes, toRpcError } from "../../errors.js";
 import { holdOpen } from "../../hold-open.js";
 import { objectOf } from "../../native.js";
-import { acpCodes, type Ends, type Reply } from "../dialect.js";
-import { oneOf, textOf } from "../fields.js";
-import { Recent } from "../session-table.js";
+import type { Ends, Reply } from "../dialect.js";
+import { oneOf, stringOf } from "../fields.js";
+import { recent } from "../recent.js";
 import { V2Updates } from "./updates.js";
 
 const maxHeldPrompts = 32;
@@ -17,7 +17,7 @@ interface Prompt {
   /** The client gave it a key, and so may send it again. */
   mayRepeat: boolean;
   /** The requests that wait for its answer: the first, and its retries. */
-  askers: RpcId[];
+  requestIds: RpcId[];
   /** Stops counting it against its caller's share. The engine counts it from its turn on. */
   release: Release;
 }
@@ -36,7 +36,7 @@ export class ClientSession {
   readonly #id: string;
   readonly #ends: Ends;
   /** The messages of prompts that had a key. Beyond these, the engine knows a key. */
-  readonly #inserted = new Recent<true>();
+  readonly #inserted = recent<true>();
   /** v1 runs one turn at a time, and v2 lets an agent hold a prompt until it can be inserted. */
   #held: Prompt[] = [];
   readonly #keyPrefix = crypto.randomUUID();
@@ -53,7 +53,7 @@ export class ClientSession {
     const { peer } = this.#ends;
     const mayRepeat = params.idempotencyKey != null;
     const key = params.idempotencyKey ?? `${this.#keyPrefix}:${++this.#prompts}`;
-    if (!/^.{1,255}$/su.test(textOf(key) ?? "")) {
+    if (!/^.{1,255}$/su.test(stringOf(key) ?? "")) {
       const message = "Invalid params at idempotencyKey: expected a string of 1 to 255 characters";
       peer.fail(id, { code: rpcCodes.invalidParams, message });
       return;
@@ -62,7 +62,7 @@ export class ClientSession {
     const messageId = `${this.#id}:${key}`;
     const first = [this.#turn, ...this.#held].find((prompt) => prompt?.messageId === messageId);
     if (this.#inserted.has(messageId)) peer.answer(id, { messageId });
-    else if (first && first.askers.length < maxHeldPrompts) first.askers.push(id);
+    else if (first && first.requestIds.length < maxHeldPrompts) first.requestIds.push(id);
     else if (first || this.#held.length >= maxHeldPrompts) {
       const message = `${maxHeldPrompts} prompts are already waiting for this session's turn to end.`;
       peer.fail(id, { code: rpcCodes.invalidRequest, message });
@@ -72,12 +72,14 @@ export class ClientSession {
   /** Cancels the prompts that are held, or only the request `id` if it is one of them. */
   cancelHeld(id?: Json): void {
     for (const prompt of this.#held) {
-      const cancelled = prompt.askers.filter((asker) => id === undefined || asker === id);
-      prompt.askers = prompt.askers.filter((asker) => !cancelled.includes(asker));
-      for (const asker of cancelled) this.#ends.peer.fail(asker, cancelledError);
-      if (prompt.askers.length === 0) prompt.release();
+      const cancelled = prompt.requestIds.filter(
+        (requestId) => id === undefined || requestId === id,
+      );
+      prompt.requestIds = prompt.requestIds.filter((requestId) => !cancelled.includes(requestId));
+      for (const requestId of cancelled) this.#ends.peer.fail(requestId, cancelledError);
+      if (prompt.requestIds.length === 0) prompt.release();
     }
-    this.#held = this.#held.filter(({ askers }) => askers.length > 0);
+    this.#held = this.#held.filter(({ requestIds }) => requestIds.length > 0);
   }
 
   /** The engine has closed the session, perhaps before it answered the prompt. */
@@ -103,7 +105,7 @@ export class ClientSession {
       }
       if (type !== "state_update") this.#send(update, params);
       else if (turn && state === "idle") turn.ending = update;
-      else if (turn) this.#report(textOf(state) ?? "unknown", update);
+      else if (turn) this.#report(stringOf(state) ?? "unknown", update);
     }
   }
 
@@ -118,10 +120,10 @@ export class ClientSession {
     if (questions?.delete(id) && questions.size === 0) this.#report("running");
   }
 
-  #hold(id: RpcId, prompt: Omit<Prompt, "askers" | "release">): void {
+  #hold(id: RpcId, prompt: Omit<Prompt, "requestIds" | "release">): void {
     try {
       const release = holdOpen(this.#ends.caller, weigh(prompt.params));
-      this.#held.push({ ...prompt, askers: [id], release });
+      this.#held.push({ ...prompt, requestIds: [id], release });
     } catch (error) {
       this.#ends.peer.fail(id, toRpcError(error).toJSON());
     }
@@ -144,10 +146,10 @@ export class ClientSession {
 
   #accept(turn: Turn | undefined): void {
     if (!turn || turn !== this.#turn || turn.isAccepted) return;
-    const { messageId, mayRepeat, params, askers } = turn;
+    const { messageId, mayRepeat, params, requestIds } = turn;
     turn.isAccepted = true;
     if (mayRepeat) this.#inserted.set(messageId, true);
-    for (const asker of askers) this.#ends.peer.answer(asker, { messageId });
+    for (const requestId of requestIds) this.#ends.peer.answer(requestId, { messageId });
     this.updates.beginReply(messageId, { mayRepeat });
     this.#send({ sessionUpdate: "user_message", messageId, content: params.prompt });
     this.#report("running");
@@ -162,7 +164,7 @@ export class ClientSession {
       // An internal error is a turn that failed, however quickly. Any other is a refusal.
       this.#turn = undefined;
       const error = toV2Error(reply.error, this.#id);
-      for (const asker of turn.askers) this.#ends.peer.fail(asker, error);
+      for (const requestId of turn.requestIds) this.#ends.peer.fail(requestId, error);
     } else if (reply.error.code === acpCodes.cancelled)
       this.#end(turn, { stopReason: "cancelled" });
     else this.#end(turn, { stopReason: "error", error: reply.error });

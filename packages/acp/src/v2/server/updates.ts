@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@proto/core";
 import { objectOf } from "../../native.js";
 import { toV2Diff } from "../diff.js";
-import { objectsOf, textOf, withoutNulls } from "../fields.js";
+import { objectsOf, stringOf, withoutNulls } from "../fields.js";
 import { isModeOption, toModeOption, toV2Commands, toV2Options } from "../settings.js";
 
 /** Turns the updates of one v1 session into v2's. */
@@ -34,9 +34,9 @@ export class V2Updates {
   translate(update: JsonObject): JsonObject[] {
     return this.#toV2(update).flatMap((one) => {
       const type = /^(user_message|agent_message|agent_thought)(_chunk)?$/.exec(
-        textOf(one.sessionUpdate) ?? "",
+        stringOf(one.sessionUpdate) ?? "",
       );
-      const key = type && `${type[1]} ${textOf(one.messageId)}`;
+      const key = type && `${type[1]} ${stringOf(one.messageId)}`;
       if (!key || !this.#replayed || this.#replayed.has(key)) return [one];
       this.#replayed.add(key);
       return type[2] ? [emptied(one), one] : [one];
@@ -121,7 +121,7 @@ export class V2Updates {
 
 /** Goes before the first chunk of a message that the client may have, which it would add to. */
 function emptied({ sessionUpdate, messageId }: JsonObject): JsonObject {
-  return { sessionUpdate: textOf(sessionUpdate)?.replace("_chunk", ""), messageId, content: [] };
+  return { sessionUpdate: stringOf(sessionUpdate)?.replace("_chunk", ""), messageId, content: [] };
 }
 
 /** In v1 `null` keeps a field, and in v2 it would clear it. */
@@ -131,7 +131,7 @@ function toV2ToolCall({ $v2: _original, ...call }: JsonObject): JsonObject {
   return { ...fields, content: content && items };
 }
 
-/** A v2 agent's own words are restored, but it is the engine that says which options are offered. */
+/** A v2 agent's own fields are restored, but it is the engine that says which options are offered. */
 export function toV2Permission({ toolCall, $v2, ...rest }: JsonObject): JsonObject {
   if ($v2) {
     const { options: originals, title, description, subject } = objectOf($v2);
