@@ -43,7 +43,7 @@ export type Checked = [
   >,
   None<Drift<claude.ClaudeConfig, typeof claude.configSchema>>,
   None<Drift<claudeCli.ClaudeCliConfig, typeof claudeCli.configSchema>>,
-  None<Drift<GatewayConfig, typeof gateway.configSchema>>,
+  None<Drift<Omit<GatewayConfig, "mcpServers">, typeof gateway.configSchema>>,
   None<Drift<i2i.I2iConfig, typeof i2i.configSchema>>,
   None<Drift<mcp.McpConfig, typeof mcp.configSchema>>,
   None<Drift<openai.OpenAiConfig, typeof openai.configSchema>>,

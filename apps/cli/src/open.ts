@@ -37,19 +37,19 @@ export function configFile(given: string | undefined): string {
 export async function openGateway(
   config: string | GatewayConfig,
   logger: Logger,
-  settings: Pick<GatewayOptions, "recover" | "inMemory"> = {},
-): Promise<Gateway & { registry: Registry }> {
-  const registry = createRegistry();
+  settings: Pick<GatewayOptions, "recover" | "inMemory"> & { registry?: Registry } = {},
+): Promise<Gateway> {
+  const { registry = createRegistry() } = settings;
   beforeExit(() => registry.stop());
   const gateway = await createGateway({
     console: () => import("@proto/console"),
-    registry,
     config,
     logger,
     ...settings,
+    registry,
   });
   beforeExit(gateway.close);
-  return { ...gateway, registry };
+  return gateway;
 }
 
 /** A gateway that keeps running: it logs as `options` say, and follows the edits of its config file. */
@@ -59,25 +59,6 @@ export async function openService(config: string | GatewayConfig, options: LogOp
   const gateway = await openGateway(config, logger);
   if (follow) beforeExit(follow(gateway, logger));
   return { gateway, logger };
-}
-
-type Remote = "mcp" | "a2a" | "acp";
-
-/** What to pass on to a far gateway, which decides for itself what its backends may be told. */
-const trusting = { mcp: { roots: true }, a2a: {}, acp: { modes: ["*"], extensions: ["*"] } };
-
-/** The config of a gateway whose one backend is at `url`. */
-export function remoteConfig(
-  protocol: Remote | "agntcy" | "i2i" | "openai",
-  name: string,
-  url: string,
-  key?: string,
-  settings: object = {},
-): GatewayConfig {
-  const headers = key ? { authorization: `Bearer ${key}` } : {};
-  const backend = { protocol, url, headers, ...settings };
-  const section = protocol === "mcp" ? "tools" : protocol === "openai" ? "models" : "agents";
-  return { store: "memory", [section]: { [name]: backend } };
 }
 
 /** What `--url` names, without a slash at its end. */
@@ -90,24 +71,6 @@ export function gatewayUrl({ url = "", config }: SourceOptions): string {
       `Expected an http or https URL after --url, not "${url}".`,
     );
   return url.replace(/\/+$/, "");
-}
-
-/** The config that reaches `name`, or over MCP everything, through the gateway at `--url`. */
-export function throughGateway(
-  options: SourceOptions,
-  protocol: Remote,
-  name?: string,
-): GatewayConfig {
-  const url = gatewayUrl(options);
-  const path = name === undefined ? protocol : `${protocol}/${encodeURIComponent(name)}`;
-  const base = protocol === "acp" ? url.replace(/^http/i, "ws") : url;
-  return remoteConfig(
-    protocol,
-    name ?? "gateway",
-    `${base}/${path}`,
-    process.env.PROTO_API_KEY,
-    trusting[protocol],
-  );
 }
 
 export function isHttpUrl(text: string): boolean {

@@ -1,11 +1,10 @@
 import {
-  type Agent,
   abortable,
   anonymous,
   type Backend,
+  type CliHooks,
   type Context,
   createContext,
-  isJsonObject,
   type Model,
   type ModelRequest,
   ProtoError,
@@ -37,7 +36,8 @@ export function probeBackends(gateway: Gateway, limitMs: number): Promise<Probe[
       if (fault) return verdict("failed", fault.message);
       const backend = gateway.backends("cli").get(name, anonymous);
       const context = createContext({ signal: late.signal });
-      const detail = await abortable(tryOut(backend, protocol, context), late.signal);
+      const adapter = await gateway.registry.load(protocol);
+      const detail = await abortable(tryOut(backend, adapter?.cli, context), late.signal);
       return gateway.status().find((one) => one.name === name)?.state === "idle"
         ? verdict("unproven", "No fault was found, but only a call would show that it works.")
         : verdict("ok", detail);
@@ -48,35 +48,24 @@ export function probeBackends(gateway: Gateway, limitMs: number): Promise<Probe[
   return Promise.all(gateway.status().map(probe)).finally(() => clearTimeout(timer));
 }
 
-async function tryOut(backend: Backend, protocol: string, context: Context): Promise<string> {
+async function tryOut(
+  backend: Backend,
+  hooks: CliHooks | undefined,
+  context: Context,
+): Promise<string> {
   if (backend.kind === "model") return tryModel(backend.port, context);
   if (backend.kind === "toolset") {
     const { length } = await backend.port.listTools(context);
     return `${length} ${length === 1 ? "tool" : "tools"}`;
   }
   const { name, description } = await backend.port.describe(context);
-  const hasAnswered = protocol === "acp" && (await shakeHands(backend.port, context));
+  const hasAnswered = await hooks?.handshake?.(backend.port, context);
   return description || (hasAnswered ? "It answered the handshake." : name);
-}
-
-/** An ACP agent is described without being started. An operator's editor may have it initialized. */
-async function shakeHands(agent: Agent, context: Context): Promise<boolean> {
-  const editor = {
-    protocol: "acp",
-    capabilities: {},
-    isLocal: false,
-    connection: undefined,
-    request: () => Promise.reject(new ProtoError("unsupported", "This is only a check.")),
-    notify() {},
-  };
-  const caller = { ...context.caller, admin: true };
-  const reply = await agent.native?.("initialize", {}, { ...context, caller, peer: editor });
-  return isJsonObject(reply) && "agentCapabilities" in reply;
 }
 
 const greeting: ModelRequest = { turns: [{ role: "user", parts: [{ type: "text", text: "Hi" }] }] };
 
-/** OpenAI's Responses API refuses fewer. */
+/** Some APIs, such as OpenAI's Responses, refuse fewer. */
 const fewestTokens = 16;
 
 async function tryModel(model: Model, context: Context): Promise<string> {

@@ -35,6 +35,10 @@ const urlOption = [
   "use the gateway running there; PROTO_API_KEY holds its key",
 ] as const;
 const verboseOption = ["-v, --verbose", "log everything"] as const;
+const pluginOption = (description: string) =>
+  new Option("--plugin <module>", `${description}; may be repeated`).argParser(
+    (module, earlier: string[] = []) => [...earlier, module],
+  );
 const logFormatOption = () =>
   new Option("--log-format <form>", "the form of the log (default: text at a terminal, else json)")
     .choices(["text", "json"])
@@ -46,6 +50,7 @@ command(
   "init ~/.cursor/mcp.json",
 )
   .option(...configOption)
+  .addOption(pluginOption("use this plugin, and name it in the config"))
   .option("-y, --yes", "import without asking")
   .option("--force", "replace the config, and its env file, if they exist")
   .option("--json", "print JSON")
@@ -90,6 +95,7 @@ command(
 )
   .option(...configOption)
   .option(...urlOption)
+  .addOption(pluginOption("ask this plugin about a URL, in place of the config's plugins"))
   .option("--json", "print each event as a line of JSON")
   .option(...verboseOption)
   .action(call);

@@ -1,112 +1,136 @@
+import { createRegistry, probeOrder, relayOrder } from "@proto/all";
 import {
   type AgentBackend,
   abortable,
   anonymous,
   asAgent,
   type Backend,
+  type BackendEntry,
   createContext,
+  type Logger,
   modelAsAgent,
   override,
+  type ProbeTarget,
   type Progress,
   ProtoError,
+  type Registry,
   type Tasks,
 } from "@proto/core";
 import type { Gateway, GatewayConfig } from "@proto/gateway";
+import { registerPlugins } from "@proto/gateway/config";
 import {
   configFile,
+  defaultConfigFile,
   gatewayUrl,
   isHttpUrl,
-  remoteConfig,
   type SourceOptions,
-  throughGateway,
 } from "./open.js";
-import { expectBottle, modelsAt, probeMs } from "./recognize.js";
+import { configOf, probeMs, urlTarget } from "./url-target.js";
 
-type Open = (config: string | GatewayConfig) => Promise<Gateway>;
+export interface ReachOptions extends SourceOptions {
+  /** Modules whose adapters are asked about a URL, in place of the config's plugins. */
+  plugin?: string[];
+  logger?: Logger;
+}
+
+type Open = (config: string | GatewayConfig, registry: Registry) => Promise<Gateway>;
 type Reached = { tasks: Tasks; agent: AgentBackend };
 
 /** The agent that `target` means: a name in the config or behind `--url`, or whatever is at a URL. */
-export async function reach(target: string, options: SourceOptions, open: Open): Promise<Reached> {
-  if (isHttpUrl(target.replace(/^ws(?=s?:\/\/)/i, "http")))
-    return atUrl(new URL(target), options, open);
-  if (options.url === undefined) return agentOf(await open(configFile(options.config)), target);
-  const config = throughGateway(options, "a2a", target);
-  try {
-    return await described(agentOf(await open(config), target));
-  } catch (error) {
-    // A bare model is served under /v1 alone.
-    const url = `${gatewayUrl(options)}/v1`;
-    const key = process.env.PROTO_API_KEY;
-    if (!(await modelsAt(url, key)).includes(target)) throw error;
-    return agentOf(
-      await open(remoteConfig("openai", "target", url, key, { model: target })),
-      "target",
-    );
+export async function reach(target: string, options: ReachOptions, open: Open): Promise<Reached> {
+  const registry = createRegistry();
+  if (/^[a-z][a-z\d+.-]*:\/\//i.test(target) && URL.canParse(target))
+    return atUrl(new URL(target), options, registry, open);
+  if (options.plugin) {
+    const message = `--plugin is for a URL. To call "${target}", name the plugin under "plugins" in its config.`;
+    throw new ProtoError("invalid_config", message);
   }
+  if (options.url !== undefined) return behindGateway(target, options, registry, open);
+  return agentOf(await open(configFile(options.config), registry), target);
 }
 
-/** The URL's fragment names one of several agents or models there. */
-async function atUrl(given: URL, options: SourceOptions, open: Open): Promise<Reached> {
-  const [url = "", name] = given.href.split("#");
-  const origin = given.origin.replace(/^ws/, "http");
+async function behindGateway(
+  name: string,
+  options: SourceOptions,
+  registry: Registry,
+  open: Open,
+): Promise<Reached> {
+  const target = urlTarget(gatewayUrl(options), name, process.env.PROTO_API_KEY);
+  const errors: unknown[] = [];
+  for (const protocol of relayOrder) {
+    try {
+      const found = await (await registry.get(protocol)).cli?.relay?.(target);
+      if (!found) continue;
+      // What a route calls a model, such as "org/model", need not be a valid name for a backend.
+      const localName = found.kind === "model" ? "target" : name;
+      return await openerFor(protocol, localName, registry, open).open(found);
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  throw errors[0];
+}
+
+/** Asks each adapter what is at the URL, those of plugins first. */
+async function atUrl(
+  given: URL,
+  options: ReachOptions,
+  registry: Registry,
+  open: Open,
+): Promise<Reached> {
+  const [url = "", fragment] = given.href.split("#");
   // The key goes only to the gateway that --url names, never to just any URL.
+  const origin = given.origin.replace(/^ws/, "http");
   const isGateway = isHttpUrl(options.url ?? "") && new URL(options.url ?? "").origin === origin;
   const key = isGateway ? process.env.PROTO_API_KEY : undefined;
-  const as = async (protocol: Parameters<typeof remoteConfig>[0], settings?: object, at = url) =>
-    described(agentOf(await open(remoteConfig(protocol, "target", at, key, settings)), "target"));
+  const target = urlTarget(url, fragment || undefined, key);
 
-  const to = name || /\/i2i\/([^/]+)/.exec(given.pathname)?.[1];
-  const asI2i = () => {
-    if (to) return as("i2i", { to });
-    throw new ProtoError(
-      "invalid_config",
-      `That URL speaks I2I. Name the agent to call, as ${url}#NAME`,
-    );
-  };
-  if (given.protocol.startsWith("ws"))
-    return /\/i2i(\/|$)/.test(given.pathname) ? asI2i() : as("acp");
-
-  const base = /^.*\/v1(?=\/?$|\/(?:chat\/completions|responses|messages|models)\/?$)/.exec(
-    url,
-  )?.[0];
-  const models = base ? await modelsAt(base, key) : [];
-  if (name && models.includes(name)) return as("openai", { model: name }, base);
-  const modelAdvice = `Call a model as ${base}#NAME, or, if it needs a key, name it under "models" in a config.`;
-  if (models.length > 0)
-    throw new ProtoError(
-      "invalid_config",
-      `That is a model API, with ${models.slice(0, 20).join(", ")}. ${modelAdvice}`,
-    );
-
-  const attempts = {
-    A2A: () => as("a2a"),
-    MCP: () => as("mcp"),
-    AGNTCY: () =>
-      as("agntcy", { agent: name || undefined }).catch((error) => {
-        const { code, message } = ProtoError.from(error);
-        if (code !== "invalid_config") throw error;
-        throw new ProtoError(
-          code,
-          message.replace(
-            /^Set "agent".* to/,
-            () => `That URL speaks AGNTCY. Call ${url}#NAME, with`,
-          ),
-        );
-      }),
-    I2I: () => expectBottle(url, key, to ?? "proto").then(asI2i),
-  };
   const refusals: string[] = [];
-  for (const [protocol, attempt] of Object.entries(attempts)) {
+  for (const protocol of [...(await addPlugins(options, registry)), ...probeOrder]) {
+    const hooks = (await registry.load(protocol))?.cli;
+    const opener = openerFor(protocol, "target", registry, open);
+    let found: BackendEntry | undefined;
     try {
-      return await attempt();
+      found = await hooks?.probe?.({ ...target, confirm: opener.confirm });
     } catch (error) {
       const { code, message } = ProtoError.from(error);
       if (code === "invalid_config") throw error;
-      refusals.push(`\n  As ${protocol}: ${message}`);
+      refusals.push(`\n  As ${protocol.toUpperCase()}: ${message}`);
     }
+    if (found) return opener.open(found);
   }
-  const advice = base ? `\nIt looks like a model API. ${modelAdvice}` : "";
-  throw new ProtoError("unavailable", `That URL could not be called.${refusals.join("")}${advice}`);
+  const reasons = refusals.join("") || " No adapter knows its form. Name a plugin with --plugin.";
+  throw new ProtoError("unavailable", `That URL could not be called.${reasons}`);
+}
+
+/** Registers the adapters of `--plugin`, or else of the config's plugins. Gives their names. */
+async function addPlugins(
+  { plugin, config, logger }: ReachOptions,
+  registry: Registry,
+): Promise<string[]> {
+  if (plugin) return registerPlugins({ plugins: plugin, directory: "." }, registry);
+  if (config !== undefined) return registerPlugins(config, registry);
+  const file = defaultConfigFile();
+  if (file === undefined) return [];
+  // A URL needs no config, so one that only happens to be here must not stop the call.
+  return registerPlugins(file, registry).catch((error) => {
+    logger?.warn({}, `The config's plugins are left out. ${ProtoError.from(error).message}`);
+    return [];
+  });
+}
+
+/** Opens the backends that an adapter's hook proposes. One that it has confirmed is not opened again. */
+function openerFor(protocol: string, name: string, registry: Registry, open: Open) {
+  const opened = new Map<BackendEntry, Reached>();
+  const openOnce = async (backend: BackendEntry): Promise<Reached> => {
+    const reached =
+      opened.get(backend) ??
+      (await described(agentOf(await open(configOf(protocol, name, backend), registry), name)));
+    opened.set(backend, reached);
+    return reached;
+  };
+  const confirm: ProbeTarget["confirm"] = (backend) => openOnce(backend).then(() => backend);
+  return { open: openOnce, confirm };
 }
 
 async function described(reached: Reached): Promise<Reached> {

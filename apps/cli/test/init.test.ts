@@ -1,16 +1,18 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { createRegistry } from "@proto/all";
 import { importHostFiles } from "@proto/gateway/config";
 import { expect, test, vi } from "vitest";
 import { loadConfig } from "../../../packages/gateway/src/config/load.js";
 import { scaffold } from "../src/scaffold.js";
 import { directory, peer, run } from "./processes.js";
 
+const registry = createRegistry();
 const nothing = { tools: {}, env: {} };
 const settingsOf = async (file) =>
   Object.fromEntries(
-    (await loadConfig(file)).declarations.map(({ name, settings }) => [name, settings]),
+    (await loadConfig(file, registry)).declarations.map(({ name, settings }) => [name, settings]),
   );
 
 test("a new config is valid, names a schema that exists, and replaces none without force", async () => {
@@ -67,7 +69,7 @@ test("imported servers are what the host's file gave, with no secret in the YAML
   );
   const folder = directory({ "proto.env": "OLD=1" });
   const file = join(folder, "proto.yaml");
-  const imported = await importHostFiles([host, host]);
+  const imported = await importHostFiles([host, host], registry);
   await expect(scaffold(file, imported)).rejects.toThrow("proto.env exists");
   const { envFile } = await scaffold(file, imported, { force: true });
   expect(readFileSync(file, "utf8")).not.toMatch(/hush|db\.example/);
@@ -82,7 +84,7 @@ test("imported servers are what the host's file gave, with no secret in the YAML
 test("two hosts' different servers of one name are both kept", async () => {
   const file = (command) =>
     join(directory({ "a.json": { mcpServers: { files: { command } } } }), "a.json");
-  const { tools } = await importHostFiles([file("one"), file("two"), file("one")]);
+  const { tools } = await importHostFiles([file("one"), file("two"), file("one")], registry);
   expect(Object.keys(tools)).toEqual(["files", "files-2"]);
 });
 
@@ -118,7 +120,7 @@ test("secrets and tasks are kept outside a folder that an imported server is giv
 
   await scaffold(file, imported("."));
   expect(readdirSync(folder)).toEqual(["proto.yaml"]);
-  const { config } = await loadConfig(file);
+  const { config } = await loadConfig(file, registry);
   expect(config.store).toContain(`sqlite:${settings}`);
   expect(readFileSync(config.envFile, "utf8")).toContain("hush");
 });

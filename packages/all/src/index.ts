@@ -1,7 +1,14 @@
 import { type LazyAdapter, Registry } from "@proto/core";
 
 const adapters: LazyAdapter[] = [
-  { name: "mcp", load: async () => (await import("@proto/mcp")).mcp },
+  {
+    name: "mcp",
+    importer: {
+      keys: ["mcpServers", "servers", "mcp", "projects"],
+      read: async (file) => (await import("@proto/mcp/hosts")).importer.read(file),
+    },
+    load: async () => (await import("@proto/mcp")).mcp,
+  },
   { name: "a2a", load: async () => (await import("@proto/a2a/grpc")).a2a },
   { name: "acp", load: async () => (await import("@proto/acp")).acp },
   { name: "agntcy", load: async () => (await import("@proto/agntcy")).agntcy },
@@ -34,6 +41,12 @@ const adapters: LazyAdapter[] = [
   { name: "langchain", load: async () => (await import("@proto/langchain/adapter")).langchain },
   { name: "autogen", load: async () => (await import("@proto/autogen")).autogen },
 ];
+
+/** The adapters that are asked what is at a URL, in order. */
+export const probeOrder: readonly string[] = ["openai", "a2a", "mcp", "agntcy", "i2i", "acp"];
+
+/** Those that are asked to reach a name behind another gateway. A bare model is no A2A agent. */
+export const relayOrder: readonly string[] = ["a2a", "openai"];
 
 /**
  * A new registry that holds every adapter. Each is imported on first use, and never while it is

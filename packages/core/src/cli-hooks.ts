@@ -9,7 +9,7 @@ export interface CliHooks {
    * It starts no work there. If it throws, the next adapter is asked; but `invalid_config` says that
    * the protocol is right, and ends the search with its advice for the user.
    */
-  probe?(target: UrlTarget): Found | Promise<Found>;
+  probe?(target: ProbeTarget): Found | Promise<Found>;
   /** For `--url`: the backend that reaches `name`, or else everything, through the gateway at `url`. */
   relay?(target: UrlTarget): Found | Promise<Found>;
   /** For `proto check`, if `describe` does not reach the agent: whether it answers a handshake. */
@@ -39,6 +39,9 @@ export interface UrlTarget {
     url: string,
     call?: { method?: "GET" | "POST"; headers?: Record<string, string>; body?: string },
   ): Promise<string>;
+}
+
+export interface ProbeTarget extends UrlTarget {
   /** Connects to the backend and has it describe itself. Gives it back if it does, and else throws. */
   confirm(backend: BackendEntry): Promise<BackendEntry>;
 }

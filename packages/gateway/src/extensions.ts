@@ -1,8 +1,8 @@
 import { type MiddlewareChain, ProtoError, type Registry } from "@proto/core";
 import { expectedAdapter } from "./assemble.js";
 import type { LoadedConfig } from "./config/load.js";
+import { loadPlugins, type Plugin } from "./config/plugins.js";
 import { mistake } from "./config/source.js";
-import { loadPlugins, type Plugin } from "./plugins.js";
 
 /** A change that has been begun. Until `commit`, nothing that the old config needs is switched off. */
 export interface Change {
@@ -17,8 +17,8 @@ export class Extensions {
   readonly #registry: Registry;
   readonly #middleware: MiddlewareChain;
   #plugins: Plugin[] = [];
-  /** How each adapter that the config switches was before that. */
-  #usual = new Map<string, boolean>();
+  /** For each adapter that the config switches: whether it was on before that. */
+  #enabledBefore = new Map<string, boolean>();
 
   constructor(registry: Registry, middleware: MiddlewareChain) {
     this.#registry = registry;
@@ -28,7 +28,10 @@ export class Extensions {
   /** Makes available what `loaded` needs. If it throws, it has undone that. */
   async begin(loaded: LoadedConfig): Promise<Change> {
     const registry = this.#registry;
-    const plugins = await loadPlugins(loaded, this.#plugins);
+    const plugins = await loadPlugins(loaded.config.plugins, loaded.source, [
+      ...this.#plugins,
+      ...loaded.plugins,
+    ]);
     const added = plugins.filter((one) => !this.#plugins.includes(one));
     const removed = this.#plugins.filter((one) => !plugins.includes(one));
     const undoing: (() => unknown)[] = [];
@@ -38,8 +41,8 @@ export class Extensions {
     const unplugged = new Map(
       removed.flatMap(({ adapters }) => adapters.map((one) => [one.name, one])),
     );
-    const usual = new Map<string, boolean>();
-    const wanted = new Map([...this.#usual].filter(([name]) => registry.state(name)));
+    const enabledBefore = new Map<string, boolean>();
+    const wanted = new Map([...this.#enabledBefore].filter(([name]) => registry.state(name)));
 
     try {
       this.#checkMiddleware(loaded, plugins, added, removed);
@@ -62,7 +65,7 @@ export class Extensions {
             ["adapters", name],
             `unknown adapter; ${expectedAdapter(registry)}`,
           );
-        usual.set(name, this.#usual.get(name) ?? registry.state(name) !== "off");
+        enabledBefore.set(name, this.#enabledBefore.get(name) ?? registry.state(name) !== "off");
         wanted.set(name, isOn);
       }
       for (const [name, isOn] of wanted) {
@@ -81,7 +84,8 @@ export class Extensions {
       for (const { name } of removed.flatMap(({ middleware }) => middleware))
         this.#middleware.remove(name);
       for (const one of added.flatMap(({ middleware }) => middleware)) this.#middleware.add(one);
-      [this.#plugins, this.#usual] = [plugins, usual];
+      this.#plugins = plugins;
+      this.#enabledBefore = enabledBefore;
       await Promise.all(off.map((name) => registry.setEnabled(name, false)));
       for (const name of [...unplugged.keys()].reverse()) await registry.unregister(name);
     };

@@ -38,13 +38,13 @@ import { Telemetry } from "./telemetry/telemetry.js";
 import { openTracing } from "./telemetry/tracing.js";
 import type { Gateway, GatewayOptions } from "./types.js";
 
-/** How long a gateway that has closed waits for callers to read its last words. */
-const lastWordsMs = 1000;
+/** How long a gateway that has closed waits for callers to read the replies that are on their way. */
+const finalRepliesMs = 1000;
 
 /** Everything that is there before any server: the backends, who may use them, and their tasks. */
 async function assemble(options: GatewayOptions) {
   const { registry } = options;
-  const loaded = await loadConfig(options.config ?? {});
+  const loaded = await loadConfig(options.config ?? {}, registry);
   const redactor = new Redactor();
   const logger = options.logger ? redactor.logger(options.logger) : silentLogger;
   const tracing = await openTracing(loaded.config.tracing);
@@ -181,6 +181,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   let isClosed = false;
   const gateway: Gateway = {
     ...replies.watch(createHttpHandler(service, { basePath, publicUrl, logger })),
+    registry,
     router: parts.router,
     middleware: parts.middleware,
     tasks,
@@ -200,7 +201,9 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
     async reload(given) {
       if (isClosed) throw new ProtoError("shutdown", "The gateway is closed.");
       try {
-        const changes = await deployment.reload(() => loadConfig(given ?? options.config ?? {}));
+        const changes = await deployment.reload(() =>
+          loadConfig(given ?? options.config ?? {}, registry),
+        );
         telemetry.reloaded("ok");
         return changes;
       } catch (error) {
@@ -268,7 +271,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       const connection = fleet.get(name)?.connected.connection;
       if (connection?.login) return connection.login(options);
       if (!fleet.get(name)) throw new ProtoError("not_found", `There is no backend "${name}".`);
-      throw new ProtoError("unsupported", `"${name}" has no login: only an MCP URL has one.`);
+      throw new ProtoError("unsupported", `"${name}" has no login.`);
     },
 
     address(override) {
@@ -293,7 +296,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       await tasks.close();
       await Promise.all([mounts, ...streams].map((service) => service.close()));
       sockets.disconnect();
-      await Promise.all([replies.sent(AbortSignal.timeout(lastWordsMs)), fleet.close()]);
+      await Promise.all([replies.sent(AbortSignal.timeout(finalRepliesMs)), fleet.close()]);
       await parts.tracing.close();
     },
   };

@@ -40,6 +40,7 @@ export interface GatewayOptions extends Ports {
 
 /** By itself it listens on nothing and sets no signal handler: the program that holds it does. */
 export interface Gateway extends HttpHandler {
+  registry: Registry;
   router: Router;
   middleware: MiddlewareChain;
   tasks: Tasks;

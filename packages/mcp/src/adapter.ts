@@ -7,6 +7,7 @@ import { connectMcp } from "./client/connect.js";
 import { codec } from "./codec.js";
 import { configSchema, type McpConfig } from "./config.js";
 import { detect } from "./detect.js";
+import { importer } from "./hosts.js";
 import type { McpSettings } from "./server/methods.js";
 import { serveHttp } from "./server/service.js";
 import { serveMcp } from "./server/stream.js";
@@ -37,6 +38,7 @@ export const mcp: Adapter<McpConfig, McpSettings> = {
   config: configSchema,
   connect: { toolset: connectMcp },
   serve: { config: serveSchema, http: serveHttp, stream: serveMcp },
+  importer,
   cli,
   codec,
   detect,

@@ -10,9 +10,9 @@ import {
   type Tasks,
 } from "@proto/core";
 import { beforeExit } from "../lifetime.js";
-import { openGateway, type SourceOptions } from "../open.js";
+import { openGateway } from "../open.js";
 import { Prompter } from "../prompter.js";
-import { reach } from "../reach.js";
+import { type ReachOptions, reach } from "../reach.js";
 import { quietLogger, terminalLogger } from "../terminal.js";
 import { exitCodeOf, jsonView, terminalView, type View } from "../view.js";
 
@@ -20,15 +20,17 @@ import { exitCodeOf, jsonView, terminalView, type View } from "../view.js";
 export async function call(
   target: string,
   message: string | undefined,
-  options: SourceOptions & { json?: boolean },
+  options: ReachOptions & { json?: boolean },
 ): Promise<void> {
   // Warnings are events of the task, and are shown as such.
   const quiet = quietLogger();
   const logger = options.verbose ? terminalLogger("debug") : quiet;
   // Until a turn has ended, so that Ctrl-C does not read as success.
   process.exitCode = 130;
-  const { tasks, agent } = await reach(target, options, (config) =>
-    openGateway(config, logger, { recover: false }),
+  const { tasks, agent } = await reach(
+    target,
+    { ...options, logger: terminalLogger("warn") },
+    (config, registry) => openGateway(config, logger, { recover: false, registry }),
   );
   const view = options.json ? jsonView() : terminalView();
   const prompter = new Prompter();

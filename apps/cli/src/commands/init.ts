@@ -1,14 +1,21 @@
 import { existsSync } from "node:fs";
-import { ProtoError } from "@proto/core";
-import { importHostFiles } from "@proto/gateway/config";
+import { dirname, isAbsolute } from "node:path";
+import { createRegistry } from "@proto/all";
+import { ProtoError, type Registry } from "@proto/core";
+import {
+  type ImportedServers,
+  importHostFiles,
+  isPluginPath,
+  registerPlugins,
+} from "@proto/gateway/config";
 import { defaultConfigFile } from "../open.js";
 import { Prompter } from "../prompter.js";
-import { existing, scaffold } from "../scaffold.js";
+import { existing, relativePath, scaffold } from "../scaffold.js";
 import { jsonLine, printable, terminalLogger } from "../terminal.js";
 
 export async function init(
   hostFiles: string[],
-  options: { config?: string; yes?: boolean; force?: boolean; json?: boolean },
+  options: { config?: string; plugin?: string[]; yes?: boolean; force?: boolean; json?: boolean },
 ): Promise<void> {
   const file = options.config ?? "proto.yaml";
   if (!/\.ya?ml$/i.test(file))
@@ -24,13 +31,20 @@ export async function init(
   }
   // Until it is done, so that Ctrl-C does not read as success.
   process.exitCode = 130;
-  const { tools, env, warnings } = await importHostFiles(
-    options.yes ? hostFiles : await offer(hostFiles),
+  const directory = dirname(file);
+  // A path on the command line starts at the working directory, and one in a config at its folder.
+  const plugins = (options.plugin ?? []).map((module) =>
+    isPluginPath(module) && !isAbsolute(module) ? relativePath(directory, module) : module,
   );
-  const written = await scaffold(file, { tools, env }, options);
+  const registry = createRegistry();
+  await registerPlugins({ plugins, directory }, registry);
+  const chosen = options.yes ? hostFiles : await offer(hostFiles, registry);
+  const { warnings, ...backends } = await importHostFiles(chosen, registry);
+  const adapters = await registry.find();
+  const written = await scaffold(file, backends, { force: options.force, plugins, adapters });
   process.exitCode = 0;
 
-  const imported = Object.keys(tools);
+  const imported = namesOf(backends);
   if (options.json) return void process.stdout.write(jsonLine({ ...written, imported, warnings }));
   for (const warning of warnings) terminalLogger("warn").warn({}, warning);
   const lines = [
@@ -42,13 +56,17 @@ export async function init(
   process.stdout.write(`${lines.filter(Boolean).join("\n")}\n`);
 }
 
+function namesOf({ agents, tools, models }: Omit<ImportedServers, "warnings">): string[] {
+  return Object.keys({ ...agents, ...tools, ...models });
+}
+
 /** The files whose servers the user wants. */
-async function offer(files: string[]): Promise<string[]> {
+async function offer(files: string[], registry: Registry): Promise<string[]> {
   const prompter = new Prompter();
   const chosen: string[] = [];
   try {
     for (const file of files) {
-      const names = Object.keys((await importHostFiles([file])).tools).join(", ");
+      const names = namesOf(await importHostFiles([file], registry)).join(", ");
       if (!process.stdin.isTTY)
         throw new ProtoError(
           "invalid_config",

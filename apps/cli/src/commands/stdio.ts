@@ -1,9 +1,12 @@
 import { Console } from "node:console";
+import { createRegistry } from "@proto/all";
 import { anonymous, ProtoError } from "@proto/core";
+import type { GatewayConfig } from "@proto/gateway";
 import { lineDuplex } from "@proto/wire";
 import type { LogOptions } from "../log.js";
-import { configFile, openService, type SourceOptions, throughGateway } from "../open.js";
+import { configFile, gatewayUrl, openService, type SourceOptions } from "../open.js";
 import { warnOfBrokenBackends } from "../reload.js";
+import { configOf, urlTarget } from "../url-target.js";
 
 export async function stdio(
   protocol: string,
@@ -13,15 +16,7 @@ export async function stdio(
   // stdout carries the protocol, and an agent that runs in this process may print.
   globalThis.console = new Console(process.stderr);
   const isRemote = options.url !== undefined;
-  if (isRemote && protocol !== "mcp" && name === undefined) {
-    throw new ProtoError(
-      "invalid_config",
-      `Name the agent to serve: proto stdio ${protocol} NAME --url URL`,
-    );
-  }
-  const config = isRemote
-    ? throughGateway(options, protocol === "mcp" ? "mcp" : "acp", name)
-    : configFile(options.config);
+  const config = isRemote ? await relayConfig(protocol, name, options) : configFile(options.config);
   const { gateway, logger } = await openService(config, options);
   await warnOfBrokenBackends(gateway, logger);
 
@@ -32,4 +27,20 @@ export async function stdio(
   const only = isRemote ? backends.list(anonymous)[0] : served;
   const duplex = lineDuplex(process.stdin, process.stdout, gateway.limits);
   await (await gateway.serveStream(protocol, duplex, only?.name)).done;
+}
+
+/** The config that reaches `name`, or else everything, through the gateway at `--url`. */
+async function relayConfig(
+  protocol: string,
+  name: string | undefined,
+  options: SourceOptions,
+): Promise<GatewayConfig> {
+  const target = urlTarget(gatewayUrl(options), name, process.env.PROTO_API_KEY);
+  const { serve, cli } = (await createRegistry().load(protocol)) ?? {};
+  if (!serve?.stream || !cli?.relay)
+    throw new ProtoError("invalid_config", `${protocol} is not served over stdio.`);
+  const backend = await cli.relay(target);
+  if (backend) return configOf(protocol, name ?? "gateway", backend);
+  const message = `Name the agent to serve: proto stdio ${protocol} NAME --url URL`;
+  throw new ProtoError("invalid_config", message);
 }

@@ -22,6 +22,7 @@ import {
   silenceSchema,
 } from "../config/backend.js";
 import type { Declaration } from "../config/load.js";
+import { sectionOf } from "../config/schema.js";
 import { type ConfigSource, check, mistake } from "../config/source.js";
 import { withPermissions } from "./permissions.js";
 import type { Connected } from "./served.js";
@@ -125,7 +126,7 @@ export function switchedOff(adapter: string): string {
 }
 
 async function throughAdapter(
-  { name, kind, path, settings }: Declaration,
+  { name, kind, path, settings, writtenKeys }: Declaration,
   surroundings: Surroundings,
   otherKeys: string[],
 ): Promise<Made> {
@@ -149,13 +150,14 @@ async function throughAdapter(
   const open = adapter.connect?.[kind];
   if (!open) {
     const belongs = Object.keys(adapter.connect ?? {}).map((other) =>
-      other === "toolset" ? "tools" : `${other}s`,
+      sectionOf(other as Backend["kind"]),
     );
     throw wrong(
       `${protocol} has no ${kind}s; expected this backend under ${belongs.join(" or ") || "no section"}`,
     );
   }
-  const config = check(source, path, adapter.config, rest, ["protocol", ...otherKeys]);
+  const own = { ...rest, ...withBareNames(adapter, rest, writtenKeys) };
+  const config = check(source, path, adapter.config, own, ["protocol", ...otherKeys]);
   const connection = open(config, { ...options, name, directory: source.directory });
   return {
     backend: { kind, name, port: connection.port } as Backend,
@@ -163,6 +165,21 @@ async function throughAdapter(
     adapter,
     family: protocol,
   };
+}
+
+/** The mappings that `adapter` lists under `bareNames`, with the names that had no value put back. */
+function withBareNames(
+  { bareNames = [] }: Adapter,
+  settings: Declaration["settings"],
+  writtenKeys: Declaration["writtenKeys"] = {},
+): Declaration["settings"] {
+  const restored = Object.entries(writtenKeys)
+    .filter(([key]) => bareNames.includes(key))
+    .map(([key, names]) => {
+      const given = new Map(Object.entries(settings[key] ?? {}));
+      return [key, Object.fromEntries(names.map((name) => [name, given.get(name) ?? {}]))];
+    });
+  return Object.fromEntries(restored);
 }
 
 async function fromModule(
@@ -198,10 +215,12 @@ function fromModel({ name, path, settings }: Declaration, surroundings: Surround
     throw mistake(source, [...path, "model"], `expected the name of a model, not "${model}"`);
   // A misspelt toolset would have its tools run without a question.
   const grants = approve.map(readGrant);
-  const idle = grants.findIndex((grant) => !isGlob(grant.name) && !rest.tools.includes(grant.name));
-  if (idle !== -1) {
+  const unknown = grants.findIndex(
+    (grant) => !isGlob(grant.name) && !rest.tools.includes(grant.name),
+  );
+  if (unknown !== -1) {
     const problem = `expected TOOLSET or TOOLSET/TOOL, for one of the agent's tools: ${rest.tools.join(", ") || "it has none"}`;
-    throw mistake(source, [...path, "approve", idle], problem);
+    throw mistake(source, [...path, "approve", unknown], problem);
   }
   return modelAsAgent({
     ...rest,

@@ -124,7 +124,7 @@ export class Fleet {
   }
 
   async #unchanged(
-    { name, kind, settings }: Declaration,
+    { name, kind, settings, writtenKeys }: Declaration,
     entries: Map<string, Entry>,
     leaving: ReadonlySet<string>,
   ) {
@@ -135,6 +135,7 @@ export class Fleet {
     const isSame =
       declaration.kind === kind &&
       isDeepStrictEqual(declaration.settings, settings) &&
+      (!adapter?.bareNames || isDeepStrictEqual(declaration.writtenKeys, writtenKeys)) &&
       [...uses].every(([other, was]) => entries.get(other)?.served.backend.kind === was) &&
       (!adapter ||
         (!leaving.has(adapter.name) &&

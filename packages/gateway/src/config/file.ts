@@ -22,13 +22,11 @@ const textKeys = new Set<unknown>(["env", "headers", "command", "args", "key"]);
 const keysOf = (ancestors: readonly unknown[]) =>
   ancestors.filter(isPair).map(({ key }) => isScalar(key) && key.value);
 
-/** A member of a team needs no settings, so its name alone declares it. */
-const isMember = ([section, _name, key, ...deeper]: unknown[]) =>
-  section === "agents" && key === "members" && deeper.length === 0;
+const isBlank = (node: unknown) => node === null || (isScalar(node) && node.value === null);
 
 export const isJsonFile = (file: string) => /\.jsonc?$/i.test(file);
 
-/** Reads YAML, or JSON with comments. A key with no value counts as absent, unless it names a member. */
+/** Reads YAML, or JSON with comments. A key with no value counts as absent. */
 export async function readConfigFile(file: string): Promise<ConfigSource> {
   const text = (await readTextFile(file)).replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
@@ -46,18 +44,14 @@ export async function readConfigFile(file: string): Promise<ConfigSource> {
   }
 
   visit(document, {
-    Pair(_, pair, ancestors) {
-      const { key, value } = pair;
+    Pair(_, { key, value }) {
       if (isScalar(key) && key.value === "__proto__") {
         throw new ProtoError(
           "invalid_config",
           `${at(key.range?.[0] ?? 0)}: the key "__proto__" is not allowed`,
         );
       }
-      if (value !== null && !(isScalar(value) && value.value === null)) return undefined;
-      if (!isMember(keysOf(ancestors))) return visit.REMOVE;
-      pair.value = document.createNode({});
-      return undefined;
+      return isBlank(value) ? visit.SKIP : undefined;
     },
     Scalar(_, node, ancestors) {
       const advice = node.type === "PLAIN" && adviceForUnquoted(node.source ?? "", isJson);
@@ -69,9 +63,12 @@ export async function readConfigFile(file: string): Promise<ConfigSource> {
   });
   try {
     const locate = (path: Path) => at(offsetOf(document, path));
+    const withBlanks = document.toJS();
+    visit(document, { Pair: (_, { value }) => (isBlank(value) ? visit.REMOVE : undefined) });
     const value = document.toJS();
     return {
       value: value ?? {},
+      withBlanks,
       isEmpty: value === null,
       file: resolve(file),
       directory: dirname(resolve(file)),
@@ -105,8 +102,8 @@ function offsetOf(document: Document, path: Path): number {
       ? node.items.find(({ key }) => isScalar(key) && `${key.value}` === step)
       : undefined;
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-    const mark = pair?.key ?? node;
-    if (isNode(mark)) offset = mark.range?.[0] ?? offset;
+    const written = pair?.key ?? node;
+    if (isNode(written)) offset = written.range?.[0] ?? offset;
   }
   return offset;
 }

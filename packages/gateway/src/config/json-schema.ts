@@ -1,4 +1,4 @@
-import { type Adapter, isJsonObject, type Json, type JsonObject } from "@proto/core";
+import { type Adapter, type Backend, isJsonObject, type Json, type JsonObject } from "@proto/core";
 import type { ZodType } from "zod";
 import * as z from "zod";
 import {
@@ -9,10 +9,7 @@ import {
   policySchema,
   silenceSchema,
 } from "./backend.js";
-import { hostSchema } from "./host-servers.js";
-import { configSchema } from "./schema.js";
-
-const sections = { agents: "agent", tools: "toolset", models: "model" } as const;
+import { configSchema, sections } from "./schema.js";
 
 const agentSchema = policySchema
   .extend(commonSchema.shape)
@@ -30,9 +27,9 @@ export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
     agent: agentSchema,
     module: moduleSchema,
     model: modelAgentSchema,
-    host: hostSchema,
   };
-  for (const { name, config, serve } of adapters) {
+  for (const { name, config, serve, importer } of adapters) {
+    if (importer?.schema) parts[`import.${name}`] = importer.schema;
     parts[`connect.${name}`] = config;
     parts[`serve.${name}`] = serve?.config ?? z.strictObject({});
   }
@@ -48,19 +45,26 @@ export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
   const refsTo = (name: string) =>
     mapValues(objectAt(part(name), "properties"), (_, key) => ref(key));
 
-  const backends = (kind: (typeof sections)[keyof typeof sections]): JsonObject => {
+  /** The settings of an adapter that are each enough for it to claim a backend. */
+  const claimedKeys = ({ name, claims }: Adapter) =>
+    [...new Set(keysOf(part(`connect.${name}`)))].filter((key) => claims?.({ [key]: "" }));
+
+  const backends = (kind: Backend["kind"]): JsonObject => {
     const own =
       kind === "agent" ? refsTo("agent") : { ...refsTo("common"), silence: ref("callSilence") };
     const able = adapters.filter(({ connect }) => connect?.[kind]);
-    const selectors = able.flatMap(({ selectedBy }) => selectedBy ?? []);
+    const selectors = able.flatMap(claimedKeys);
     const ways = ["protocol", ...selectors];
-    const byAdapter = able.map(({ name, selectedBy }) => {
+    const byAdapter = able.map((adapter) => {
+      const { name } = adapter;
+      const claimed = claimedKeys(adapter);
       const isNamed = {
         required: ["protocol"],
         properties: { protocol: { const: name } },
         not: hasAny(selectors),
       };
-      const isMeant: JsonObject = selectedBy ? { anyOf: [hasAny([selectedBy]), isNamed] } : isNamed;
+      const isMeant: JsonObject =
+        claimed.length > 0 ? { anyOf: [hasAny(claimed), isNamed] } : isNamed;
       return when(isMeant, withKeys(part(`connect.${name}`), { protocol: {}, ...own }));
     });
     const inProcess = kind === "agent" ? ["module", "model"] : [];
@@ -93,17 +97,8 @@ export function configJsonSchema(adapters: readonly Adapter[]): JsonObject {
     ...config,
     properties: Object.assign(
       { $schema: { type: "string" }, ...objectAt(config, "properties") },
-      // As they are pasted from VS Code.
-      {
-        servers: { type: "object" },
-        mcp: { type: "object" },
-        inputs: { type: "array" },
-        sandbox: {},
-      },
-      ...Object.entries(sections).map(([key, kind]) =>
-        changed(key, { additionalProperties: backends(kind) }),
-      ),
-      changed("mcpServers", { additionalProperties: part("host") }),
+      ...adapters.map(({ name }) => objectAt(part(`import.${name}`), "properties")),
+      ...sections.map(([key, kind]) => changed(key, { additionalProperties: backends(kind) })),
       changed(
         "adapters",
         byName(() => ({ type: "boolean" })),
@@ -163,6 +158,13 @@ function withKeys(schema: JsonObject, keys: JsonObject): JsonObject {
   if (Array.isArray(anyOf))
     return { ...rest, anyOf: anyOf.map((form) => withKeys(form as JsonObject, keys)) };
   return { ...schema, properties: { ...keys, ...objectAt(schema, "properties") } };
+}
+
+/** The keys that any form of an object may have. */
+function keysOf(schema: JsonObject): string[] {
+  const { oneOf, anyOf = oneOf } = schema;
+  if (Array.isArray(anyOf)) return anyOf.flatMap((form) => keysOf(form as JsonObject));
+  return Object.keys(objectAt(schema, "properties"));
 }
 
 const ref = (name: string) => ({ $ref: `#/definitions/${name}` });

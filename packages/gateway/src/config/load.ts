@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
-import { type Backend, isJsonObject } from "@proto/core";
+import { type Backend, isJsonObject, type Registry } from "@proto/core";
+import * as z from "zod";
+import { nameFor } from "./backend-name.js";
 import { isJsonFile, readConfigFile } from "./file.js";
-import { splitHostServers } from "./host-file.js";
-import { nameFor } from "./host-names.js";
-import { declareHostServer } from "./host-servers.js";
-import { type Config, configSchema } from "./schema.js";
+import { findImports, importersOf, inputDefaults } from "./imports.js";
+import { loadPluginsOf, type Plugin } from "./plugins.js";
+import { type Config, configSchema, sections } from "./schema.js";
 import { type ConfigSource, check, type Path } from "./source.js";
-import { editorVariables, readEnvFile, substitute, type Variables } from "./variables.js";
+import { substitute, variablesOf } from "./variables.js";
 import type { GatewayConfig } from "./written.js";
 
 /** A backend that a config names. Its settings are for its adapter to check. */
@@ -15,6 +16,8 @@ export interface Declaration {
   kind: Backend["kind"];
   path: Path;
   settings: Record<string, unknown>;
+  /** For each mapping in its settings that had a key with no value: all of its keys, in order. */
+  writtenKeys?: Record<string, string[]>;
   /** The full path of the file that its `env` was read from, if it was. */
   envFile?: string;
   /** What was written for it and has no effect. */
@@ -25,48 +28,75 @@ export interface LoadedConfig {
   config: Config;
   source: ConfigSource;
   declarations: Declaration[];
+  /** Its plugins, if they had to be loaded in order to read it. */
+  plugins: Plugin[];
 }
-
-const sections = { models: "model", tools: "toolset", agents: "agent" } as const;
 
 /** Reads and checks a config: a file by its path, or an object, which is taken as it is. */
-export async function loadConfig(given: string | GatewayConfig): Promise<LoadedConfig> {
+export async function loadConfig(
+  given: string | GatewayConfig,
+  registry: Registry,
+): Promise<LoadedConfig> {
   const isFile = typeof given === "string";
-  const source = isFile
+  const source: ConfigSource = isFile
     ? await readConfigFile(given)
     : { value: given, directory: resolve(), locate: () => "config" };
-  const isHostFile = isFile && isJsonFile(given) && !hasOurKeys(source.value);
-  const { servers, rest } = splitHostServers(source, isHostFile);
-  const variables = isFile ? await variablesOf(source, rest) : undefined;
-  const config = check(
-    source,
-    [],
-    configSchema,
-    variables ? substitute(source, rest, variables) : rest,
-  );
+  const { entries, ours, plugins } = await splitOffImports(source, registry);
+  const variables = isFile ? await variablesOf(source, ours) : undefined;
+  const written = variables ? substitute(source, ours, variables) : ours;
+  const config = check(source, [], schemaFor(registry), written);
 
-  const declarations = Object.entries(sections).flatMap(([section, kind]) =>
-    Object.entries(config[section as keyof typeof sections]).map(
-      ([name, settings]): Declaration => ({ name, kind, path: [section, name], settings }),
+  const declarations = sections.flatMap(([section, kind]) =>
+    Object.entries(config[section]).map(([name, settings]): Declaration => {
+      const path = [section, name];
+      return { name, kind, path, settings, writtenKeys: writtenKeysAt(source, section, name) };
+    }),
+  );
+  const titles = [
+    ...declarations.map(({ name }) => name),
+    ...entries.map(([, { title }]) => title),
+  ];
+  for (const [protocol, entry] of entries) {
+    const { title, path } = entry;
+    const { kind, settings, envFile, warnings } = await entry.toBackend((part) =>
+      variables ? substitute(source, part, { ...inputDefaults(entry), ...variables }, path) : part,
+    );
+    const name = nameFor(title, titles);
+    declarations.push({ name, kind, path, settings: { protocol, ...settings }, envFile, warnings });
+  }
+  return { config, source, declarations, plugins };
+}
+
+/** Divides a config into the entries that adapters' importers read, and the rest, which is `ours`. */
+async function splitOffImports(source: ConfigSource, registry: Registry) {
+  const { value, file } = source;
+  let plugins: Plugin[] = [];
+  if (!isJsonObject(value)) return { entries: [], ours: value, plugins };
+  const keys = Object.keys(value).filter((key) => key !== "$schema");
+  const foreignKeys = keys.filter((key) => !Object.hasOwn(configSchema.shape, key));
+  const isForeign = file !== undefined && isJsonFile(file) && foreignKeys.length === keys.length;
+  const isOff = (name: string) => isJsonObject(value.adapters) && value.adapters[name] === false;
+  const importers = importersOf(registry, isOff, async () => {
+    plugins = await loadPluginsOf(source);
+    return plugins.flatMap(({ adapters }) => adapters);
+  });
+  const { entries, readKeys } = await findImports(source, importers, { foreignKeys, isForeign });
+  const unread = keys.filter((key) => !readKeys.includes(key));
+  return { entries, ours: Object.fromEntries(unread.map((key) => [key, value[key]])), plugins };
+}
+
+/** With the usual key of each importer, so that it is among those offered for a misspelt one. */
+function schemaFor(registry: Registry): z.ZodType<Config> {
+  const keys = registry.placements().flatMap(({ importer }) => importer?.keys.slice(0, 1) ?? []);
+  const more: object = Object.fromEntries(keys.map((key) => [key, z.undefined().optional()]));
+  return z.strictObject({ ...configSchema.shape, ...more });
+}
+
+function writtenKeysAt({ withBlanks }: ConfigSource, section: string, name: string) {
+  const settings: unknown = Object(Object(withBlanks)[section])[name];
+  return Object.fromEntries(
+    Object.entries(isJsonObject(settings) ? settings : {}).flatMap(([key, value]) =>
+      isJsonObject(value) && Object.values(value).includes(null) ? [[key, Object.keys(value)]] : [],
     ),
   );
-  const titles = [...declarations.map(({ name }) => name), ...servers.map(({ title }) => title)];
-  for (const server of servers) {
-    const name = nameFor(server.title, titles);
-    declarations.push(await declareHostServer(source, server, name, variables));
-  }
-  return { config, source, declarations };
-}
-
-function hasOurKeys(value: unknown): boolean {
-  const keys = isJsonObject(value) ? Object.keys(value) : [];
-  return keys.some((key) => key !== "mcpServers" && Object.hasOwn(configSchema.shape, key));
-}
-
-async function variablesOf(source: ConfigSource, written: unknown): Promise<Variables> {
-  const outside = { ...editorVariables(source), ...process.env };
-  const envFile =
-    isJsonObject(written) && substitute(source, written.envFile, outside, ["envFile"]);
-  if (typeof envFile !== "string") return outside;
-  return { ...(await readEnvFile(source, ["envFile"], envFile)), ...outside };
 }

@@ -1,4 +1,4 @@
-import { defaultLimits } from "@proto/core";
+import { type Backend, defaultLimits } from "@proto/core";
 import { durationField, durationMs, pushPolicySchema, readHostPort, urlFields } from "@proto/wire";
 import * as z from "zod";
 import { authSchema } from "./auth.js";
@@ -13,6 +13,17 @@ const name = z
     namePattern,
     "expected a name of at most 64 letters and digits, with - . or a single _ between them",
   );
+
+/** The sections that hold backends, each with its kind. */
+export const sections = [
+  ["models", "model"],
+  ["tools", "toolset"],
+  ["agents", "agent"],
+] as const;
+
+export function sectionOf(kind: Backend["kind"]): (typeof sections)[number][0] {
+  return kind === "toolset" ? "tools" : `${kind}s`;
+}
 
 const backends = z.record(name, z.record(z.string(), z.unknown())).default({});
 
@@ -65,7 +76,6 @@ export const configSchema = z.strictObject({
   agents: backends,
   tools: backends,
   models: backends,
-  mcpServers: z.record(z.string(), z.unknown()).default({}),
   auth: authSchema.optional(),
   allowUnauthenticated: z.boolean().default(false),
   routes: z

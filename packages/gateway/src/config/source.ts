@@ -6,6 +6,8 @@ export type Path = readonly PropertyKey[];
 /** A config before it is checked, and where it came from. */
 export interface ConfigSource {
   value: unknown;
+  /** For a file: `value` with the keys that have no value, as `null`. */
+  withBlanks?: unknown;
   /** It is a file with nothing but blanks and comments. */
   isEmpty?: boolean;
   /** The full path of its file, if it has one. */

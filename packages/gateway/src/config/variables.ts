@@ -12,7 +12,7 @@ export function workspaceOf({ directory }: ConfigSource): string {
   return /^\.(vscode|cursor)$/.test(basename(directory)) ? dirname(directory) : directory;
 }
 
-/** The variables that editors offer in their MCP configs. */
+/** The variables that editors offer in their own configs. */
 export function editorVariables(source: ConfigSource): Variables {
   const workspace = workspaceOf(source);
   return {
@@ -24,15 +24,16 @@ export function editorVariables(source: ConfigSource): Variables {
   };
 }
 
-/** The answers that VS Code's `inputs` suggest, as the variables that stand for those prompts. */
-export function inputDefaults(inputs: unknown): Variables {
-  return Object.fromEntries(
-    (Array.isArray(inputs) ? inputs : [])
-      .filter((input) => typeof input?.id === "string" && typeof input.default === "string")
-      .map((input) => [inputVariable(input.id), input.default]),
-  );
+/** The variables of a config file: the environment's, an editor's, and those of its `envFile`. */
+export async function variablesOf(source: ConfigSource, written: unknown): Promise<Variables> {
+  const outside = { ...editorVariables(source), ...process.env };
+  const envFile =
+    isJsonObject(written) && substitute(source, written.envFile, outside, ["envFile"]);
+  if (typeof envFile !== "string") return outside;
+  return { ...(await readEnvFile(source, ["envFile"], envFile)), ...outside };
 }
 
+/** The variable that stands for an editor's prompt. */
 export function inputVariable(id: string): string {
   return id.replace(/\W/g, "_").toUpperCase();
 }
@@ -55,6 +56,7 @@ export async function readEnvFile(
  * parsed values, so what a variable holds is never read as YAML. As in editors' configs, `${env:NAME}`
  * is the same; `${input:api-key}`, which an editor would prompt for, is the variable `API_KEY`.
  */
+export function substitute<T>(source: ConfigSource, value: T, variables: Variables, path?: Path): T;
 export function substitute(
   source: ConfigSource,
   value: unknown,

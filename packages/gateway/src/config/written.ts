@@ -33,6 +33,7 @@ export interface GatewayConfig {
   agents?: Record<string, Record<string, unknown>>;
   tools?: Record<string, Record<string, unknown>>;
   models?: Record<string, Record<string, unknown>>;
+  /** Not the gateway's own key: it is read by the importer of `@proto/mcp`, if that is registered. */
   mcpServers?: Record<string, unknown>;
   auth?: {
     keys?: Record<string, Grant & { key: string }>;

@@ -1,9 +1,18 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { silentLogger } from "@proto/core";
+import { Registry, silentLogger } from "@proto/core";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { files, open } from "./harness.js";
+import { fakeAdapter, files, open as openGateway } from "../../gateway/test/harness.js";
+import { importer } from "../src/hosts.js";
+
+/** A gateway whose MCP adapter notes its backends' settings in `configs`, and starts none. */
+async function open(file, options = {}) {
+  const configs = {};
+  const registry = new Registry([{ ...fakeAdapter("mcp", "toolset", configs), importer }]);
+  await openGateway(file, { registry, ...options });
+  return { configs };
+}
 
 afterEach(() => vi.unstubAllEnvs());
 

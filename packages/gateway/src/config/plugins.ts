@@ -1,9 +1,16 @@
 import { stat } from "node:fs/promises";
 import { join, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Adapter, type LazyAdapter, loadFailure, type Middleware } from "@proto/core";
-import type { LoadedConfig } from "./config/load.js";
-import { mistake } from "./config/source.js";
+import {
+  type Adapter,
+  isJsonObject,
+  type LazyAdapter,
+  loadFailure,
+  type Middleware,
+} from "@proto/core";
+import { type Config, configSchema } from "./schema.js";
+import { type ConfigSource, check, mistake } from "./source.js";
+import { substitute, variablesOf } from "./variables.js";
 
 /** What one entry of `plugins` gave. */
 export interface Plugin {
@@ -17,11 +24,12 @@ type Export = Adapter | LazyAdapter | Middleware;
 
 /** Imports a config's plugins. One that is among `known`, and unchanged, is not made again. */
 export async function loadPlugins(
-  { config, source }: LoadedConfig,
-  known: Plugin[],
+  entries: Config["plugins"],
+  source: ConfigSource,
+  known: Plugin[] = [],
 ): Promise<Plugin[]> {
   const plugins: Plugin[] = [];
-  for (const [index, { module, options }] of config.plugins.entries()) {
+  for (const [index, { module, options }] of entries.entries()) {
     const wrong = (problem: string) => mistake(source, ["plugins", index], problem);
     const failed = (error: unknown) => {
       throw wrong(loadFailure(module, error));
@@ -46,11 +54,30 @@ export async function loadPlugins(
   return plugins;
 }
 
-/** A package is looked for from the config's folder. Node keeps a module by its URL, so that has its time. */
+/** Imports the plugins of a config, whose other keys need not be valid. */
+export async function loadPluginsOf(source: ConfigSource): Promise<Plugin[]> {
+  const { value, file } = source;
+  if (!isJsonObject(value) || value.plugins === undefined) return [];
+  const path = ["plugins"];
+  const written =
+    file === undefined
+      ? value.plugins
+      : substitute(source, value.plugins, await variablesOf(source, value), path);
+  return loadPlugins(check(source, path, configSchema.shape.plugins, written), source);
+}
+
+/** Whether a plugin is named by its path, and not as a package. */
+export function isPluginPath(module: string): boolean {
+  return /^[./\\]|^[a-z]:[\\/]|^[^@/]+\.[cm]?[jt]s$/i.test(module);
+}
+
+/**
+ * A package is looked for from the config's folder. Node caches a module by its URL, so the URL holds
+ * the time at which the file changed.
+ */
 async function locate(module: string, directory: string): Promise<string> {
-  const isPath = /^[./\\]|^[a-z]:[\\/]|^[^@/]+\.[cm]?[jt]s$/i.test(module);
   const parent = pathToFileURL(join(directory, "config")).href;
-  const url = isPath
+  const url = isPluginPath(module)
     ? pathToFileURL(resolvePath(directory, module))
     : new URL((await import("import-meta-resolve")).resolve(module, parent));
   return `${url}?changed=${Math.round((await stat(url)).mtimeMs)}`;

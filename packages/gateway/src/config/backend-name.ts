@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { namePattern } from "./schema.js";
 
 /**
- * Hosts allow any title, but a name goes into URLs and tool names. One that would lose letters, or
+ * Other programs allow any title, but a name goes into URLs and tool names. One that would lose letters, or
  * that another backend has too, ends in a hash of its title, so that order never decides a name.
  */
 export function nameFor(title: string, titles: string[]): string {
