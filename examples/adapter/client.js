@@ -1,67 +1,95 @@
 import {
-  defineAgent,
+  createConnection,
+  createMessage,
+  followRemote,
   importQuestion,
-  Meter,
-  ProtoError,
   parseJson,
   renderAnswer,
   renderPart,
 } from "@proto/core";
-import { HttpClient, readSse, statusError } from "@proto/wire";
+import { HttpClient, readSse, reconnectPolicy, replyError } from "@proto/wire";
 
 /** Presents the agent at `url` as a port. Nothing is dialled until its first turn. */
-export function connect({ url, headers }, options = {}) {
+export function connect(config, options = {}) {
   const { name = "plain", limits } = options;
-  const client = new HttpClient({ ...options, headers });
-  const meter = new Meter();
+  const client = new HttpClient({ ...options, name, headers: config.headers });
 
   async function send(method, path, call) {
-    const reply = await client.request(url + path, { method, ...call });
-    connection.state = "connected";
-    // A 409 is for a question that someone else has answered meanwhile.
+    const reply = await client.request(config.url + path, { method, ...call });
+    // A 409 is for a question that has been answered already.
     if (reply.status < 300 || reply.status === 409) return reply;
-    reply.discard();
-    throw statusError(reply.status, name);
+    throw replyError(reply, name);
   }
 
-  async function* turn({ parts }, { signal, ask, warn }) {
-    if (parts.some(({ type }) => type !== "text"))
-      warn({ feature: "parts", message: `"${name}" takes only text, so all was sent as that.` });
-    // Without the signal: a cancel needs the id that this request gives.
-    const started = await send("POST", "", { body: parts.map(renderPart).join("\n") });
-    const task = `/${await started.text()}`;
-    try {
-      const { body } = await send("GET", task, { signal });
-      for await (const { event, data } of readSse(body, { limits })) {
-        const value = parseJson(data, limits);
-        if (event === "text") yield { type: "text", text: value };
-        else if (event === "question") await relay(task, importQuestion(value), ask);
-        else if (event === "failed") throw new ProtoError("backend_failed", value);
-        else return yield { type: "end", outcome: event };
-      }
-      throw new ProtoError("unavailable", `"${name}" closed its stream before the end.`);
-    } catch (error) {
-      // A gateway that shuts down aborts too, but only a cancel should end the remote task.
-      if (signal.reason?.code === "cancelled") (await send("DELETE", task)).discard();
-      // The backend has the task, so a route must not give it to a fallback as well.
-      throw ProtoError.from(error).afterDispatch();
+  /** `place` is how far the turn has got. `stored` is an answer that came while nobody followed it. */
+  function turn(place, context, { start, stored }) {
+    async function reply(question, given, { retry, signal }) {
+      const path = `/${place.task}/${question}`;
+      const post = () =>
+        given.kind === "declined"
+          ? send("DELETE", path, { signal })
+          : send("POST", path, { body: renderAnswer(given), signal });
+      (await retry(post)).discard();
     }
+
+    async function* follow(following) {
+      const { signal, reached } = following;
+      const headers = { "last-event-id": place.after };
+      const { body } = await send("GET", `/${place.task}`, { headers, signal });
+      reached();
+      for await (const { id, event, data } of readSse(body, { limits })) {
+        const value = parseJson(data, limits);
+        const question = event === "question" && importQuestion(value);
+        if (question) {
+          const given = stored?.question === question.id ? stored.answer : undefined;
+          yield { type: "handle", handle: { ...place, question: question.id } };
+          await reply(question.id, given ?? (await context.ask(question)), following);
+        }
+        place.after = id;
+        if (!question) yield* fromWire(event, value, context);
+      }
+    }
+
+    const task = {
+      name,
+      reconnect: reconnectPolicy(config),
+      start,
+      follow,
+      handle: () => ({ ...place }),
+      cancel: async (signal) => (await send("DELETE", `/${place.task}`, { signal })).discard(),
+    };
+    return followRemote(task, context);
   }
 
-  async function relay(task, question, ask) {
-    const answer = await ask(question);
-    const [method, body] = answer.kind === "declined" ? ["DELETE"] : ["POST", renderAnswer(answer)];
-    (await send(method, `${task}/${question.id}`, { body })).discard();
-  }
-
-  const connection = {
-    port: defineAgent({ name }, (message, context) => meter.stream(turn(message, context))),
-    state: "idle",
-    stats: () => meter.stats(),
-    async close() {
-      connection.state = "closed";
-      await client.close();
+  const port = {
+    describe: () => ({ name }),
+    run({ parts }, context) {
+      if (parts.some(({ type }) => type !== "text"))
+        context.warn({ feature: "parts", message: `"${name}" was sent all parts as text.` });
+      const place = {};
+      const start = async (signal) => {
+        const reply = await send("POST", "", { body: parts.map(renderPart).join("\n"), signal });
+        place.task = await reply.text();
+      };
+      return turn(place, context, { start });
     },
+    resume: ({ question, ...place }, answer, context) =>
+      turn(place, context, { stored: { question, answer } }),
   };
-  return connection;
+  return createConnection({ name, port, close: () => client.close() });
+}
+
+function* fromWire(type, value, { progress }) {
+  const parts = [{ type: "text", text: value?.text }];
+  if (type === "text") yield { type, text: value };
+  else if (type === "artifact")
+    yield { type, artifact: { id: value.id, parts }, append: value.append };
+  else if (type === "status") progress({ message: value });
+  else if (type === "restart") yield { type };
+  else if (type === "end") {
+    const { outcome, text, reason } = value;
+    const message = text ? createMessage(text, { direction: "response" }) : undefined;
+    const error = outcome === "failed" ? { code: "backend_failed", message: reason } : undefined;
+    yield { type, outcome, message, error };
+  }
 }

@@ -1,4 +1,4 @@
-import { urlFields } from "@proto/wire";
+import { reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
 import { connect } from "./client.js";
 import { serve } from "./server.js";
@@ -6,8 +6,8 @@ import { serve } from "./server.js";
 export default {
   name: "plain",
   version: "1.0.0",
-  capabilities: ["agents", "streaming", "questions", "cancellation"],
-  config: z.strictObject(urlFields),
+  capabilities: ["agents", "streaming", "questions", "cancellation", "resume"],
+  config: z.strictObject({ ...urlFields, ...reconnectFields }),
   connect: { agent: connect },
   serve: { http: serve },
 };

@@ -1,67 +1,78 @@
 import {
   asAgent,
+  asCallerSees,
   createMessage,
   describeEnding,
   exportQuestion,
-  operatorNotice,
   ProtoError,
   readAnswer,
   renderEvent,
   stringifyJson,
+  textOf,
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
-import { errorResponse, sseResponse } from "@proto/wire";
+import { createHttpService, sseResponse } from "@proto/wire";
 
 /** Presents backends to callers. The task engine keeps all state, so any node takes any request. */
 export function serve(options) {
   const { backends, tasks, authenticate, limits, close } = withServeDefaults(options);
+  const read = async (request) => createMessage(await request.text(limits.messageBytes));
 
-  async function respond(request) {
-    const caller = await authenticate(request);
-    const [, name, id, questionId] = request.path.split("/");
-    const read = async () => createMessage(await request.text(limits.messageBytes));
+  async function answer({ params: { id, questionId }, caller }, given) {
     // `attended` says that a person reads the questions, who may therefore grant a permission.
-    const answer = (answer) => tasks.answer(id, caller, { questionId, answer, attended: true });
-
-    switch (`${request.method} ${questionId ? "question" : id ? "task" : "agent"}`) {
-      case "POST agent": {
-        const agent = asAgent(backends.get(name, caller));
-        const task = await tasks.start({ agent, message: await read(), caller, attended: true });
-        return { status: 201, body: task.id };
-      }
-      case "GET task": {
-        await tasks.get(id, caller);
-        const left = new AbortController();
-        request.onDisconnect(() => left.abort());
-        return sseResponse(toWire(id, tasks.follow(id, caller, { signal: left.signal })));
-      }
-      case "DELETE task":
-        await tasks.cancel(id, caller);
-        return { status: 204 };
-      case "POST question": {
-        const { question } = await tasks.get(id, caller);
-        if (question?.id !== questionId) throw new ProtoError("conflict", "That is not open.");
-        await answer(readAnswer(question, await read()));
-        return { status: 204 };
-      }
-      case "DELETE question":
-        await answer({ kind: "declined" });
-        return { status: 204 };
-      default:
-        throw new ProtoError("not_found", "Nothing is served at this path.");
-    }
+    await tasks.answer(id, caller, { questionId, answer: given, attended: true });
+    return { status: 204 };
   }
 
-  return { handle: (request) => respond(request).catch(errorResponse), close };
+  const routes = {
+    async "POST /{name}"({ request, params, caller }) {
+      const agent = asAgent(backends.get(params.name, caller));
+      const message = await read(request);
+      const task = await tasks.start({ agent, message, caller, attended: true });
+      return { status: 201, body: task.id };
+    },
+    async "GET /{name}/{id}"({ request, params: { id }, caller, signal }) {
+      await tasks.get(id, caller);
+      const after = Number(request.header("last-event-id")) || 0;
+      return sseResponse(toWire(id, tasks.follow(id, caller, { after, signal })));
+    },
+    async "DELETE /{name}/{id}"({ params, caller }) {
+      await tasks.cancel(params.id, caller);
+      return { status: 204 };
+    },
+    async "POST /{name}/{id}/{questionId}"(call) {
+      const { question } = await tasks.get(call.params.id, call.caller);
+      if (question?.id !== call.params.questionId)
+        throw new ProtoError("conflict", "That question is not open.");
+      return answer(call, readAnswer(question, await read(call.request)));
+    },
+    "DELETE /{name}/{id}/{questionId}": (call) => answer(call, { kind: "declined" }),
+  };
+  return createHttpService({ routes, authenticate, close });
 }
 
 async function* toWire(id, events) {
-  const frame = (event, value) => ({ event, data: stringifyJson(value) });
-  for await (const event of events) {
-    const { type, question } = event;
-    const text = question?.operatorOnly ? operatorNotice(id, question) : renderEvent(event);
-    if (text) yield frame("text", text);
-    else if (type === "question") yield frame("question", exportQuestion(question));
-    if (type === "end") yield frame(event.outcome, describeEnding(event));
+  for await (const logged of events) {
+    const event = asCallerSees(id, logged);
+    const value = dataOf(event);
+    if (value !== undefined)
+      yield { id: `${event.seq}`, event: event.type, data: stringifyJson(value) };
+  }
+}
+
+function dataOf(event) {
+  switch (event.type) {
+    case "text":
+      return event.text;
+    case "artifact":
+      return { id: event.artifact.id, text: renderEvent(event), append: event.append };
+    case "status":
+      return event.message && textOf(event.message.parts);
+    case "question":
+      return exportQuestion(event.question);
+    case "restart":
+      return null;
+    case "end":
+      return { outcome: event.outcome, text: renderEvent(event), reason: describeEnding(event) };
   }
 }

@@ -1,22 +1,27 @@
 /**
  * The same stream, with `enter` called at its first read. What that returns is called once: when the
  * stream ends, fails, or is left by its reader. A generator that did this with `try` and `yield*`
- * would cost three more promises for each event.
+ * would cost three more promises for each event. `passed` is called for each event.
  */
 export function bracket<T>(
   events: AsyncIterable<T>,
-  enter: () => (hasFailed: boolean) => void,
+  enter: () => (hasFailed: boolean, error?: unknown) => void,
+  passed?: (event: T) => void,
 ): AsyncIterableIterator<T> {
-  return new Bracket(events[Symbol.asyncIterator](), enter);
+  return new Bracket(events[Symbol.asyncIterator](), enter, passed);
 }
+
+type Leave = (hasFailed: boolean, error?: unknown) => void;
 
 class Bracket<T> implements AsyncIterableIterator<T> {
   readonly #rest: AsyncIterator<T>;
-  #enter?: () => (hasFailed: boolean) => void;
-  #leave?: (hasFailed: boolean) => void;
+  readonly #onEvent?: (event: T) => void;
+  #enter?: () => Leave;
+  #leave?: Leave;
 
-  constructor(rest: AsyncIterator<T>, enter: () => (hasFailed: boolean) => void) {
+  constructor(rest: AsyncIterator<T>, enter: () => Leave, onEvent?: (event: T) => void) {
     this.#rest = rest;
+    this.#onEvent = onEvent;
     this.#enter = enter;
   }
 
@@ -49,17 +54,18 @@ class Bracket<T> implements AsyncIterableIterator<T> {
 
   readonly #passed = (result: IteratorResult<T>) => {
     if (result.done) this.#end(false);
+    else this.#onEvent?.(result.value);
     return result;
   };
 
   readonly #failed = (error: unknown): never => {
-    this.#end(true);
+    this.#end(true, error);
     throw error;
   };
 
-  #end(hasFailed: boolean): void {
+  #end(hasFailed: boolean, error?: unknown): void {
     const leave = this.#leave;
     this.#leave = undefined;
-    leave?.(hasFailed);
+    leave?.(hasFailed, error);
   }
 }

@@ -64,6 +64,8 @@ export class ProtoError extends Error {
 
   /** Goes by a global symbol, so that errors from a second installed copy of core match too. */
   static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this, and has only its own instances.
+    if (this !== ProtoError) return Function.prototype[Symbol.hasInstance].call(this, value);
     return typeof value === "object" && value !== null && brand in value;
   }
 
@@ -76,15 +78,31 @@ export class ProtoError extends Error {
 
   /** This error, for a call that had reached its backend. */
   afterDispatch(): ProtoError {
-    if (this.dispatched) return this;
-    const { code, message, native } = this;
-    return new ProtoError(code, message, { cause: this, native, dispatched: true });
+    return this.dispatched ? this : this.with({ dispatched: true });
+  }
+
+  /** A copy with some fields changed, which keeps all the others. */
+  with(changes: Partial<Pick<ProtoError, "code" | "message" | "native" | "dispatched">>) {
+    const { code = this.code, message = this.message, ...others } = changes;
+    const { native, dispatched, offset, retryAfterMs } = this;
+    const options = { cause: this, native, dispatched, offset, retryAfterMs, ...others };
+    return new ProtoError(code, message, options);
   }
 
   toJSON(): Failure {
     const { code, message, native } = this;
     return native ? { code, message, native } : { code, message };
   }
+}
+
+/** Whether what was thrown has one of these codes, as `ProtoError.from` reads it. */
+export function hasCode(thrown: unknown, ...codes: ErrorCode[]): boolean {
+  return codes.includes(ProtoError.from(thrown).code);
+}
+
+/** Whether work was stopped because its process is stopping, and so may be taken up by another. */
+export function isShutdown(signal: AbortSignal): boolean {
+  return signal.aborted && hasCode(signal.reason, "shutdown");
 }
 
 const abortCodes = new Map<string, ErrorCode>([

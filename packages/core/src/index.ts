@@ -34,6 +34,7 @@ export { type ModelAgentOptions, modelAsAgent } from "./bridges/model-as-agent.j
 export { asAgent, toolsetAsAgent } from "./bridges/toolset-as-agent.js";
 export { type Budget, type BytePool, budget, outOfMemory } from "./budget.js";
 export { Channel } from "./channel.js";
+export type { BackendEntry, CliHooks, ProbeTarget, UrlTarget } from "./cli-hooks.js";
 export {
   anonymous,
   type Caller,
@@ -49,12 +50,35 @@ export { type Conversion, convert } from "./convert.js";
 export { countUsers } from "./count-users.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
-export { type ErrorCode, type Failure, ProtoError } from "./errors.js";
+export { type ErrorCode, type Failure, hasCode, isShutdown, ProtoError } from "./errors.js";
 export { FairQueue, type Wanted } from "./fair-queue.js";
 export { FairTable, type FairTableOptions } from "./fair-table.js";
 export { Gate } from "./gate.js";
+export type { Imported, ImportedBackend, ImportedEntry, Importer, ImportFile } from "./importer.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
+export { type Appended, AppendOnly, restartNotice } from "./kit/append-only.js";
+export {
+  type ConnectionParts,
+  createConnection,
+  type ManagedConnection,
+} from "./kit/connection.js";
+export {
+  defaultReconnectTimeoutMs,
+  type Following,
+  followRemote,
+  type RemoteTask,
+} from "./kit/follow-remote.js";
+export {
+  Backoff,
+  backoffMs,
+  isTransient,
+  type RetryOptions,
+  type RetryPolicy,
+  retry,
+  type Schedule,
+} from "./kit/retry.js";
+export { asCallerSees, TaskCursor, type Waiting, waitingFor } from "./kit/task-cursor.js";
 export { defaultLimits, type Limits } from "./limits.js";
 export { loadFailure } from "./load-failure.js";
 export { type Logger, silentLogger } from "./logger.js";
@@ -164,6 +188,7 @@ export {
   type Tasks,
   taskStates,
 } from "./tasks.js";
+export { maxTimerMs, sleep, type TimeLimit, withTimeLimit } from "./timers.js";
 export type {
   Duplex,
   DuplexListener,

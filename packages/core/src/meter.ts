@@ -23,13 +23,16 @@ export class Meter {
 
   /** Counts one stream, from its first read until it ends or its reader leaves. */
   stream<T>(events: AsyncIterable<T>): AsyncIterableIterator<T> {
-    return bracket(events, () => {
-      const startedAt = this.#begin();
-      return (hasFailed) => {
-        if (hasFailed) this.#errors++;
-        this.#end(startedAt);
-      };
-    });
+    return bracket(events, () => this.begin());
+  }
+
+  /** Counts one call, until what this returns is called. */
+  begin(): (hasFailed: boolean) => void {
+    const startedAt = this.#begin();
+    return (hasFailed) => {
+      if (hasFailed) this.#errors++;
+      this.#end(startedAt);
+    };
   }
 
   stats(): ConnectionStats {

@@ -42,8 +42,6 @@ export type TaskEventBody =
   /** Closes a question. Without `by`, it timed out or the agent withdrew it. */
   | { type: "answer"; questionId: string; answer: Answer; by?: string }
   | { type: "warning"; warning: Warning }
-  /** The run begins again after an interruption, and the output so far is void. */
-  | { type: "restart" }
   | Ending;
 
 /** An entry in a task's log. They are numbered from 1, without gaps. */

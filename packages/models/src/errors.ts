@@ -17,12 +17,12 @@ export class ModelError extends ProtoError {
   readonly details: ModelErrorDetails;
 
   constructor(code: ErrorCode, message: string, details: ModelErrorDetails = {}) {
-    super(code, message);
+    super(code, message, { retryAfterMs: details.retryAfterMs });
     this.details = details;
   }
 }
 
-/** Any `ProtoError` is an instance of each of its subclasses, so this goes by the field. */
+/** It goes by the field, so that an error from a second installed copy of this package has its own. */
 export function detailsOf(error: ProtoError): ModelErrorDetails {
   return (error as Partial<ModelError>).details ?? { retryAfterMs: error.retryAfterMs };
 }

@@ -252,13 +252,13 @@ export class Run {
     yield this.#handle(true);
   }
 
-  #handle(isMark?: true): AgentEvent {
+  #handle(isProgress?: true): AgentEvent {
     const handle: Handle = {
       ...this.#ids,
       shown: this.#reply.mark,
       approval: this.#approvals.askedId,
     };
-    return { type: "handle", handle, isMark };
+    return { type: "handle", handle, isProgress };
   }
 
   async #abort(): Promise<void> {

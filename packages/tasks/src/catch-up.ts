@@ -18,6 +18,7 @@ export async function* withoutRepeats(
 ): AsyncGenerator<AgentEvent> {
   let stored: Map<string, Artifact> | undefined;
   for await (const event of events) {
+    if (event.type === "restart") stored = new Map();
     if (event.type !== "artifact") {
       yield event;
       continue;

@@ -4,6 +4,7 @@ import {
   type Backend,
   createContext,
   isFinished,
+  type Logger,
   type Peer,
   ProtoError,
   type TaskEventBody,
@@ -99,9 +100,18 @@ export function continuation(task: StoredTask, agent: AgentBackend): Work {
 }
 
 /** Tells a backend of a cancel that came while no run was attached to it. */
-export async function tellCancelled(task: StoredTask, { port }: AgentBackend): Promise<void> {
+export async function tellCancelled(
+  task: StoredTask,
+  { port }: AgentBackend,
+  logger: Logger,
+): Promise<void> {
   const signal = AbortSignal.abort(new ProtoError("cancelled", "The task was cancelled."));
-  const context = createContext({ signal, caller: task.identity, trace: task.trace });
+  const context = createContext({
+    signal,
+    caller: task.identity,
+    trace: task.trace,
+    warn: ({ message }) => logger.warn({ task: task.id, backend: task.agent }, message),
+  });
   for await (const event of port.resume?.(task.handle ?? null, undefined, context) ?? [])
     if (event.type === "end") return;
 }

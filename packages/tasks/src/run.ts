@@ -12,6 +12,7 @@ import {
   type Json,
   type Logger,
   type Message,
+  maxTimerMs,
   type OpenQuestion,
   type Peer,
   ProtoError,
@@ -34,7 +35,6 @@ import { append, needsOperator } from "./transitions.js";
 const stopGraceMs = 3000;
 /** How long a cancel waits for the output before it to be written. */
 const flushMs = 500;
-const maxTimerMs = 2 ** 31 - 1;
 
 export interface RunOptions extends TurnOptions {
   logger: Logger;
@@ -270,7 +270,7 @@ export class Run {
       if (event.type === "end") return event;
       // Even a cancelled turn may have opened the session that the next one needs.
       if (event.type === "conversation") await (this.#isLeft ? undefined : save(event.state));
-      else if (event.type === "handle") await this.#keep(event.handle, event.isMark);
+      else if (event.type === "handle") await this.#keep(event.handle, event.isProgress);
       else {
         // A full log holds up the next output, not this one, whose handle has to join its write.
         await room;
@@ -282,9 +282,9 @@ export class Run {
   }
 
   /** An answer that the agent has had must not go with a later handle, whose question may be another. */
-  #keep(handle: Json, isMark = false): Promise<void> | void {
+  #keep(handle: Json, isProgress = false): Promise<void> | void {
     const { handle: stored, answer } = this.#task;
-    if (isMark && stored !== undefined && !answer) return this.#log.amend({ handle });
+    if (isProgress && stored !== undefined && !answer) return this.#log.amend({ handle });
     return this.#log.flush([], this.#awaited ? { handle } : { handle, answer: undefined });
   }
 
@@ -353,7 +353,7 @@ export class Run {
     return this.#log.add(event)?.catch((error) => this.stop(error));
   }
 
-  /** Output was lost, so the task must fail. If that write fails too, the task is found as a stray. */
+  /** Output was lost, so the task must fail. If that write fails too, the task is found as an orphan. */
   async #failAtLast(error: ProtoError): Promise<void> {
     const { store, logger } = this.#options;
     logger.error({ task: this.#task.id }, error.message);

@@ -330,7 +330,7 @@ export class Runner {
         const wasAttached = work && (await run.execute(work, inTurn, canContinue));
         const left = run.task;
         if (!isFinished(left.state) || left.owner !== node || left.attempt !== task.attempt) return;
-        const tell = () => tellCancelled(left, agent).catch(() => {});
+        const tell = () => tellCancelled(left, agent, this.#options.logger).catch(() => {});
         // If a shutdown cannot wait for the backend, the task keeps its owner, for the next node.
         if (!wasAttached) await abortable(tell(), this.#givingUp.signal);
         const told = () => store.update(task.id, (current) => release(current, node, undefined));

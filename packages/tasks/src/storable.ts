@@ -43,6 +43,7 @@ const eventSchema = z.discriminatedUnion("type", [
   tagged("tool", { activity }),
   tagged("artifact", { artifact: shape({ id: text, parts }) }),
   tagged("native", { native: z.record(text, object) }),
+  tagged("restart", {}),
   tagged("handle", {}),
   tagged("conversation", { state: z.custom((state) => state !== undefined) }),
   tagged("end", {

@@ -24,10 +24,10 @@ test.each([
   async function* run() {
     let handle = 0;
     for (const text of texts) {
-      await new Promise((resolve) => setTimeout(resolve, 30));
       handle += text.length;
       yield { type: "text", text };
-      yield { type: "handle", handle, isMark: sort === "mark" };
+      yield { type: "handle", handle, isProgress: sort === "mark" };
+      await expect.poll(() => written.at(-1)?.handle).toBe(handle);
     }
     yield { type: "end", outcome: "completed" };
   }
@@ -48,11 +48,11 @@ test("a stream with a mark after each word shares its writes, and only its first
   };
   const storedAtStart = [];
   async function* run() {
-    yield { type: "handle", handle: 0, isMark: true };
+    yield { type: "handle", handle: 0, isProgress: true };
     storedAtStart.push(...handles);
     for (let handle = 1; handle <= 1000; handle++) {
       yield { type: "text", text: "word " };
-      yield { type: "handle", handle, isMark: true };
+      yield { type: "handle", handle, isProgress: true };
     }
     yield { type: "end", outcome: "completed" };
   }
@@ -73,7 +73,7 @@ test("a run that is stopped with marks unwritten goes on elsewhere, with no word
       if (index % 7 === 0) await new Promise(setImmediate);
       if (index === 100) halfway.resolve();
       yield { type: "text", text: all[index] };
-      yield { type: "handle", handle: index + 1, isMark: true };
+      yield { type: "handle", handle: index + 1, isProgress: true };
     }
     yield { type: "end", outcome: "completed" };
   }
@@ -94,7 +94,7 @@ test("a mark after an answer is stored at once, and without that answer", async 
   async function* run(_message, context) {
     yield { type: "handle", handle: 0 };
     await context.ask({ kind: "text", text: "Who?" });
-    yield { type: "handle", handle: 1, isMark: true };
+    yield { type: "handle", handle: 1, isProgress: true };
     [stored] = await store.list({ limit: 1 });
     yield { type: "end", outcome: "completed" };
   }

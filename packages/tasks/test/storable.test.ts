@@ -20,7 +20,7 @@ const failure = (words) => [
 test.each([
   ["a bare string", "hello", "expected object, received string"],
   ["nothing", undefined, "expected object"],
-  ["an event of the engine's own", { type: "restart" }, "type:"],
+  ["an event of the engine's own", { type: "answer" }, "type:"],
   ["text that is a number", { type: "text", text: 1 }, "text:"],
   ["an artifact without parts", artifact(), "artifact.parts:"],
   ["a __proto__ key", artifact([{ type: "data", data: withProto }]), "__proto__"],

@@ -14,10 +14,23 @@ import { modelCases } from "./model-cases.js";
 import { Script } from "./scripted.js";
 import { toolsetCases } from "./toolset-cases.js";
 
-/** Serves `options`, which hold one backend named `scripted`, and connects to that backend. */
+/**
+ * Serves `options`, which hold one backend named `scripted`, and connects to that backend. `via` takes
+ * the server's URL, `HOST:PORT` or socket path, and gives the one to connect to, in the same form.
+ */
 export type Link<Port> = (
   options: ServeOptions,
+  via: (address: string) => Promise<string>,
 ) => Promise<{ connection: Connection<Port>; close(): Promise<void> }>;
+
+/** One link for each port that the adapter carries. */
+export interface Links {
+  agent?: Link<Agent>;
+  toolset?: Link<Toolset>;
+  model?: Link<Model>;
+}
+
+const direct = async (address: string) => address;
 
 export interface PortCase<Port> {
   name: string;
@@ -32,17 +45,16 @@ export interface PortCase<Port> {
  */
 export function adapterContract(
   adapter: Pick<Adapter, "name" | "capabilities">,
-  links: { agent?: Link<Agent>; toolset?: Link<Toolset>; model?: Link<Model> },
+  links: Links,
 ): ContractCase[] {
   const suite = <Port>(
-    flag: Capability,
+    flag: keyof typeof scriptedPorts,
     cases: PortCase<Port>[],
-    link: Link<Port> | undefined,
-    ports: (script: Script) => ServeOptions,
+    given: Link<Port> | undefined,
   ) => {
-    if (!adapter.capabilities.includes(flag)) return [];
-    if (!link)
-      throw new Error(`"${adapter.name}" declares "${flag}", so its contract needs that link.`);
+    const link = linkFor(adapter, flag, given);
+    if (!link) return [];
+    const ports = scriptedPorts[flag];
     return cases
       .filter((one) => !one.flag || adapter.capabilities.includes(one.flag))
       .map((one) => ({
@@ -50,7 +62,7 @@ export function adapterContract(
         async run() {
           const script = new Script();
           const tasks = new TaskEngine();
-          const { connection, close } = await link({ ...ports(script), tasks });
+          const { connection, close } = await link({ ...ports(script), tasks }, direct);
           try {
             await one.run(connection, script);
           } finally {
@@ -62,14 +74,26 @@ export function adapterContract(
       }));
   };
   return [
-    ...suite("agents", agentCases, links.agent, (script) => ({
-      agents: { scripted: script.agent },
-    })),
-    ...suite("tools", toolsetCases, links.toolset, (script) => ({
-      tools: { scripted: script.toolset },
-    })),
-    ...suite("models", modelCases, links.model, (script) => ({
-      models: { scripted: script.model },
-    })),
+    ...suite("agents", agentCases, links.agent),
+    ...suite("tools", toolsetCases, links.toolset),
+    ...suite("models", modelCases, links.model),
   ];
+}
+
+/** What is served in the cases of each flag. */
+export const scriptedPorts = {
+  agents: (script: Script) => ({ agents: { scripted: script.agent } }),
+  tools: (script: Script) => ({ tools: { scripted: script.toolset } }),
+  models: (script: Script) => ({ models: { scripted: script.model } }),
+};
+
+/** The link for a port, or nothing if the adapter does not carry that port. */
+export function linkFor<Port>(
+  { name, capabilities }: Pick<Adapter, "name" | "capabilities">,
+  flag: Capability,
+  link: Link<Port> | undefined,
+): Link<Port> | undefined {
+  if (!capabilities.includes(flag)) return undefined;
+  if (link) return link;
+  throw new Error(`"${name}" declares "${flag}", so its contract needs that link.`);
 }

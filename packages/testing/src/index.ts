@@ -1,6 +1,14 @@
-export { adapterContract, type Link } from "./adapter-contract.js";
+export { adapterContract, type Link, type Links } from "./adapter-contract.js";
 export { runTurn } from "./agent-cases.js";
 export type { ContractCase } from "./contract.js";
+export { type FaultOptions, faultContract } from "./faults/contract.js";
+export { FaultyProxy, type Transport } from "./faults/proxy.js";
 export { listen } from "./listen.js";
-export { Script, scriptedData, scriptedImage, scriptedQuestions } from "./scripted.js";
+export {
+  Script,
+  scriptedData,
+  scriptedFlood,
+  scriptedImage,
+  scriptedQuestions,
+} from "./scripted.js";
 export { storeContract } from "./store-contract.js";

@@ -52,6 +52,11 @@ export const scriptedImage =
 /** Data with an integer that a `number` would round. */
 export const scriptedData = { order: 1234567890123456789n, tags: ["a", "b"] };
 
+/** More text than any buffer on the way holds, with each piece numbered. */
+export function scriptedFlood(): string[] {
+  return Array.from({ length: 256 }, (_, index) => `${index} `.padEnd(16 * 1024, "."));
+}
+
 /**
  * Ports whose behaviour a test picks by the first word of the message, or by the tool's name:
  *
@@ -63,11 +68,18 @@ export const scriptedData = { order: 1234567890123456789n, tags: ["a", "b"] };
  * - `fail`: throws "It broke."
  * - `file`, `data`: give `scriptedImage` and `scriptedData`.
  * - `count` (agent only): gives the number of this turn in its conversation.
+ * - `flood` (not the tool): gives `scriptedFlood`, in pieces.
+ * - `extend` (agent only): appends "ha" twice to an artifact, and then replaces that with "haha".
+ * - `rewrite` (agent only): gives the artifact "draft", waits for `release()`, and makes it "final".
+ * - `restart` (agent only): gives "Hel", waits for `release()`, begins again, and gives "Hello". If
+ *   its engine stops during the wait, the next one does the rest.
  * - `call` (model only): calls its first tool with `scriptedData`.
  */
 export class Script {
   /** The messages, tool arguments and requests that reached the ports. */
   readonly received: unknown[] = [];
+  /** Is called as each of those arrives, before any reply to it. */
+  onReceived?: () => void;
   /** Resolves, with the abort's reason, when a `hang` is aborted. */
   readonly aborted: Promise<ProtoError>;
   #onAborted: (reason: ProtoError) => void = () => {};
@@ -83,20 +95,26 @@ export class Script {
     this.#onReleased();
   }
 
-  readonly agent: Agent = defineAgent(
-    { name: "scripted", description: "Follows a test's script." },
-    (message, context) => {
-      this.received.push(message);
-      return this.#respond(message.text, context);
+  readonly agent: Agent = {
+    ...defineAgent(
+      { name: "scripted", description: "Follows a test's script." },
+      (message, context) => {
+        this.#receive(message);
+        return this.#respond(message.text, context);
+      },
+    ),
+    async *resume() {
+      yield* secondAttempt;
+      yield { type: "end", outcome: "completed" };
     },
-  );
+  };
 
   readonly toolset: Toolset = defineToolset({
     echo: {
       description: "Gives back its text.",
       inputSchema: { type: "object", properties: { text: { type: "string" } } },
       call: (args) => {
-        this.received.push(args);
+        this.#receive(args);
         return String(args.text);
       },
     },
@@ -125,7 +143,7 @@ export class Script {
   readonly model: Model = { generate: (request, context) => this.#generate(request, context) };
 
   async *#generate(request: ModelRequest, context: Context): AsyncGenerator<ModelEvent> {
-    this.received.push(request);
+    this.#receive(request);
     const said = textOf(request.turns.at(-1)?.parts ?? []);
     const name = said === "call" ? request.tools?.[0]?.name : undefined;
     if (name) yield { type: "tool-call", id: "call.1", name, arguments: scriptedData };
@@ -158,6 +176,21 @@ export class Script {
         });
       case "data":
         return yield artifact({ type: "data", data: scriptedData });
+      case "flood":
+        return yield* scriptedFlood();
+      case "extend":
+        yield draft("ha");
+        yield draft("ha", true);
+        return yield draft("haha");
+      case "rewrite":
+        yield draft("draft");
+        await abortable(this.#released, context.signal);
+        return yield draft("final");
+      case "restart":
+        yield { type: "handle", handle: "restart" };
+        yield "Hel";
+        await abortable(this.#released, context.signal);
+        return yield* secondAttempt;
       case "count": {
         const turn = Number(context.conversation?.state ?? 0) + 1;
         yield { type: "conversation", state: turn };
@@ -168,10 +201,21 @@ export class Script {
     }
   }
 
+  #receive(input: unknown): void {
+    this.received.push(input);
+    this.onReceived?.();
+  }
+
   async #hang({ signal }: Context): Promise<void> {
     await abortable(new Promise(() => {}), signal).catch(() => {});
     this.#onAborted(ProtoError.from(signal.reason));
   }
+}
+
+const secondAttempt: AgentEvent[] = [{ type: "restart" }, { type: "text", text: "Hello" }];
+
+function draft(text: string, append?: true): AgentEvent {
+  return { type: "artifact", artifact: { id: "draft", parts: [{ type: "text", text }] }, append };
 }
 
 function artifact(part: Part): AgentEvent {

@@ -1,3 +1,4 @@
+import { defaultReconnectTimeoutMs, type RetryPolicy } from "@proto/core";
 import * as z from "zod";
 
 const unitsMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -11,4 +12,12 @@ export const durationField = z.string(expected).regex(form, expected);
 export function durationMs(duration: string): number {
   const [, amount, unit = ""] = form.exec(duration) ?? [];
   return Number(amount) * (unitsMs[unit] ?? Number.NaN);
+}
+
+/** The setting of every backend whose tasks outlast a connection. */
+export const reconnectFields = { reconnectTimeout: durationField.optional() };
+
+/** That setting, as `followRemote` and `retry` take it. */
+export function reconnectPolicy({ reconnectTimeout }: { reconnectTimeout?: string }): RetryPolicy {
+  return { timeoutMs: reconnectTimeout ? durationMs(reconnectTimeout) : defaultReconnectTimeoutMs };
 }

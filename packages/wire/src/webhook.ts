@@ -1,7 +1,13 @@
 import dns from "node:dns";
 import type { LookupFunction } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
-import { anonymous, budget, type ErrorCode, ProtoError, type PushPolicy } from "@proto/core";
+import {
+  anonymous,
+  Backoff,
+  budget,
+  type ErrorCode,
+  ProtoError,
+  type PushPolicy,
+} from "@proto/core";
 import { AddressPolicy, pushPolicySchema } from "./address-policy.js";
 import { http, https } from "./http/builtin.js";
 import { validate } from "./jsonrpc/errors.js";
@@ -9,8 +15,8 @@ import { validate } from "./jsonrpc/errors.js";
 /** It is in memory for as long as its task is open. */
 const maxUrlLength = 16_384;
 const timeoutMs = 10_000;
-/** The pause after each failure in a row. After the last, that notification is given up. */
-const retryDelaysMs = [250, 1000, 4000, 15_000, 60_000, 300_000, 900_000];
+/** After twenty minutes of failures, that notification is given up. */
+const retries = { firstMs: 250, maxMs: 5 * 60_000, timeoutMs: 20 * 60_000 };
 
 /**
  * Posts to addresses that callers choose. The policy is applied to the very address that is dialled,
@@ -83,7 +89,8 @@ export class WebhookClient {
       const release = budget().replies.force({ caller }, text.length);
       return this.post(url, headers, text, signal).catch(ProtoError.from).finally(release);
     };
-    for (let failures = 0; await delivery.isWanted(); failures++) {
+    const backoff = new Backoff(retries);
+    while (await delivery.isWanted()) {
       const outcome = await (typeof body === "string" ? post(body) : body().then(post));
       signal.throwIfAborted();
       const isStatus = typeof outcome === "number";
@@ -91,13 +98,10 @@ export class WebhookClient {
       const mayPass = isStatus
         ? outcome >= 500 || outcome === 408 || outcome === 429
         : outcome.code === "unavailable";
-      const delayMs = mayPass ? retryDelaysMs[failures] : undefined;
-      if (delayMs === undefined) {
+      if (!mayPass || !(await backoff.wait({}, signal))) {
         delivery.warn(isStatus ? `The webhook answered with HTTP ${outcome}.` : outcome.message);
         break;
       }
-      // Spread out, so that a webhook that comes back is not met by every task at once.
-      await sleep(delayMs * (0.75 + Math.random() / 2), undefined, { signal });
     }
     return false;
   }

@@ -12,7 +12,7 @@ import {
 import type { WebSocket } from "ws";
 import { Backlog, type BacklogOwner } from "./backlog.js";
 import { unreadOutput } from "./backpressure.js";
-import { statusError } from "./http/status.js";
+import { replyError } from "./http/reply-error.js";
 import { tooLarge } from "./lines.js";
 import { countPauses } from "./pauses.js";
 
@@ -70,8 +70,9 @@ export function dialWebSocket(
       const options = { headers, maxPayload: limits.messageBytes, handshakeTimeout: handshakeMs };
       const socket = new WebSocket(url, options).on("error", unreachable);
       socket.once("open", () => socket.off("error", unreachable));
-      socket.once("unexpected-response", (_request, { statusCode = 500 }) => {
-        duplex.finish(statusError(statusCode, name));
+      socket.once("unexpected-response", (_request, { statusCode: status = 500, headers }) => {
+        const header = (field: string) => headers[field]?.toString();
+        duplex.finish(replyError({ status, method: "GET", header }, name));
         socket.terminate();
       });
       duplex.attach(socket);

@@ -1,5 +1,5 @@
 import { ProtoError } from "@proto/core";
-import { type HttpReply, mediaType, statusError } from "@proto/wire";
+import { type HttpReply, mediaType, replyError } from "@proto/wire";
 import type { AgentCall, Http } from "./remote.js";
 
 /** The statuses of an address at which no agent is listening, so that nothing was done. */
@@ -25,7 +25,7 @@ export class Endpoint {
       const whole = await request(locate(address), call);
       if (hopFailures.includes(whole.status)) {
         whole.discard();
-        const error = statusError(whole.status, name, whole.header("retry-after"));
+        const error = replyError(whole, name);
         // This is also what a proxy says of an agent that died while it was working on the call.
         throw whole.status === 502 ? error.afterDispatch() : error;
       }

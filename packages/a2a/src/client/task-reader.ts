@@ -44,8 +44,8 @@ export class TaskReader {
     this.#warn = warn;
   }
 
-  handle(isMark?: true): AgentEvent {
-    return { type: "handle", handle: { ...this.place, marks: this.#artifacts.marks }, isMark };
+  handle(isProgress?: true): AgentEvent {
+    return { type: "handle", handle: { ...this.place, marks: this.#artifacts.marks }, isProgress };
   }
 
   /** `isReply` says that the frame is the first in reply to a message. */

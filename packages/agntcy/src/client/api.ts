@@ -9,7 +9,7 @@ import {
   parseJson,
   stringifyJson,
 } from "@proto/core";
-import { HttpClient, type HttpReply, readSse, statusError, validate } from "@proto/wire";
+import { HttpClient, type HttpReply, readSse, replyError, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import { objectOf, outputSchema, type RunOutput } from "../wire.js";
 import type { AgntcyConfig } from "./config.js";
@@ -100,7 +100,7 @@ export class Api {
     const code = refusals[reply.status];
     if (!code) {
       reply.discard();
-      throw statusError(reply.status, this.name, reply.header("retry-after"));
+      throw replyError(reply, this.name);
     }
     const reason = this.#reasonIn(await reply.text());
     throw new ProtoError(code, `"${this.name}" refused (HTTP ${reply.status})${reason}`);

@@ -2,13 +2,15 @@ import type { AgentBackend } from "../backends.js";
 import { budget } from "../budget.js";
 import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
-import { describeEnding, renderEvent } from "../output.js";
+import { waitingFor } from "../kit/task-cursor.js";
+import { describeEnding } from "../output.js";
 import type { Model, ModelEvent, ModelRequest } from "../ports/model.js";
 import { renderQuestion } from "../question.js";
 import { isFinished, operatorNotice, type Task, type TaskEvent, type Tasks } from "../tasks.js";
 import { attend } from "./attend.js";
 import { Chat, type Place, type ReplyIds } from "./chat.js";
 import { firstNewTurn } from "./history.js";
+import { type Piece, StreamedText, WholeText } from "./reply-text.js";
 
 /**
  * An agent as a model. The conversation is the one of the reply that `ids` names, or else
@@ -75,7 +77,7 @@ class Exchange {
   }
 
   async *#end({ id, question, state, seq }: Task): AsyncGenerator<ModelEvent> {
-    const asked = question?.operatorOnly ? undefined : question;
+    const asked = waitingFor({ id, question }).question;
     const last = asked ? [this.#paragraph(renderQuestion(asked))] : [];
     // Otherwise the same question could be answered only once, however often it was asked.
     if (asked && (await this.#chat.isSpent(this.#reply)))
@@ -93,32 +95,31 @@ class Exchange {
     const context = { ...this.#context, canAsk: false };
     const waits = this.#request.stream !== false;
     const task = isOwn ? undefined : await this.#tasks.get(id, context.caller);
-    if (task?.question?.operatorOnly && task.seq === after) {
-      yield this.#paragraph(`${operatorNotice(id, task.question)}\n\n`);
+    const notice = task?.seq === after && waitingFor(task).notice;
+    if (task && notice) {
+      yield this.#paragraph(`${notice}\n\n`);
       if (!waits) return task;
     }
-    let isInArtifact = false;
+    const output = waits ? new StreamedText() : new WholeText();
     for await (const event of attend(this.#tasks, id, context, { after })) {
-      const text = renderEvent(event);
-      const isApart = event.type === "end" || (event.type === "artifact" && !event.append);
-      const followsArtifact = event.type === "text" && isInArtifact;
-      if (text) yield isApart || followsArtifact ? this.#paragraph(text) : this.#say(text);
-      if (text) isInArtifact = event.type === "artifact";
+      for (const piece of output.add(event)) yield this.#piece(piece);
       warnOfParts(event, context);
       if (event.type === "thought") yield { type: "reasoning", text: event.text };
       else if (event.type === "warning") context.warn(event.warning);
-      else if (event.type === "restart") yield this.#paragraph("The task began again.\n\n");
       else if (event.type === "question") {
         const now = await this.#tasks.get(id, context.caller);
         if (now.question?.id !== event.question.id) continue;
+        for (const piece of output.flush()) yield this.#piece(piece);
         yield this.#paragraph(`${operatorNotice(id, event.question)}\n\n`);
         if (!waits) return { ...now, seq: event.seq };
       } else if (event.type === "end" && event.outcome !== "completed") {
         const code = event.outcome === "cancelled" ? "cancelled" : "backend_failed";
         if (isOwn) throw new ProtoError(code, describeEnding(event));
+        for (const piece of output.flush()) yield this.#piece(piece);
         yield this.#paragraph(describeEnding(event));
       }
     }
+    for (const piece of output.flush()) yield this.#piece(piece);
     return this.#tasks.get(id, context.caller);
   }
 
@@ -128,6 +129,10 @@ class Exchange {
     if (tools?.length)
       warn({ feature: "tools", message: "An agent uses its own tools, not the caller's." });
     if (output) warn({ feature: "output", message: "An agent cannot be held to a format." });
+  }
+
+  #piece({ text, isApart }: Piece): ModelEvent {
+    return isApart ? this.#paragraph(text) : this.#say(text);
   }
 
   #say(text: string): ModelEvent {

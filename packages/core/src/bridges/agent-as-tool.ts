@@ -3,6 +3,8 @@ import type { AgentBackend } from "../backends.js";
 import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
 import { isJsonObject, type JsonObject } from "../json.js";
+import { AppendOnly } from "../kit/append-only.js";
+import { waitingFor } from "../kit/task-cursor.js";
 import { createMessage, type Part, renderPart } from "../message.js";
 import { collectOutput, describeEnding, outputParts, renderEvent } from "../output.js";
 import type { Tool, ToolResult, Toolset } from "../ports/toolset.js";
@@ -105,7 +107,11 @@ async function act(agent: AgentBackend, tasks: Tasks, input: unknown, context: C
 }
 
 async function wait(tasks: Tasks, { id, seq }: Task, context: Context): Promise<ToolResult> {
-  for await (const event of attend(tasks, id, context, { after: seq })) {
+  const output = new AppendOnly();
+  for await (const given of attend(tasks, id, context, { after: seq })) {
+    const { notice, event } = output.next(given);
+    if (notice) context.progress({ message: notice });
+    if (!event) continue;
     if (event.type === "warning") context.warn(event.warning);
     const message = progressOf(id, event);
     if (message) context.progress({ message });
@@ -136,7 +142,8 @@ function toResult(task: Task, history: TaskEvent[]): ToolResult {
   const say = (text: string) => parts.push({ type: "text", text });
   const again = `call this tool again with taskId "${taskId}"`;
 
-  if (question?.operatorOnly) say(`${operatorNotice(taskId, question)}\nTo wait, ${again}.`);
+  const { notice } = waitingFor(task);
+  if (notice) say(`${notice}\nTo wait, ${again}.`);
   else if (question) say(`${renderQuestion(question)}\nTo answer, ${again} and a message.`);
   else if (!isFinished(state)) say(`The task is still running. To wait for it, ${again}.`);
   else if (output.ending && state !== "completed") say(describeEnding(output.ending));

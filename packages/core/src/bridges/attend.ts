@@ -1,6 +1,7 @@
 import { onAbort } from "../abort.js";
 import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
+import { asCallerSees, waitingFor } from "../kit/task-cursor.js";
 import type { OpenQuestion, TaskEvent, Tasks } from "../tasks.js";
 
 /**
@@ -24,8 +25,9 @@ export async function* attend(
   let failure: unknown;
 
   // The log is followed meanwhile, because the task may end, or someone else may answer.
-  const put = (question: OpenQuestion | undefined) => {
-    if (!question || question.operatorOnly || leave.signal.aborted) return;
+  const put = (open: OpenQuestion | undefined) => {
+    const { question } = waitingFor({ id, question: open });
+    if (!question || leave.signal.aborted) return;
     if (!context.canAsk) return leave.abort();
     asking = new AbortController();
     const { signal } = asking;
@@ -48,7 +50,7 @@ export async function* attend(
     if (seq <= after) put(open);
     for await (const event of tasks.follow(id, caller, { after, signal: leave.signal })) {
       if (event.type === "answer") asking?.abort();
-      if (event.type !== "question" || event.question.operatorOnly) yield event;
+      if (event.type !== "question" || asCallerSees(id, event) !== event) yield event;
       if (event.seq === seq) put(open);
       else if (event.seq > seq && event.type === "question") put(event.question);
     }

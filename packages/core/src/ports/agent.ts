@@ -59,6 +59,8 @@ export type OutputEvent =
   | { type: "tool"; activity: ToolActivity; native?: Native }
   /** Adds or replaces an artifact, or with `append` extends it. `last` says that it is whole. */
   | { type: "artifact"; artifact: Artifact; append?: boolean; last?: boolean; native?: Native }
+  /** The run begins again, and its text and artifacts so far are void. */
+  | { type: "restart" }
   /** An event that only one protocol has. Callers on the others do not see it. */
   | { type: "native"; native: Native };
 
@@ -67,10 +69,10 @@ export type AgentEvent =
   /**
    * What `resume` needs to continue this run in another process. It is stored in one write with the
    * event before it, if the agent waits for nothing between the two. The run waits for that write,
-   * unless it `isMark`: it differs from the last one only in how far the output has got. A handle
+   * unless it `isProgress`: it differs from the last one only in how far the output has got. A handle
    * of `null` takes the last one back: from there on, the run is neither continued nor repeated.
    */
-  | { type: "handle"; handle: Json; isMark?: boolean }
+  | { type: "handle"; handle: Json; isProgress?: boolean }
   /** What the next turn of this conversation gets as `context.conversation.state`. */
   | { type: "conversation"; state: Json }
   | Ending;

@@ -255,8 +255,8 @@ export class Exchange {
     return this.#link.send(ping);
   }
 
-  #handle(isMark?: true): AgentEvent {
-    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)), isMark };
+  #handle(isProgress?: true): AgentEvent {
+    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)), isProgress };
   }
 
   #next(fields: Partial<Bottle>): Bottle {

@@ -12,7 +12,7 @@ import {
   type HttpReply,
   mediaType,
   readSse,
-  statusError,
+  replyError,
 } from "@proto/wire";
 import { parseAddress } from "../bottle/address.js";
 import type { Bottle } from "../bottle/bottle.js";
@@ -133,8 +133,7 @@ export class HttpTransport extends RemoteTransport {
   async #refusal(reply: HttpReply): Promise<ProtoError> {
     const text = await reply.text();
     const bottle = text.startsWith("I2I/") && reply.status !== 401 ? this.read(text) : undefined;
-    if (!bottle || !hasTag(bottle, "error"))
-      return statusError(reply.status, this.name, reply.header("retry-after"));
+    if (!bottle || !hasTag(bottle, "error")) return replyError(reply, this.name);
     return errorOf(bottle, `"${this.name}" refused: ${bottle.body}`);
   }
 }

@@ -50,6 +50,7 @@ export class HttpClient {
       const { origin, path, href } = target;
       signal?.throwIfAborted();
       const receiver = new Receiver({
+        method,
         maxBytes: this.#limits.messageBytes,
         signal,
         explain: (what, cause) => this.#failure(method, what, cause),

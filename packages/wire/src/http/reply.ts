@@ -5,6 +5,8 @@ import { tooLarge } from "../lines.js";
 /** Use exactly one of `body`, `text` and `discard`, or the connection is never released. */
 export interface HttpReply {
   status: number;
+  /** That of its request. */
+  method: string;
   header(name: string): string | undefined;
   /** Throws `unavailable` if the connection breaks. */
   body: AsyncIterable<Uint8Array>;
@@ -19,6 +21,7 @@ const highWaterBytes = 64 * 1024;
 const discardMs = 200;
 
 export interface ReceiverOptions {
+  method: string;
   maxBytes: number;
   signal: AbortSignal | undefined;
   /** Words a failure of the connection. */
@@ -65,6 +68,7 @@ export class Receiver implements Dispatcher.DispatchHandler {
     this.#reject = undefined;
     this.#resolve({
       status,
+      method: this.#options.method,
       header: (name) => headers[name]?.toString(),
       body: this.#read(),
       text: () => this.#text(),

@@ -43,11 +43,6 @@ export function retryAfter(thrown: unknown): Record<string, string> {
   return retryAfterMs === undefined ? {} : { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
 }
 
-/** The milliseconds of a `Retry-After` that is a number of seconds. */
-export function readRetryAfter(header = ""): number | undefined {
-  return /^\d{1,9}$/.test(header) ? Number(header) * 1000 : undefined;
-}
-
 /** For a failure that comes before any protocol is known. */
 export function errorResponse(thrown: unknown): HttpResponse {
   const { code, message } = ProtoError.from(thrown);
@@ -56,23 +51,4 @@ export function errorResponse(thrown: unknown): HttpResponse {
     stringifyJson({ error: { code, message } }),
     retryAfter(thrown),
   );
-}
-
-/**
- * What a backend's error status means to our caller. Its 401 is our misconfiguration, and must not
- * read as a refusal of the caller's own credentials. `retryAfter` is its header of that name.
- */
-export function statusError(status: number, name: string, retryAfter?: string): ProtoError {
-  if (status === 429) {
-    return new ProtoError("rate_limited", `"${name}" is rate limited (HTTP 429).`, {
-      retryAfterMs: readRetryAfter(retryAfter),
-    });
-  }
-  if (status === 504) return new ProtoError("timeout", `"${name}" timed out (HTTP 504).`);
-  if (status === 502 || status === 503) {
-    return new ProtoError("unavailable", `"${name}" is unavailable (HTTP ${status}).`);
-  }
-  const what =
-    status === 401 || status === 403 ? "refused the credentials" : "answered with an error";
-  return new ProtoError("backend_failed", `"${name}" ${what} (HTTP ${status}).`);
 }

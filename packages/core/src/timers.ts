@@ -1,0 +1,45 @@
+import { onAbort } from "./abort.js";
+import { ProtoError } from "./errors.js";
+
+/** A timer that is set for longer than this fires at once. */
+export const maxTimerMs = 2 ** 31 - 1;
+
+/** Rejects with the reason as soon as `signal` aborts. With `ref: false`, it keeps no process alive. */
+export function sleep(ms: number, signal?: AbortSignal, { ref = true } = {}): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(release()), Math.min(ms, maxTimerMs));
+    if (!ref) timer.unref();
+    const release = onAbort(signal, () => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    });
+  });
+}
+
+export interface TimeLimit {
+  /** The work, as the subject of a sentence: `Reading a task of "planner"`. */
+  what: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** Runs `work` under a signal that aborts with `signal`, or as a `timeout` that names the work. */
+export async function withTimeLimit<T>(
+  { what, timeoutMs, signal }: TimeLimit,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const release = onAbort(signal, () => controller.abort(signal?.reason));
+  const timer = setTimeout(
+    () => {
+      controller.abort(new ProtoError("timeout", `${what} took more than ${timeoutMs / 1000} s.`));
+    },
+    Math.min(timeoutMs, maxTimerMs),
+  ).unref();
+  try {
+    return await work(controller.signal);
+  } finally {
+    clearTimeout(timer);
+    release();
+  }
+}
