@@ -2,9 +2,9 @@ import type { Adapter } from "@proto/core";
 import { hostPortField, remoteFields } from "@proto/link";
 import * as z from "zod";
 import pkg from "../package.json" with { type: "json" };
-import { connectIpcAgent, connectIpcToolset, type IpcConfig } from "./client.js";
-import { codec, detect } from "./codec.js";
-import { type IpcSettings, listenIpc } from "./server.js";
+import { connectIpcAgent, connectIpcToolset, type IpcConfig } from "./client/connect.js";
+import { codec, detect } from "./from-wire.js";
+import { type IpcSettings, listenIpc } from "./server/service.js";
 
 const common = { path: z.string().min(1).optional(), acceptZeroChecksum: z.boolean().optional() };
 

@@ -7,7 +7,7 @@ import {
   frameFlags,
   frameTypes,
   layout,
-} from "./frame.js";
+} from "./wire.js";
 
 const types = {
   request: frameTypes.request,

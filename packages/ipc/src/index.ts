@@ -8,7 +8,8 @@ export {
   type TaskReport,
 } from "@proto/link";
 export { ipc } from "./adapter.js";
-export { connectIpcAgent, connectIpcToolset, dialIpc, type IpcConfig } from "./client.js";
+export { connectIpcAgent, connectIpcToolset, dialIpc, type IpcConfig } from "./client/connect.js";
+export { type IpcServeOptions, type IpcSettings, listenIpc } from "./server/service.js";
 export {
   createFrameDecoder,
   type DecodeOptions,
@@ -17,5 +18,4 @@ export {
   type Frame,
   frameFlags,
   frameTypes,
-} from "./frame.js";
-export { type IpcServeOptions, type IpcSettings, listenIpc } from "./server.js";
+} from "./wire.js";

@@ -1,8 +1,8 @@
 export { hostPortField } from "./address.js";
 export { connectAgent } from "./client/agent.js";
-export { type RemoteConfig, remoteFields } from "./client/config.js";
 export { type CallOptions, dialPeer, type LinkPeer, type LinkPeerOptions } from "./client/peer.js";
 export { connectToolset } from "./client/toolset.js";
+export { type RemoteConfig, remoteFields } from "./config.js";
 export {
   type Families,
   familyOf,
@@ -21,6 +21,6 @@ export {
 } from "./frames.js";
 export type { Envelope, Framing, Packet, PacketKind, Wire } from "./framing.js";
 export { nameReader, readName, writeName } from "./names.js";
-export { numericId, readPayload, writePayload } from "./payload.js";
 export type { Features } from "./server/features.js";
-export { type ListenSettings, listen, type SocketListener } from "./server/listen.js";
+export { type ListenSettings, listen, type SocketListener } from "./server/service.js";
+export { numericId, readPayload, writePayload } from "./to-wire.js";

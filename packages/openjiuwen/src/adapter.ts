@@ -2,13 +2,13 @@ import type { Adapter } from "@proto/core";
 import { hostPortField, remoteFields } from "@proto/link";
 import * as z from "zod";
 import pkg from "../package.json" with { type: "json" };
-import { codec, detect } from "./codec.js";
 import {
   connectOpenJiuwen,
   listenOpenJiuwen,
   type OpenJiuwenConfig,
   type OpenJiuwenSettings,
-} from "./link.js";
+} from "./client/connect.js";
+import { codec, detect } from "./from-wire.js";
 
 /** Airymax's OpenJiuwen framing, for a registry or a gateway. */
 export const openjiuwen: Adapter<OpenJiuwenConfig, OpenJiuwenSettings> = {

@@ -7,7 +7,7 @@ import {
   layoutB,
   maxSentBytes,
   readFrameB,
-} from "./frame-b.js";
+} from "./wire/frame-b.js";
 
 /** Ours: the payload goes on in the next frame. Without it, no file past 64 KiB could cross. */
 const continued = 0x8000;

@@ -1,16 +1,16 @@
 export type { SocketListener } from "@proto/link";
 export { openjiuwen } from "./adapter.js";
-export { decodeFrameA, encodeFrameA, type FrameA } from "./frame-a.js";
+export {
+  connectOpenJiuwen,
+  listenOpenJiuwen,
+  type OpenJiuwenConfig,
+  type OpenJiuwenSettings,
+} from "./client/connect.js";
+export { decodeFrameA, encodeFrameA, type FrameA } from "./wire/frame-a.js";
 export {
   createFrameBDecoder,
   decodeFrameB,
   encodeFrameB,
   type FrameB,
   frameTypes,
-} from "./frame-b.js";
-export {
-  connectOpenJiuwen,
-  listenOpenJiuwen,
-  type OpenJiuwenConfig,
-  type OpenJiuwenSettings,
-} from "./link.js";
+} from "./wire/frame-b.js";

@@ -9,11 +9,11 @@ import {
 } from "@proto/core";
 import { validate } from "@proto/wire";
 import * as z from "zod";
+import type { RemoteConfig } from "../config.js";
 import { isUnknownMethod } from "../errors.js";
 import type { Framing } from "../framing.js";
-import * as schemas from "../schemas.js";
-import { toWire } from "../unknown.js";
-import type { RemoteConfig } from "./config.js";
+import { toWire } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import { follow, handleSchema } from "./follow.js";
 import { runPlainly } from "./plain.js";
 import { type Opened, Remote } from "./remote.js";

@@ -8,8 +8,8 @@ import {
   ProtoError,
 } from "@proto/core";
 import * as z from "zod";
-import * as schemas from "../schemas.js";
-import { toWire } from "../unknown.js";
+import { toWire } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import type { Opened, Remote } from "./remote.js";
 
 export const handleSchema = z.object({

@@ -6,9 +6,9 @@ import {
   ProtoError,
 } from "@proto/core";
 import { RpcError } from "@proto/wire";
+import type { RemoteConfig } from "../config.js";
 import type { Families } from "../families.js";
 import type { Framing } from "../framing.js";
-import type { RemoteConfig } from "./config.js";
 import { Remote } from "./remote.js";
 
 export interface LinkPeerOptions extends ConnectOptions {

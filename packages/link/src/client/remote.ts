@@ -13,12 +13,12 @@ import {
 import { durationMs, RpcError, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import { type Address, addressOf, dial } from "../address.js";
+import type { RemoteConfig } from "../config.js";
 import { isErrorCode } from "../errors.js";
 import type { Framing } from "../framing.js";
 import { Link, type LinkHandlers, type SendOptions } from "../link.js";
 import { isName } from "../names.js";
-import { keepUnknown } from "../unknown.js";
-import type { RemoteConfig } from "./config.js";
+import { keepUnknown } from "../unknown-fields.js";
 
 const maxDelayMs = 60_000;
 

@@ -8,13 +8,13 @@ import {
 } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import type { ZodType } from "zod";
+import type { RemoteConfig } from "../config.js";
 import type { Framing } from "../framing.js";
 import type { RpcHandlers } from "../link.js";
-import * as schemas from "../schemas.js";
-import { keepUnknown, toWire } from "../unknown.js";
-import type { RemoteConfig } from "./config.js";
+import { keepUnknown, toWire } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import { Remote } from "./remote.js";
-import { watch } from "./watches.js";
+import { watch } from "./watch.js";
 
 /** Presents what is served at an address as a toolset. No call is ever sent twice. */
 export function connectToolset(

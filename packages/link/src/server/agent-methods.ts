@@ -1,8 +1,8 @@
 import { asAgent, createContext, type JsonObject, stringifyJson } from "@proto/core";
 import { readTrace, validate } from "@proto/wire";
 import * as z from "zod";
-import * as schemas from "../schemas.js";
-import { keepUnknown, toWire } from "../unknown.js";
+import { keepUnknown, toWire } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import { backendOf, type Method } from "./call.js";
 
 /** What a batch of events holds at most, unless it is a single one. */

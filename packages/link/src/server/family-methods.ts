@@ -13,7 +13,7 @@ import type { ZodType } from "zod";
 import * as z from "zod";
 import { toRpcError } from "../errors.js";
 import { type Families, familyOf, inputParts } from "../families.js";
-import { json, object } from "../schemas.js";
+import { json, object } from "../wire.js";
 import { backendOf, type Call, type Method, servedBackends } from "./call.js";
 import { report, settle } from "./report.js";
 

@@ -1,7 +1,7 @@
 import type { Caller, Json, JsonObject } from "@proto/core";
 import type { Call, Method, Site } from "./call.js";
+import { Switchboard } from "./peer-router.js";
 import type { Extras } from "./session.js";
-import { Switchboard } from "./switchboard.js";
 import { toolsetMethods } from "./toolset-methods.js";
 
 /** What a server does beside serving agents. */

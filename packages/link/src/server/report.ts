@@ -12,7 +12,7 @@ import {
   type Tasks,
 } from "@proto/core";
 import type { TaskReport } from "../families.js";
-import * as schemas from "../schemas.js";
+import * as schemas from "../wire.js";
 
 /** Waits until a task has ended or is at a question, or `signal` aborts. */
 export async function settle(tasks: Tasks, id: string, caller: Caller, signal: AbortSignal) {

@@ -6,7 +6,7 @@ import { type Incoming, isMeantAsRpc, Link, type LinkOptions } from "../link.js"
 import { agentMethods } from "./agent-methods.js";
 import { isServerName, type Method, type Site } from "./call.js";
 import { familyMethod } from "./family-methods.js";
-import type { Member, Switchboard } from "./switchboard.js";
+import type { Member, Switchboard } from "./peer-router.js";
 import { TextTurns } from "./text-turns.js";
 
 const helloMethod = "proto.hello";

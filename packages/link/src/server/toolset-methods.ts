@@ -12,8 +12,8 @@ import {
 import { readTrace, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import { clipName } from "../names.js";
-import * as schemas from "../schemas.js";
-import { keepUnknown, restoreUnknown, toWire } from "../unknown.js";
+import { keepUnknown, restoreUnknown, toWire } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import { backendOf, type Call, type Method } from "./call.js";
 
 function toolsetOf({ backend: named }: JsonObject, call: Call): ToolsetBackend {

@@ -7,8 +7,8 @@ import {
   type LinkPeerOptions,
   type RemoteConfig,
 } from "@proto/link";
-import type { DecodeOptions } from "./frame.js";
-import { ipcFraming } from "./framing.js";
+import { ipcFraming } from "../framing.js";
+import type { DecodeOptions } from "../wire.js";
 
 export type IpcConfig = RemoteConfig & DecodeOptions;
 

@@ -1,9 +1,9 @@
 import { type Adapter, type Codec, createMessage, type Message } from "@proto/core";
 import { asBuffer, numericId, readPayload, splitFrames, writePayload } from "@proto/link";
 import * as z from "zod";
-import { decodeFrameA, encodeFrameA, layoutA, versionA } from "./frame-a.js";
-import { decodeFrameB, encodeFrameB, frameTypes, layoutB, resemblesB } from "./frame-b.js";
 import { kindOf } from "./framing.js";
+import { decodeFrameA, encodeFrameA, layoutA, versionA } from "./wire/frame-a.js";
+import { decodeFrameB, encodeFrameB, frameTypes, layoutB, resemblesB } from "./wire/frame-b.js";
 
 const opening = encodeFrameA({}).subarray(0, 6);
 

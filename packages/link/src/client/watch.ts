@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, type JsonObject, ProtoError, type ToolsetChange } from "@proto/core";
 import { durationMs, noReply, validate } from "@proto/wire";
-import * as schemas from "../schemas.js";
-import { keepUnknown } from "../unknown.js";
+import { keepUnknown } from "../unknown-fields.js";
+import * as schemas from "../wire.js";
 import type { Remote } from "./remote.js";
 
 type Listener = (change: ToolsetChange) => void;

@@ -1,7 +1,7 @@
 import { durationField, durationMs } from "@proto/wire";
 import * as z from "zod";
-import { hostPortField } from "../address.js";
-import { isName } from "../names.js";
+import { hostPortField } from "./address.js";
+import { isName } from "./names.js";
 
 const span = durationField.refine(
   (given) => durationMs(given) >= 1 && durationMs(given) < 2 ** 31,

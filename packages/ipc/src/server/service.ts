@@ -1,7 +1,7 @@
 import type { ServeOptions } from "@proto/core";
 import { type Features, type ListenSettings, listen, type SocketListener } from "@proto/link";
-import type { DecodeOptions } from "./frame.js";
-import { ipcFraming } from "./framing.js";
+import { ipcFraming } from "../framing.js";
+import type { DecodeOptions } from "../wire.js";
 
 export type IpcSettings = ListenSettings & DecodeOptions;
 

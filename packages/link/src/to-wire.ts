@@ -11,7 +11,7 @@ import {
 } from "@proto/core";
 import { decodeRpc, encodeRpc } from "@proto/wire";
 import { familyOf, inputParts } from "./families.js";
-import * as schemas from "./schemas.js";
+import * as schemas from "./wire.js";
 
 /** What a payload says, and the fields for `native` from which it can be written again as it was. */
 export function readPayload(payload: Buffer): { parts: Part[]; native: JsonObject } {

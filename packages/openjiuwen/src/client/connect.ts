@@ -6,7 +6,7 @@ import {
   type RemoteConfig,
   type SocketListener,
 } from "@proto/link";
-import { framing } from "./framing.js";
+import { framing } from "../framing.js";
 
 export type OpenJiuwenConfig = Omit<RemoteConfig, "path">;
 export type OpenJiuwenSettings = Omit<ListenSettings, "path">;

@@ -1,16 +1,8 @@
 import type { Adapter, Codec } from "@proto/core";
 import { asBuffer, numericId, readPayload, splitFrames, writePayload } from "@proto/link";
 import * as z from "zod";
-import {
-  anyLength,
-  are1Magic,
-  at,
-  decodeFrame,
-  encodeFrame,
-  frameTypes,
-  version,
-} from "./frame.js";
 import { kindOf } from "./framing.js";
+import { anyLength, are1Magic, at, decodeFrame, encodeFrame, frameTypes, version } from "./wire.js";
 
 const nsPerMs = 1_000_000n;
 
