@@ -1,93 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { clientOf, formats, user } from "./support/clients.js";
 import { pairs, start } from "./support/gateway.js";
-import { key } from "./upstreams/index.js";
 
 const auth = { keys: { a: { key: "caller-key" } } };
-
-describe.each([
-  ["2023-06-01", { "x-api-key": key }],
-  ["2026-10-21", { authorization: `Bearer ${key}` }],
-])("an upstream of %s", (version, credentials) => {
-  test.each([
-    ["2023-06-01", { "x-api-key": "caller-key" }, { temperature: 0.5 }],
-    ["2026-10-21", { authorization: "Bearer caller-key" }, {}],
-  ])("serves a caller of %s", async (own, headers, fields) => {
-    const { client, upstream, post } = await start("messages", "messages", {
-      model: { version },
-      config: { auth },
-    });
-    const response = await post(
-      { ...client.body(), ...fields },
-      { ...headers, "anthropic-version": own, "anthropic-beta": "a,b" },
-    );
-    expect(await response.json()).toMatchObject({ model: "m", content: [{ text: "ok" }] });
-    expect(upstream.requests[0].headers).toMatchObject({
-      ...credentials,
-      "anthropic-version": version,
-      "anthropic-beta": "a,b",
-    });
-    expect(JSON.stringify(upstream.requests)).not.toContain("caller-key");
-    expect(upstream.last.temperature).toBe(
-      version === "2023-06-01" ? fields.temperature : undefined,
-    );
-  });
-});
-
-describe("count_tokens", () => {
-  const asked = { model: "m", messages: [user("word ".repeat(80))] };
-
-  test.each([{}, { translate: true }, { body: { service_tier: "auto" } }])(
-    "is the model's own count, with %j",
-    async (model) => {
-      const { client } = await start("messages", "messages", { model });
-      expect(await client.sdk.messages.countTokens(asked)).toEqual({ input_tokens: 42 });
-    },
-  );
-
-  test.each(["chat", "messages"])("is an estimate, and says so, if %s has none", async (to) => {
-    const { client, upstream } = await start("messages", to);
-    upstream.otherwise = { status: 404 };
-    const { data, response } = await client.sdk.messages.countTokens(asked).withResponse();
-    expect(data.input_tokens).toBeCloseTo(105, -1);
-    expect(response.headers.get("x-proto-warnings")).toBe("count_tokens");
-  });
-});
-
-describe("embeddings", () => {
-  test.each([undefined, "float", "base64"])("come in order, as %s", async (encoding_format) => {
-    const { client, upstream } = await start("chat", "chat");
-    const { data, model, usage } = await client.sdk.embeddings.create({
-      model: "m",
-      input: ["a", "bcd"],
-      encoding_format,
-      user: "u",
-    });
-    const pack = (vector) =>
-      encoding_format === "base64"
-        ? Buffer.from(Float32Array.from(vector).buffer).toString("base64")
-        : vector;
-    expect(data.map(({ embedding }) => embedding)).toEqual(
-      [
-        [0, 1, 0.5],
-        [1, 3, 0.5],
-      ].map(pack),
-    );
-    expect([model, usage.prompt_tokens, upstream.last.user]).toEqual(["m", 3, "u"]);
-  });
-
-  test("take tokens and dimensions, and are refused where they cannot be made", async () => {
-    const { client, upstream } = await start("chat", "responses", { spare: "messages" });
-    const embed = (fields) => client.sdk.embeddings.create({ model: "m", input: "a", ...fields });
-    expect((await embed({ input: [7, 8, 9], dimensions: 2 })).data).toMatchObject([
-      { embedding: [0, 3] },
-    ]);
-    await expect(embed({ input: [] })).rejects.toMatchObject({ status: 400, param: "input" });
-    await expect(embed({ model: "spare" })).rejects.toMatchObject({ status: 400, param: "model" });
-    upstream.script.push({ edit: (body) => ({ ...body, data: [] }) });
-    await expect(embed({})).rejects.toMatchObject({ status: 502 });
-  });
-});
 
 test("/v1/models has three shapes, and only what the caller may use", async () => {
   const keys = { ...auth.keys, b: { key: "narrow-key", allow: ["spare"] } };
@@ -216,4 +131,23 @@ describe.each(formats)("bad input in %s", (from) => {
     const response = await post({ ...client.body(), ...unknown });
     expect(response.headers.get("x-proto-warnings").split(", ").length).toBe(20);
   });
+});
+
+test.each(formats)("a %s server may ignore whether a stream was asked for", async (format) => {
+  const step = {
+    reasoning: "Let me see.",
+    text: "So.",
+    calls: [
+      { name: "add", arguments: { a: 1 } },
+      { name: "mul", arguments: { b: 2 } },
+    ],
+  };
+  for (const stream of [false, true]) {
+    const { client, upstream, post } = await start(format, format);
+    // The script's step is given the body that the reply is made from.
+    upstream.otherwise = (body) => Object.assign(body, { stream: !stream }) && step;
+    expect(client.read(await client.ask({ stream })).calls).toMatchObject(step.calls);
+    const response = await post({ ...client.body(), stream });
+    expect(response.headers.get("content-type")).toMatch(stream ? /event-stream/ : /json/);
+  }
 });

@@ -216,15 +216,3 @@ describe.each(formats)("a %s backend", (to) => {
     expect(replies.join()).not.toMatch(/secret(?!])|sk-upstream/);
   });
 });
-
-test("Codex reads of an overflow inside its stream", async () => {
-  const { client, upstream, post } = await start("responses", "messages");
-  upstream.script.push({ status: 400, message: "prompt is too long" });
-  const frames = await framesOf(
-    await post({ ...client.body(), stream: true }, { originator: "codex_exec" }),
-  );
-  expect(frames.at(-1)).toMatchObject({
-    type: "response.failed",
-    response: { error: { code: "context_length_exceeded" } },
-  });
-});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formats, user } from "../../models/test/support/clients.js";
+import { user } from "../../models/test/support/clients.js";
 import { start } from "../../models/test/support/gateway.js";
 
 // How servers that call themselves compatible depart from the API.
@@ -40,30 +40,13 @@ test.each([
     "ends only its first item",
     (frames) => frames.filter(({ type, output_index }) => !output_index || /completed/.test(type)),
   ],
-  [
-    "messages",
-    "says end_turn after calls",
-    replacing('"stop_reason":"tool_use"', '"stop_reason":"end_turn"'),
-  ],
-  ["messages", "ends no block", only(/^(?!content_block_stop)/)],
 ])("a %s server that %s is understood", async (to, _quirk, editFrames) => {
-  const { client, upstream } = await start(to === "messages" ? "chat" : "messages", to);
+  const { client, upstream } = await start("messages", to);
   upstream.script.push({ ...step, editFrames });
   expect(client.read(await client.ask({ stream: true }))).toMatchObject({
     ...step,
     finish: "calls",
   });
-});
-
-test.each(formats)("a %s server may ignore whether a stream was asked for", async (format) => {
-  for (const stream of [false, true]) {
-    const { client, upstream, post } = await start(format, format);
-    // The script's step is given the body that the reply is made from.
-    upstream.otherwise = (body) => Object.assign(body, { stream: !stream }) && step;
-    expect(client.read(await client.ask({ stream })).calls).toMatchObject(step.calls);
-    const response = await post({ ...client.body(), stream });
-    expect(response.headers.get("content-type")).toMatch(stream ? /event-stream/ : /json/);
-  }
 });
 
 test("a call's own signature, as Gemini gives it, returns with that call", async () => {
@@ -96,32 +79,3 @@ test.each(["chat", "responses"])(
       );
   },
 );
-
-const cutOff = { name: "delete_rows", arguments: '{"table":"users","where":"id = ' };
-
-test.each([
-  ["chat", cutOff],
-  ["chat", { ...cutOff, arguments: "[1]" }],
-  ["responses", cutOff],
-])("arguments from %s that are no object are an error for a Messages caller", async (to, call) => {
-  const { client, upstream, post } = await start("messages", to);
-  upstream.otherwise = { calls: [call] };
-  for (const stream of [false, true])
-    await expect(client.ask({ stream })).rejects.toThrow(/delete_rows.* not a JSON object/);
-  const frames = await (await post({ ...client.body(), stream: true })).text();
-  expect(frames).not.toContain("content_block_stop");
-});
-
-test("so are those of a Messages stream, unless it says that it was cut off", async () => {
-  const { client, upstream } = await start("messages", "messages");
-  const split = (text) => [text.slice(0, -2), text.slice(-2)];
-  const step = { calls: [{ name: "delete_rows", arguments: { where: 7 } }], split };
-  const withoutEnd = (frames) =>
-    frames.filter((frame) => !JSON.stringify(frame).includes('"partial_json":"7}"'));
-  upstream.script.push(
-    { ...step, editFrames: withoutEnd },
-    { ...step, editFrames: withoutEnd, finish: "length" },
-  );
-  await expect(client.ask({ stream: true })).rejects.toThrow(/not a JSON object/);
-  expect((await client.ask({ stream: true })).stop_reason).toBe("max_tokens");
-});

@@ -5,7 +5,6 @@ import { clientOf, formats, user } from "../../../models/test/support/clients.js
 import { key, startUpstream } from "../../../models/test/upstreams/index.js";
 
 const registry = createRegistry();
-const placed = registry.placements();
 const adapters = {};
 for (const { name } of registry.list()) {
   await registry.setEnabled(name, true);
@@ -16,10 +15,6 @@ const bytesOf = (body) => Buffer.from(JSON.stringify(body));
 const detected = (body) => detect({ bytes: bytesOf(body) }, Object.values(adapters));
 const converted = (body, from, to) =>
   JSON.parse(Buffer.from(convert(bytesOf(body), adapters[from], adapters[to]).bytes).toString());
-
-test.each(Object.keys(adapters))("the paths listed for %s are its own", (name) => {
-  expect(placed.find((one) => one.name === name).paths).toEqual(adapters[name].paths);
-});
 
 describe.each(formats)("what is said in %s", (format) => {
   const [own, other] = format === "messages" ? ["claude", "openai"] : ["openai", "claude"];

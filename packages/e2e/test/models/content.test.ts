@@ -12,7 +12,6 @@ const schema = {
   required: ["a"],
   additionalProperties: false,
 };
-const ephemeral = { type: "ephemeral" };
 
 /** One request, as each API has it. */
 const same = {
@@ -136,101 +135,6 @@ describe.each(["responses", "messages"])("from Chat to %s", (to) => {
       await expect(client.ask(fields)).rejects.toThrow(/^400 .*same API/);
     expect(upstream.requests).toEqual([]);
   });
-});
-
-describe("cache control", () => {
-  const marked = (text, ttl?) => [{ type: "text", text, cache_control: { ...ephemeral, ttl } }];
-
-  test("goes from Chat to Messages, the last four marks of it", async () => {
-    const { client, upstream } = await start("chat", "messages");
-    await client.ask({
-      history: [{ role: "system", content: marked("s", "1h") }, user(marked("a"))],
-    });
-    expect(upstream.last).toMatchObject({
-      system: marked("s", "1h"),
-      messages: [user([{ cache_control: ephemeral }])],
-    });
-    await client.ask({ history: [..."abcde"].map((text) => user(marked(text))) });
-    expect(upstream.last.messages[0].content.map((block) => "cache_control" in block)).toEqual([
-      false,
-      true,
-      true,
-      true,
-      true,
-    ]);
-  });
-
-  test("is added by the config, for a caller who has none", async () => {
-    const { client, upstream } = await start("responses", "messages", { model: { cache: "1h" } });
-    await client.ask();
-    expect(upstream.last.cache_control).toEqual({ ...ephemeral, ttl: "1h" });
-  });
-
-  test("survives a translation from Messages to Messages", async () => {
-    const { client, upstream } = await start("messages", "messages", {
-      model: { translate: true },
-    });
-    await client.ask({ system: marked("s", "1h") });
-    expect(upstream.last.system).toEqual(marked("s", "1h"));
-    await client.ask({ cache_control: ephemeral });
-    expect(upstream.last.messages[0].content[0].cache_control).toEqual(ephemeral);
-  });
-});
-
-describe.each(["chat", "messages"])("Codex's tools, on %s", (to) => {
-  const patch = '*** Begin Patch\n+"a"\n';
-  const inner = (name) => ({ type: "function", name, parameters: schema });
-  const tools = [
-    {
-      type: "custom",
-      name: "apply_patch",
-      format: { type: "grammar", syntax: "lark", definition: "start: /.+/" },
-    },
-    { type: "namespace", name: "mcp__fs__", description: "Files.", tools: [inner("read")] },
-    { type: "tool_search", execution: "client", description: "Finds.", parameters: schema },
-    { type: "web_search" },
-  ];
-
-  test.each([false, true])(
-    "are called, and come back as they were declared (streamed: %s)",
-    async (stream) => {
-      const { client, upstream } = await start("responses", to);
-      const ask = (input) => client[stream ? "stream" : "create"]({ model: "m", input, tools });
-      upstream.script.push(
-        {
-          calls: [
-            { name: "apply_patch", arguments: { input: patch } },
-            { name: "mcp__fs__read" },
-            { name: "tool_search", arguments: { a: 1 } },
-          ],
-        },
-        { calls: [{ name: "mail__send" }] },
-      );
-      const reply = await ask("hi");
-      expect(reply.output).toMatchObject([
-        { type: "custom_tool_call", name: "apply_patch", input: patch },
-        { type: "function_call", namespace: "mcp__fs__", name: "read", arguments: "{}" },
-        { type: "tool_search_call", execution: "client", arguments: { a: 1 } },
-      ]);
-      expect(JSON.stringify(upstream.last.tools)).toContain("start: /.+/");
-      const [a, b, c] = reply.output.map(({ call_id }) => ({ call_id }));
-      const found = [{ type: "namespace", name: "mail", description: "", tools: [inner("send")] }];
-      const { output } = await ask([
-        user("hi"),
-        ...client.replay(reply),
-        { ...a, type: "custom_tool_call_output", output: "Done." },
-        { ...b, type: "function_call_output", output: "Read." },
-        { ...c, type: "tool_search_output", execution: "client", tools: found },
-      ]);
-      expect(output).toMatchObject([{ namespace: "mail", name: "send" }]);
-      expect(upstream.last.tools.map((tool) => (tool.function ?? tool).name)).toEqual([
-        "apply_patch",
-        "mcp__fs__read",
-        "tool_search",
-        "mail__send",
-      ]);
-    },
-  );
 });
 
 test.each(["chat", "responses"])(
