@@ -76,13 +76,17 @@ test("100 reloads under load fail no request", async () => {
 
   const replies = [];
   let isOver = false;
+  let replied = Promise.withResolvers();
   const load = callers.map(async (ask) => {
-    while (!isOver) replies.push(await ask().catch((error) => `${error}`));
+    while (!isOver) {
+      replies.push(await ask().catch((error) => `${error}`));
+      replied.resolve();
+    }
   });
   for (let round = 1; round <= 100; round++) {
-    const seen = replies.length;
+    replied = Promise.withResolvers();
     expect((await gateway.reload(configOf(round))).changed).toHaveLength(3);
-    while (replies.length === seen) await sleep(2);
+    await replied.promise;
   }
   isOver = true;
   await Promise.all(load);

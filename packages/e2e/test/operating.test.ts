@@ -163,7 +163,7 @@ describe.each(Object.keys(connections))("an open connection of %s", (name) => {
     await work();
     await site.reload({ ...keys, bob: { allow: [] } });
     await work();
-    await change();
+    await change(work);
     const runs = site.seen.length;
     await expect(work()).rejects.toThrow();
     expect(site.seen).toHaveLength(runs);
@@ -196,9 +196,17 @@ describe.each(Object.keys(connections))("an open connection of %s", (name) => {
   test("takes no more work once its token has expired", () => {
     vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"] });
     onTestFinished(() => vi.useRealTimers());
-    return refusedAfter(site.token(1), async () => {
+    return refusedAfter(site.token(1), async (work) => {
       vi.advanceTimersByTime(40_000);
-      await sleep(50);
+      // The timer only starts the check of the token.
+      await expect
+        .poll(() =>
+          work().then(
+            () => "served",
+            () => "refused",
+          ),
+        )
+        .toBe("refused");
     });
   });
 });

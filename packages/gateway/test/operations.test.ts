@@ -2,7 +2,6 @@
 import { rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { anonymous, createContext, ProtoError, textOf } from "@proto/core";
 import { listen } from "@proto/testing";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
@@ -347,12 +346,17 @@ describe("a reload", () => {
   test("lets running and queued tasks finish on a backend that has gone", async () => {
     const gate = Promise.withResolvers();
     const tasks = { maxRunning: 1 };
-    const { gateway, call, life } = await lab({ tasks, agents: { a: on() } }, () => gate.promise);
+    const { gateway, call, life } = await lab(
+      { tasks, agents: { a: on(), idle: on() } },
+      () => gate.promise,
+    );
     const calls = [call("a"), call("a")];
     await expect.poll(() => gateway.tasks.count({}, anonymous)).toBe(2);
+    await gateway.reload({ store, tasks, agents: { idle: on() } });
+    // This one goes later, so once it is closed, "a" has had its chance to be.
     await gateway.reload({ store, tasks });
-    await sleep(250);
-    expect([await call("a"), life]).toEqual([404, ["open a"]]);
+    await expect.poll(() => life).toContain("close idle");
+    expect([await call("a"), life]).toEqual([404, ["open a", "open idle", "close idle"]]);
     gate.resolve("done");
     expect(await Promise.all(calls)).toEqual(["done", "done"]);
     await expect.poll(() => life).toContain("close a");

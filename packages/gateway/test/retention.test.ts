@@ -1,7 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { anonymous, createMessage, defineAgent } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { files, open } from "./harness.js";
+
+// A gateway opens its store itself, and a test has to know when that has been pruned.
+const pruned = vi.hoisted(() => vi.fn());
+vi.mock("@proto/tasks-sqlite", async (original) => {
+  const real = await original();
+  const openSqliteStore = (path) => {
+    const store = real.openSqliteStore(path);
+    const prune = store.prune.bind(store);
+    store.prune = (...given) => prune(...given).finally(pruned);
+    return store;
+  };
+  return { ...real, openSqliteStore };
+});
 
 const agents = { a: defineAgent({ name: "a" }, () => "done") };
 const day = 24 * 60 * 60_000;
@@ -45,9 +57,9 @@ test.each([
   const made = [];
   for (const days of offsets) {
     vi.spyOn(Date, "now").mockImplementation(() => now() + days * day);
+    pruned.mockClear();
     const gateway = await open(file, { agents });
-    // Pruning begins at the start.
-    await sleep(100);
+    await expect.poll(() => pruned).toHaveBeenCalled();
     expect((await idsIn(gateway)).sort()).toEqual(made.sort());
     made.push(await finishOne(gateway));
     await gateway.close();

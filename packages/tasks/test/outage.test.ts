@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { collectOutput, createMessage, ProtoError } from "@proto/core";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createMemoryStore } from "../src/index.js";
 import { ann, backend, engine, gated, last, start, stateOf, until } from "./harness.js";
 
@@ -51,7 +50,12 @@ test("a write whose reply was lost is not made twice", async () => {
   );
   const tasks = engine({ store });
   const agent = backend(async function* () {
-    for (const word of ["one ", "two ", "three"]) yield await sleep(40, word);
+    for (const word of ["one ", "two ", "three"]) {
+      const before = updates;
+      yield word;
+      // The lost write and its repeat are made before there is more to write.
+      await vi.waitUntil(() => updates >= before + 2, { interval: 5, timeout: 10_000 });
+    }
   });
   const events = await until(tasks, (await start(tasks, agent)).id, "end");
   expect(collectOutput(events).text).toBe("one two three");
@@ -81,6 +85,8 @@ test.each([
 );
 
 test("after an outage that outlasts every lease, the first node back takes nobody's tasks", async () => {
+  vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
   const store = createMemoryStore();
   const isDown = [false, false];
   const { agent, finish } = gated();
@@ -93,12 +99,13 @@ test("after an outage that outlasts every lease, the first node back takes nobod
   );
   const task = await start(owner, agent);
   isDown.fill(true);
-  await sleep(1200);
+  await vi.advanceTimersByTimeAsync(1200);
   isDown[1] = false;
-  await expect.poll(() => other.trouble, { interval: 5 }).toBeUndefined();
-  await sleep(50);
+  // One beat, in which the other node is back alone.
+  await vi.advanceTimersByTimeAsync(250);
+  expect(other.trouble).toBeUndefined();
   isDown[0] = false;
-  await sleep(800);
+  await vi.advanceTimersByTimeAsync(800);
   expect(await stateOf(other, task)).toBe("working");
   await finish("go");
   expect((await last(other, task.id, "end")).outcome).toBe("completed");

@@ -101,9 +101,16 @@ describe("a drain", () => {
 describe("between nodes", () => {
   const pair = async (agents) => {
     const store = createMemoryStore();
+    // A node hears of the others when it renews its lease.
+    const informed = new Set();
+    const { renewLease } = store;
+    store.renewLease = async (node, ms) => {
+      const alive = await renewLease(node, ms);
+      if (alive.length === agents.length) informed.add(node);
+      return alive;
+    };
     const nodes = agents.map((agent) => engine({ store, leaseMs: 500, findAgent: () => agent }));
-    // The first has to hear of the second.
-    await new Promise((resolve) => setTimeout(resolve, 150));
+    await expect.poll(() => informed.size).toBe(agents.length);
     return nodes;
   };
 

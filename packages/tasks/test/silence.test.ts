@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { collectOutput } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { aborted, ann, backend, engine, last, start, until } from "./harness.js";
@@ -7,6 +6,13 @@ const silence = { stuckMs: 60, abandonMs: 120, retries: 2 };
 /** The clock of silence moves by a fifth of the lease. */
 const watching = (options = {}) => engine({ leaseMs: 100, ...options });
 const typesOf = (events) => events.map(({ type }) => type).filter((type) => type !== "text");
+
+/** From here on, an engine's clock moves only by `pass`. */
+function stopClock() {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+const pass = async (ms) => void (await vi.advanceTimersByTimeAsync(ms));
 
 function mute(speaksAt = Number.POSITIVE_INFINITY) {
   const signals = [];
@@ -60,8 +66,7 @@ test("but only as often as it has retries", async () => {
 });
 
 test("the time before a backend was called is not its silence", async () => {
-  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
-  onTestFinished(() => void vi.useRealTimers());
+  stopClock();
   const tasks = engine();
   const { signals, respond } = mute();
   vi.advanceTimersByTime(1999);
@@ -79,18 +84,22 @@ test.each([
     silence,
     async function* () {
       yield { type: "tool", activity: { id: "t", title: "Build", status: "running" } };
-      await sleep(300);
+      await pass(300);
     },
   ],
   [
     "progress",
     silence,
     async (_, { progress }) => {
-      for (let done = 0; done < 30; done++) progress({ done: await sleep(10, done) });
+      for (let done = 0; done < 30; done++) {
+        await pass(10);
+        progress({ done });
+      }
     },
   ],
-  ["an agent that is not watched", false, () => sleep(300)],
+  ["an agent that is not watched", false, () => pass(300)],
 ])("%s is no silence", async (_, silence, respond) => {
+  stopClock();
   const tasks = watching();
   const events = await until(tasks, (await start(tasks, backend(respond, { silence }))).id, "end");
   expect(typesOf(events)).not.toContain("warning");
@@ -98,14 +107,15 @@ test.each([
 });
 
 test("an open question stops the clock, which runs again once it is answered", async () => {
+  stopClock();
   const tasks = watching();
   const respond = async (_, { ask, signal }) => {
     await ask({ kind: "text", text: "Name?" });
-    await aborted(signal);
+    await Promise.all([aborted(signal), pass(300)]);
   };
   const { id } = await start(tasks, backend(respond, { silence }));
   const { question } = await last(tasks, id, "question");
-  await sleep(300);
+  await pass(300);
   const answer = { kind: "text", text: "Ada" };
   await tasks.answer(id, ann, { questionId: question.id, answer, attended: true });
   const events = await until(tasks, id, "end");

@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { getEventListeners, once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -189,6 +190,15 @@ test("a body is taken no faster than it is read, and arrives whole", async () =>
   expect(size).toBe(count * piece.length);
 });
 
+/** What undici reports on one of its diagnostics channels, from now until the test ends. */
+function reported(name) {
+  const messages = [];
+  const note = (message) => messages.push(message);
+  subscribe(`undici:request:${name}`, note);
+  onTestFinished(() => void unsubscribe(`undici:request:${name}`, note));
+  return messages;
+}
+
 test.each([
   ["short", 10],
   ["so long that reading had paused", 64 * 1024 + 1],
@@ -199,16 +209,17 @@ test.each([
     response.write("x".repeat(size));
   });
   const client = connect();
+  const received = reported("bodyChunkReceived");
+  const ended = reported("trailers");
   const reply = await client.request(url);
-  await sleep(20);
+  await expect.poll(() => received.reduce((sum, { chunk }) => sum + chunk.length, 0)).toBe(size);
   let read = 0;
   for await (const chunk of reply.body) {
     read += chunk.length;
     if (read === size) break;
   }
   responses[0][0].end();
-  // By now a body whose end was not read has been given up.
-  await sleep(250);
+  await expect.poll(() => ended).toHaveLength(1);
   await client.request(url);
   expect(responses[1][1] === responses[0][1]).toBe(true);
 });
