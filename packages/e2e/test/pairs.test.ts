@@ -22,29 +22,36 @@ const callers = {
 };
 
 const backends = {
-  MCP: async () => ({ tools: { peer: { protocol: "mcp", command: peer("mcp-server") } } }),
-  A2A: async () => {
-    const { url } = await listening(start(peer("a2a-agent")));
-    return { agents: { peer: { protocol: "a2a", url } } };
-  },
-  ACP: async () => ({ agents: { peer: { protocol: "acp", command: peer("acp-agent") } } }),
+  MCP: () => ({ protocol: "mcp", command: peer("mcp-server") }),
+  A2A: async () => ({ protocol: "a2a", url: (await listening(start(peer("a2a-agent")))).url }),
+  ACP: () => ({ protocol: "acp", command: peer("acp-agent") }),
 };
 
-const pairs = Object.keys(callers).flatMap((from) => Object.keys(backends).map((to) => [from, to]));
+// The pairs share one gateway. Each has a backend of its own, since its last test kills that.
+const pairs = Object.keys(callers)
+  .flatMap((from) => Object.keys(backends).map((to) => [from, to]))
+  .map(([from, to], index) => [from, to, `peer${index}`]);
 
-describe.each(pairs)("an %s client on an %s backend", (from, to) => {
+let cwd;
+let gateway;
+beforeAll(async () => {
+  const config = { tools: {}, agents: {} };
+  await Promise.all(
+    pairs.map(async ([, to, name]) => {
+      config[to === "MCP" ? "tools" : "agents"][name] = await backends[to]();
+    }),
+  );
+  cwd = directory({ "proto.json": config });
+  gateway = await serve(cwd);
+});
+
+describe.each(pairs)("an %s client on an %s backend", (from, to, name) => {
   const isToolset = to === "MCP";
-  let gateway;
   let caller;
   beforeAll(async () => {
-    const cwd = directory({ "proto.json": await backends[to]() });
-    gateway = await serve(cwd);
-    caller = await callers[from]({ url: gateway.url, cwd, name: "peer", isToolset });
+    caller = await callers[from]({ url: gateway.url, cwd, name, isToolset });
   });
-  afterAll(async () => {
-    await caller?.close();
-    await gateway?.stop();
-  });
+  afterAll(() => caller?.close());
 
   const turn = (line, handlers = {}) => caller.turn(line, { onOutput() {}, ...handlers });
   const when = (text, act) => ({ onOutput: (output) => output.includes(text) && act() });
@@ -73,7 +80,7 @@ describe.each(pairs)("an %s client on an %s backend", (from, to) => {
     await expect.poll(() => existsSync(stopped)).toBe(true);
     // A call from MCP to MCP is no task.
     if (isToolset && from.startsWith("MCP")) return;
-    const observer = await a2aClient(`${gateway.url}/a2a/peer/`);
+    const observer = await a2aClient(`${gateway.url}/a2a/${name}/`);
     const { tasks } = await observer.listTasks(ListTasksRequest.fromJSON({}));
     expect(tasks[0].status.state).toBe(TaskState.TASK_STATE_CANCELED);
   });
@@ -89,6 +96,6 @@ describe.each(pairs)("an %s client on an %s backend", (from, to) => {
       `die ${seen}`,
       when("dying", () => writeFileSync(seen, "")),
     );
-    expect(result).toEqual({ outcome: "failed", text: expect.stringContaining('"peer"') });
+    expect(result).toEqual({ outcome: "failed", text: expect.stringContaining(`"${name}"`) });
   });
 });
