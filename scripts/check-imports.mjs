@@ -1,61 +1,65 @@
-// Fails when a package's source imports, or its manifest depends on, a package that is not below it.
+// Enforces the table of packages in docs/architecture.md, and that no files import each other in a circle.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { builtinModules } from "node:module";
+import { dirname, join, relative } from "node:path";
 import ts from "typescript";
 
-const shared = ["core", "wire", "tasks", "delivery"];
-const stores = ["tasks-sqlite", "tasks-postgres"];
+const tableFile = "docs/architecture.md";
 
-/** What each package may use. One that is not named here is an adapter. */
-const layers = {
-  core: [],
-  wire: ["core"],
-  delivery: ["core"],
-  tasks: ["core", "delivery"],
-  ...Object.fromEntries(stores.map((store) => [store, ["core", "tasks"]])),
-  models: ["core", "wire", "tasks"],
-  link: ["core", "wire", "tasks"],
-  testing: shared,
-  gateway: [...shared, ...stores],
-  console: ["core"],
-};
-
-function mayUse(user, used) {
-  if (user === "cli") return used !== "testing";
-  if (user === "all") return used === "core" || !(Object.hasOwn(layers, used) || used === "cli");
-  if (user === "china-eco" && ["openai", "claude"].includes(used)) return true;
-  return (layers[user] ?? [...shared, "link", "models"]).includes(used);
+/** By each package's name: what the last column of its row says that it may import. */
+function readTable() {
+  const section = readFileSync(tableFile, "utf8")
+    .split(/^## /m)
+    .find((text) => text.startsWith("Packages\n"));
+  const namesIn = (cell) => [...cell.matchAll(/`(?:apps\/)?([^`]+)`/g)].map(([, name]) => name);
+  const table = new Map();
+  for (const [row] of section?.matchAll(/^\|.*\|$/gm) ?? []) {
+    const cells = row.split("|").slice(1, -1);
+    const packages = namesIn(cells.at(-1)).map((name) => `@proto/${name}`);
+    const mayUseNode = !cells.at(-1).includes("no `node:`");
+    for (const name of namesIn(cells[0])) table.set(`@proto/${name}`, { packages, mayUseNode });
+  }
+  return table;
 }
 
-function* problemsOf(directory) {
-  const manifest = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
-  // A package of tests has no source, and may use any other.
-  if (!existsSync(join(directory, "src"))) return;
-  const own = manifest.name.replace("@proto/", "");
+/** By each source file of a package: what it imports, for its types or on demand too. */
+function readImports(directory) {
+  const folder = join(directory, "src");
+  const files = existsSync(folder) ? readdirSync(folder, { recursive: true }).sort() : [];
+  const imports = new Map();
+  for (const name of files.filter((file) => /(?<!\.test)\.tsx?$/.test(file))) {
+    const file = join(folder, name);
+    const { importedFiles } = ts.preProcessFile(readFileSync(file, "utf8"));
+    imports.set(
+      file,
+      importedFiles.map(({ fileName }) => fileName),
+    );
+  }
+  return imports;
+}
+
+function* forbiddenImports(directory, manifest, row, imports) {
   // The builds of the apps hold what they import, so they need none of it installed.
   const { "@proto/testing": _, ...forBuild } = manifest.devDependencies ?? {};
-  const bundled = ["console", "cli"].includes(own) ? forBuild : {};
   const declared = Object.keys({
     ...manifest.dependencies,
     ...manifest.peerDependencies,
-    ...bundled,
+    ...(dirname(directory) === "apps" && forBuild),
   });
-  const isWrongWay = (name) => name.startsWith("@proto/") && !mayUse(own, name.slice(7));
-  for (const name of declared.filter(isWrongWay)) {
+  const isForbidden = (name) =>
+    name.startsWith("@proto/")
+      ? !row.packages.includes(name)
+      : !row.mayUseNode && (name.startsWith("node:") || builtinModules.includes(name));
+  for (const name of declared.filter(isForbidden)) {
     yield `${directory}/package.json: ${manifest.name} may not depend on ${name}`;
   }
-
-  const sources = readdirSync(join(directory, "src"), { recursive: true })
-    .filter((file) => /(?<!\.test)\.tsx?$/.test(file))
-    .map((file) => join(directory, "src", file));
-  for (const file of sources) {
-    const text = readFileSync(file, "utf8");
-    for (const { fileName: specifier } of ts.preProcessFile(text).importedFiles) {
+  for (const [file, specifiers] of imports) {
+    for (const specifier of specifiers) {
       const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier);
       if (specifier.startsWith(".")) {
-        const target = relative(directory, resolve(dirname(file), specifier));
+        const target = relative(directory, join(dirname(file), specifier));
         if (target.startsWith("..")) yield `${file}: ${specifier} is outside its package`;
-      } else if (isWrongWay(name) || (own === "core" && name.startsWith("node:"))) {
+      } else if (isForbidden(name)) {
         yield `${file}: ${manifest.name} may not import ${name}`;
       } else if (name.startsWith("@proto/") && !declared.includes(name)) {
         yield `${file}: ${name} is not a dependency of ${manifest.name}`;
@@ -64,8 +68,45 @@ function* problemsOf(directory) {
   }
 }
 
-const problems = ["packages", "apps"].flatMap((group) =>
-  readdirSync(group).flatMap((name) => [...problemsOf(join(group, name))]),
-);
+function* circles(imports) {
+  const filesUsedBy = (file) =>
+    imports
+      .get(file)
+      .filter((specifier) => specifier.startsWith("."))
+      .map((specifier) => join(dirname(file), specifier).replace(/\.js$/, ""))
+      .flatMap((stem) => [stem, `${stem}.ts`, `${stem}.tsx`].filter((one) => imports.has(one)));
+  const visited = new Set();
+  function* visit(file, importers) {
+    if (importers.includes(file)) {
+      const circle = [...importers.slice(importers.indexOf(file)), file];
+      const names = circle.map((one) => relative(dirname(file), one));
+      yield `${file}: imports go in a circle, ${names.join(" -> ")}`;
+    } else if (!visited.has(file)) {
+      visited.add(file);
+      for (const next of new Set(filesUsedBy(file))) yield* visit(next, [...importers, file]);
+    }
+  }
+  for (const file of imports.keys()) yield* visit(file, []);
+}
+
+function* problemsOfWorkspace() {
+  const table = readTable();
+  const directories = ["packages", "apps"]
+    .flatMap((group) => readdirSync(group).map((name) => join(group, name)))
+    .filter((directory) => existsSync(join(directory, "package.json")));
+  const withoutPackage = new Set(table.keys());
+  for (const directory of directories) {
+    const manifest = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
+    const row = table.get(manifest.name);
+    const imports = readImports(directory);
+    withoutPackage.delete(manifest.name);
+    if (row) yield* forbiddenImports(directory, manifest, row, imports);
+    else yield `${tableFile}: ${manifest.name} has no row in the table of packages`;
+    yield* circles(imports);
+  }
+  for (const name of withoutPackage) yield `${tableFile}: there is no package ${name}`;
+}
+
+const problems = [...problemsOfWorkspace()];
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length > 0 ? 1 : 0;
