@@ -1,28 +1,15 @@
-import { FrameSplitter, type Framing, nameReader, type PacketKind } from "@proto/link";
+import { FrameSplitter, type Framing, nameReader } from "@proto/link";
 import {
   at,
   checkedPayload,
   type DecodeOptions,
   encodeFrame,
   frameFlags,
-  frameTypes,
+  kindOf,
   layout,
+  nsPerMs,
+  packetTypes,
 } from "./wire.js";
-
-const types = {
-  request: frameTypes.request,
-  response: frameTypes.response,
-  notification: frameTypes.notification,
-  error: frameTypes.error,
-  heartbeat: frameTypes.control,
-} satisfies Record<PacketKind, number>;
-
-const kinds = new Map(
-  Object.entries(types).map(([kind, type]): [number, PacketKind] => [type, kind as PacketKind]),
-);
-
-/** Data, and a type that we do not know, ask for nothing. */
-export const kindOf = (type: number): PacketKind => kinds.get(type) ?? "notification";
 
 export function ipcFraming(options: DecodeOptions): Framing {
   return {
@@ -49,13 +36,13 @@ export function ipcFraming(options: DecodeOptions): Framing {
         end: () => splitter.end(),
         write: (kind, payload, { source, target, replyTo, broadcast }) =>
           encodeFrame({
-            type: types[kind],
+            type: packetTypes[kind],
             flags: broadcast ? frameFlags.broadcast : 0,
             msgId: ++msgId,
             correlationId: replyTo?.bytes.readBigUInt64LE(at.msgId),
             source,
             target,
-            timestamp: BigInt(Date.now()) * 1_000_000n,
+            timestamp: BigInt(Date.now()) * nsPerMs,
             payload,
           }),
       };

@@ -8,8 +8,9 @@ export {
   type TaskReport,
 } from "@proto/link";
 export { ipc } from "./adapter.js";
-export { connectIpcAgent, connectIpcToolset, dialIpc, type IpcConfig } from "./client/connect.js";
-export { type IpcServeOptions, type IpcSettings, listenIpc } from "./server/service.js";
+export { connectIpcAgent, connectIpcToolset, dialIpc } from "./client/connect.js";
+export type { IpcConfig, IpcSettings } from "./config.js";
+export { type IpcServeOptions, listenIpc } from "./server/service.js";
 export {
   createFrameDecoder,
   type DecodeOptions,

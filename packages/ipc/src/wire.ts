@@ -1,18 +1,21 @@
 import { crc32 } from "node:zlib";
 import { defaultLimits } from "@proto/core";
 import {
+  checkChecksum,
   damaged,
   FrameSplitter,
   type Layout,
   oneFrame,
   readName,
   tooLarge,
+  typeReader,
   writeName,
 } from "@proto/link";
 
 const headerBytes = 176;
 const magic = 0x414f5350;
 export const version = 1;
+export const nsPerMs = 1_000_000n;
 
 /** Where the fields of `airy_ipc_header_t` are. All are little-endian. */
 export const at = {
@@ -37,6 +40,16 @@ export const frameTypes = {
   error: 4,
   control: 5,
 } as const;
+
+/** The type of each kind of packet. A data frame is read as a notification. */
+export const packetTypes = {
+  request: frameTypes.request,
+  response: frameTypes.response,
+  notification: frameTypes.notification,
+  error: frameTypes.error,
+  heartbeat: frameTypes.control,
+};
+export const { kindOf, directionOf } = typeReader(packetTypes);
 
 export const frameFlags = { nonBlocking: 0x01, priority: 0x02, broadcast: 0x04 } as const;
 
@@ -144,10 +157,8 @@ export function checkedPayload(bytes: Buffer, options: DecodeOptions): Buffer {
   if (given === 0 && options.acceptZeroChecksum) return payload;
   for (let index = 0; index < headerBytes; index++) header[index] = bytes[index] ?? 0;
   fields.setUint32(at.checksum, 0);
-  const computed = (crc32(header) ^ crc32(payload)) >>> 0;
-  if (given === computed) return payload;
-  const reason = `The checksum is ${hex(given)}, but the frame's bytes give ${hex(computed)}.`;
-  throw damaged(at.checksum, reason);
+  checkChecksum(at.checksum, given, (crc32(header) ^ crc32(payload)) >>> 0);
+  return payload;
 }
 
 function readFrame(bytes: Buffer, options: DecodeOptions): Frame {
@@ -162,5 +173,3 @@ function readFrame(bytes: Buffer, options: DecodeOptions): Frame {
     payload: checkedPayload(bytes, options),
   };
 }
-
-const hex = (value: number) => `0x${value.toString(16).padStart(8, "0")}`;

@@ -1,9 +1,10 @@
-import { durationField, durationMs } from "@proto/wire";
+import type { RetryPolicy } from "@proto/core";
+import { durationField, durationMs, reconnectFields, reconnectPolicy } from "@proto/wire";
 import * as z from "zod";
 import { hostPortField } from "./address.js";
 import { isName } from "./names.js";
 
-const span = durationField.refine(
+const timerField = durationField.refine(
   (given) => durationMs(given) >= 1 && durationMs(given) < 2 ** 31,
   "expected from 1ms to 24d",
 );
@@ -15,10 +16,11 @@ export const remoteFields = {
   source: z.string().min(1).refine(isName, "expected at most 63 bytes").optional(),
   apiKey: z.string().min(1).optional(),
   plain: z.boolean().optional(),
-  timeout: span.optional(),
-  heartbeat: span.optional(),
+  timeout: timerField.optional(),
+  heartbeat: timerField.optional(),
+  ...reconnectFields,
   reconnect: z
-    .strictObject({ attempts: z.int().nonnegative().optional(), delay: span.optional() })
+    .strictObject({ attempts: z.int().nonnegative().optional(), delay: timerField.optional() })
     .optional(),
 };
 
@@ -38,6 +40,31 @@ export interface RemoteConfig {
   timeout?: string;
   /** Default `30s`. */
   heartbeat?: string;
-  /** For a run whose connection is lost. Default: 3 attempts, after a delay that doubles from `1s`. */
+  /** How long a lost connection is tried again. Default `2m`. */
+  reconnectTimeout?: string;
+  /** A cap on those tries, and the first delay, which doubles. Default: no cap, and short delays. */
   reconnect?: { attempts?: number; delay?: string };
+}
+
+export function retryPolicy(config: RemoteConfig): RetryPolicy {
+  if (!config.reconnect) return reconnectPolicy(config);
+  const { attempts, delay = "1s" } = config.reconnect;
+  return {
+    ...reconnectPolicy(config),
+    maxRetries: attempts,
+    firstMs: durationMs(delay),
+    maxMs: 60_000,
+  };
+}
+
+/** The settings of a server, apart from a socket's `path`. */
+export const listenFields = { listen: hostPortField, agent: z.string().min(1).optional() };
+
+export interface ListenSettings {
+  /** A Unix socket, or on Windows a named pipe. Its peers are `anonymous`, and need no key. */
+  path?: string;
+  /** `HOST:PORT`, for TCP. Its peers have to pass `authenticate`. */
+  listen?: string | number;
+  /** The backend for a call that names none. Default: the only agent, if there is just one. */
+  agent?: string;
 }

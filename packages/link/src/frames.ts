@@ -19,6 +19,29 @@ export function tooLarge(size: number, maxBytes: number, offset?: number): Proto
   return new ProtoError("too_large", message, { offset });
 }
 
+/** Throws `malformed`, at the checksum's `offset`, unless the two are the same. */
+export function checkChecksum(offset: number, written: number, computed: number): void {
+  if (written === computed) return;
+  const hex = (value: number) => `0x${value.toString(16).padStart(8, "0")}`;
+  const reason = `The checksum is ${hex(written)}, but the frame's bytes give ${hex(computed)}.`;
+  throw damaged(offset, reason);
+}
+
+/**
+ * Whether bytes begin with `opening`, which is a magic of four bytes and then a version. The magic
+ * is enough, and so is all but one byte of both, so that a damaged frame is reported as one.
+ */
+export function detectMagic(
+  bytes: Uint8Array,
+  opening: Uint8Array,
+): "certain" | "possible" | undefined {
+  const wrong = (count: number) =>
+    opening.subarray(0, count).filter((byte, index) => byte !== bytes[index]).length;
+  if (wrong(4) === 0 || wrong(opening.length) === 1) return "certain";
+  const isCutShort = bytes.length > 0 && bytes.length < 4 && wrong(bytes.length) === 0;
+  return isCutShort ? "possible" : undefined;
+}
+
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

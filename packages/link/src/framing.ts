@@ -1,3 +1,4 @@
+import type { Message } from "@proto/core";
 import type { FrameSplitter } from "./frames.js";
 
 export type PacketKind = "request" | "response" | "notification" | "error" | "heartbeat";
@@ -25,7 +26,7 @@ export interface Envelope {
 }
 
 /** The two directions of one connection. */
-export interface Wire extends Pick<FrameSplitter, "push" | "end"> {
+export interface FrameStream extends Pick<FrameSplitter, "push" | "end"> {
   write(kind: PacketKind, text: string, envelope: Envelope): Buffer;
 }
 
@@ -38,5 +39,16 @@ export interface Framing {
   /** If a payload may be plain text in place of JSON-RPC, how many bytes of it fit. */
   textBytes?: number;
   /** `maxBytes` is asked for each payload, before any of it is kept. */
-  open(receive: (packet: Packet) => void, maxBytes: () => number): Wire;
+  open(receive: (packet: Packet) => void, maxBytes: () => number): FrameStream;
+}
+
+/** Reads a header's type by a protocol's numbers. A type that we do not know asks for nothing. */
+export function typeReader(types: Record<PacketKind, number>) {
+  const kinds = new Map(Object.entries(types).map(([kind, type]) => [type, kind as PacketKind]));
+  const kindOf = (type: number): PacketKind => kinds.get(type) ?? "notification";
+  const directionOf = (type: number): Message["direction"] => {
+    const kind = kindOf(type);
+    return kind === "heartbeat" ? "notification" : kind;
+  };
+  return { kindOf, directionOf };
 }

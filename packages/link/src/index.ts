@@ -1,8 +1,6 @@
-export { hostPortField } from "./address.js";
-export { connectAgent } from "./client/agent.js";
+export { agentCapabilities, connectAgent, connectToolset } from "./client/connect.js";
 export { type CallOptions, dialPeer, type LinkPeer, type LinkPeerOptions } from "./client/peer.js";
-export { connectToolset } from "./client/toolset.js";
-export { type RemoteConfig, remoteFields } from "./config.js";
+export { type ListenSettings, listenFields, type RemoteConfig, remoteFields } from "./config.js";
 export {
   type Families,
   familyOf,
@@ -12,15 +10,25 @@ export {
 } from "./families.js";
 export {
   asBuffer,
+  checkChecksum,
   damaged,
+  detectMagic,
   FrameSplitter,
   type Layout,
   oneFrame,
   splitFrames,
   tooLarge,
 } from "./frames.js";
-export type { Envelope, Framing, Packet, PacketKind, Wire } from "./framing.js";
+export {
+  type Envelope,
+  type FrameStream,
+  type Framing,
+  type Packet,
+  type PacketKind,
+  typeReader,
+} from "./framing.js";
+export { readPayload } from "./from-wire.js";
 export { nameReader, readName, writeName } from "./names.js";
 export type { Features } from "./server/features.js";
-export { type ListenSettings, listen, type SocketListener } from "./server/service.js";
-export { numericId, readPayload, writePayload } from "./to-wire.js";
+export { listen, type SocketListener } from "./server/service.js";
+export { numericId, writePayload } from "./to-wire.js";

@@ -2,9 +2,9 @@ import type { Socket } from "node:net";
 import { type Limits, ProtoError } from "@proto/core";
 import { Backlog, Outbox, unreadOutput } from "@proto/wire";
 import { tooLarge } from "./frames.js";
-import type { Envelope, Framing, Packet, PacketKind, Wire } from "./framing.js";
+import type { Envelope, FrameStream, Framing, Packet, PacketKind } from "./framing.js";
 
-/** How long a peer has to read our last words. */
+/** How long a peer has to read what was sent before the close. */
 const lingerMs = 1000;
 
 export interface PacketListener {
@@ -22,7 +22,7 @@ export class PacketSocket {
   /** The largest payload that is taken in. */
   maxBytes: number;
   readonly #socket: Socket;
-  readonly #wire: Wire;
+  readonly #frames: FrameStream;
   readonly #limits: Limits;
   readonly #listener: PacketListener;
   readonly #outbox: Outbox;
@@ -52,7 +52,7 @@ export class PacketSocket {
     this.#limits = limits;
     this.#listener = listener;
     this.maxBytes = limits.messageBytes;
-    this.#wire = framing.open(
+    this.#frames = framing.open(
       (packet) => {
         // Where packets come together, what they lead to goes out in one system call.
         if (++this.#packetsInChunk === 2) {
@@ -68,7 +68,7 @@ export class PacketSocket {
       this.#packetsInChunk = 0;
       if (this.#closed) return;
       try {
-        this.#wire.push(chunk);
+        this.#frames.push(chunk);
       } catch (error) {
         this.#refuse(error);
       }
@@ -79,7 +79,7 @@ export class PacketSocket {
     socket.on("end", () => {
       if (this.#closed) return;
       try {
-        this.#wire.end();
+        this.#frames.end();
         listener.ended();
       } catch (error) {
         this.close(lost(`The peer left within a frame. ${ProtoError.from(error).message}`));
@@ -108,7 +108,7 @@ export class PacketSocket {
     const { messageBytes } = this.#limits;
     if (text.length * 3 > messageBytes && Buffer.byteLength(text) > messageBytes)
       throw tooLarge(Buffer.byteLength(text), messageBytes);
-    this.write(this.#wire.write(kind, text, envelope));
+    this.write(this.#frames.write(kind, text, envelope));
   }
 
   /** Sends whole frames. A client that leaves too much unread is disconnected. */
@@ -119,7 +119,7 @@ export class PacketSocket {
   }
 
   /** Sends a heartbeat every `everyMs`, and closes when nothing at all is heard after two of them. */
-  beat(everyMs: number, envelope: Envelope): void {
+  startHeartbeat(everyMs: number, envelope: Envelope): void {
     if (this.#closed) return;
     let heard = this.#heardChunks;
     let missed = 0;

@@ -1,42 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
-import {
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  type Message,
-  type Part,
-  renderPart,
-  type Warning,
-} from "@proto/core";
-import { decodeRpc, encodeRpc } from "@proto/wire";
-import { familyOf, inputParts } from "./families.js";
-import * as schemas from "./wire.js";
-
-/** What a payload says, and the fields for `native` from which it can be written again as it was. */
-export function readPayload(payload: Buffer): { parts: Part[]; native: JsonObject } {
-  if (!isUtf8(payload))
-    return { parts: [{ type: "file", bytes: payload.toString("base64") }], native: { raw: true } };
-  const text = payload.toString();
-  const rpc = decodeRpc(text);
-  if (rpc.kind === "invalid")
-    return { parts: text ? [{ type: "text", text }] : [], native: { raw: true } };
-  if (rpc.kind === "result") return { parts: resultParts(rpc.result), native: { payload: text } };
-  if (rpc.kind === "error")
-    return { parts: inputParts(rpc.error.message), native: { payload: text } };
-
-  const { method, params = {} } = rpc;
-  const category = familyOf(method)?.category;
-  const parts =
-    schemas.message.safeParse(params.message).data?.parts ??
-    inputParts((category && params.input) ?? { method, params });
-  return { parts, native: { method, category, payload: text } };
-}
-
-function resultParts(result: Json): Part[] {
-  if (!isJsonObject(result)) return inputParts(result);
-  return schemas.parts.safeParse(result.parts).data ?? inputParts(result.output ?? result);
-}
+import { type JsonObject, type Message, renderPart, type Warning } from "@proto/core";
+import { encodeRpc } from "@proto/wire";
+import { readPayload } from "./from-wire.js";
+import * as wire from "./wire.js";
 
 /**
  * The payload for a message: the one that it was read from, if its parts are unchanged. Otherwise,
@@ -57,12 +23,12 @@ export function writePayload(
   const isText = message.parts.every(({ type }) => type === "text");
   const isCall = direction === "request" || direction === "notification";
   const text = message.parts.map(renderPart).join("\n");
-  const parts = schemas.parts.parse(message.parts);
+  const parts = wire.parts.parse(message.parts);
   const kind = direction === "request" ? "request" : "notification";
   if (native.raw && first?.type === "file" && first.bytes && !second && !metadata)
     return Buffer.from(first.bytes, "base64");
   if (isCall && (metadata || !isText || second)) {
-    const params = { backend: target, message: schemas.message.parse(message) };
+    const params = { backend: target, message: wire.message.parse(message) };
     return Buffer.from(call(kind, id, "proto.task.start", params));
   }
 

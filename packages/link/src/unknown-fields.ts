@@ -1,4 +1,4 @@
-// Fields on the wire that the model has no place for. They wait in `native.PROTOCOL.fields`, and are
+// Fields on the wire that the model has no place for. They are kept in `native.PROTOCOL.fields`, and are
 // written again by the same protocol. Nothing else of `native` crosses, in either direction: what
 // another protocol's adapter reads there must not come from a peer that it has not checked.
 import { isJsonObject, type Json, type JsonObject } from "@proto/core";

@@ -1,4 +1,4 @@
-// The neutral model as it is on the wire. Parsing leaves out `native` and unknown fields: see unknown.ts.
+// The neutral model as it is on the wire. Parsing leaves out `native` and unknown fields: see unknown-fields.ts.
 import {
   type AgentDescription,
   type Answer,
@@ -27,7 +27,7 @@ import * as z from "zod";
 import { isErrorCode } from "./errors.js";
 
 const text = z.string();
-const note = text.optional();
+const optionalText = text.optional();
 const flag = z.boolean().optional();
 const strings = z.record(text, text).optional();
 export const json = z.custom<Json>((value) => value !== undefined, "expected a value");
@@ -39,9 +39,14 @@ const tagged = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sh
 const part: ZodType<Part> = z.discriminatedUnion("type", [
   tagged("text", { text }),
   tagged("data", { data: json }),
-  tagged("file", { name: note, mediaType: note, bytes: note, uri: note }),
+  tagged("file", {
+    name: optionalText,
+    mediaType: optionalText,
+    bytes: optionalText,
+    uri: optionalText,
+  }),
   tagged("reasoning", { text }),
-  tagged("tool-call", { id: text, name: text, arguments: object, unparsed: note }),
+  tagged("tool-call", { id: text, name: text, arguments: object, unparsed: optionalText }),
   tagged("tool-result", {
     id: text,
     parts: z.array(z.lazy(() => part)),
@@ -53,9 +58,9 @@ export const parts = z.array(part);
 
 export const message: ZodType<Message> = z.object({
   id: text.min(1).default(() => crypto.randomUUID()),
-  correlationId: note,
-  source: note,
-  target: note,
+  correlationId: optionalText,
+  source: optionalText,
+  target: optionalText,
   direction: z.enum(["request", "response", "notification", "error"]).default("request"),
   timestamp: z.number().default(() => Date.now()),
   metadata: object.optional(),
@@ -64,8 +69,8 @@ export const message: ZodType<Message> = z.object({
 
 const activity = z.object({
   id: text,
-  title: note,
-  kind: note,
+  title: optionalText,
+  kind: optionalText,
   status: z.enum(["pending", "running", "completed", "failed"]).optional(),
   input: json.optional(),
   output: parts.optional(),
@@ -73,7 +78,7 @@ const activity = z.object({
 
 const option = z.object({ id: text, label: text });
 const effect = z.enum(["allow_once", "allow_always", "reject_once", "reject_always"]);
-const asked = z.object({ id: note, text });
+const asked = z.object({ id: optionalText, text });
 
 export const question: ZodType<Question> = z.discriminatedUnion("kind", [
   asked.extend({ kind: z.literal("text") }),
@@ -102,7 +107,7 @@ export const answer: ZodType<Answer> = z.discriminatedUnion("kind", [
 
 export const warning = z.object({ feature: text, message: text });
 export const progress = z.object({
-  message: note,
+  message: optionalText,
   done: z.number().optional(),
   total: z.number().optional(),
 });
@@ -113,7 +118,7 @@ export const event: ZodType<TaskEventBody> = z.discriminatedUnion("type", [
   tagged("thought", { text }),
   tagged("tool", { activity }),
   tagged("artifact", {
-    artifact: z.object({ id: text, name: note, description: note, parts }),
+    artifact: z.object({ id: text, name: optionalText, description: optionalText, parts }),
     append: flag,
     last: flag,
   }),
@@ -137,18 +142,18 @@ export const events = z.object({
 
 export const agentDescription: ZodType<AgentDescription> = z.object({
   name: text,
-  description: note,
-  version: note,
-  skills: z.array(z.object({ id: text, name: text, description: note })).optional(),
+  description: optionalText,
+  version: optionalText,
+  skills: z.array(z.object({ id: text, name: text, description: optionalText })).optional(),
   inputModes: z.array(text).optional(),
   outputModes: z.array(text).optional(),
 });
 
-const described = z.object({ name: text, title: note, description: note });
+const described = z.object({ name: text, title: optionalText, description: optionalText });
 
 export const toolsetDescription: ZodType<ToolsetDescription> = described.extend({
-  version: note,
-  instructions: note,
+  version: optionalText,
+  instructions: optionalText,
 });
 export const tools: ZodType<Tool[]> = z.array(
   described.extend({ inputSchema: object, outputSchema: object.optional() }),
@@ -160,26 +165,28 @@ export const toolResult: ZodType<ToolResult> = z.object({
   isError: flag,
 });
 export const resources: ZodType<Resource[]> = z.array(
-  described.extend({ uri: text, mediaType: note }),
+  described.extend({ uri: text, mediaType: optionalText }),
 );
 export const resourceTemplates: ZodType<ResourceTemplate[]> = z.array(
-  described.extend({ uriTemplate: text, mediaType: note }),
+  described.extend({ uriTemplate: text, mediaType: optionalText }),
 );
-export const watchRequest = z.object({ uri: note });
+export const watchRequest = z.object({ uri: optionalText });
 export const change: ZodType<ToolsetChange> = z.discriminatedUnion("type", [
   tagged("list", { list: z.enum(["tools", "resources", "prompts"]) }),
   tagged("resource", { uri: text }),
 ]);
 export const resourceRequest = z.object({ uri: text });
 export const resourceContents = z.object({
-  contents: z.array(z.object({ uri: text, mediaType: note, text: note, bytes: note })),
+  contents: z.array(
+    z.object({ uri: text, mediaType: optionalText, text: optionalText, bytes: optionalText }),
+  ),
 });
 export const prompts: ZodType<Prompt[]> = z.array(
   described.extend({ arguments: z.array(described.extend({ required: flag })).optional() }),
 );
 export const promptRequest = z.object({ name: text, arguments: strings });
 export const promptResult: ZodType<PromptResult> = z.object({
-  description: note,
+  description: optionalText,
   messages: z.array(z.object({ role: z.enum(["user", "assistant"]), part })),
 });
 export const completionRequest: ZodType<CompletionRequest> = z.object({

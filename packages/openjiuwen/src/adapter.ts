@@ -1,30 +1,26 @@
 import type { Adapter } from "@proto/core";
-import { hostPortField, remoteFields } from "@proto/link";
-import * as z from "zod";
+import { agentCapabilities } from "@proto/link";
 import pkg from "../package.json" with { type: "json" };
+import { connectOpenJiuwen } from "./client/connect.js";
 import {
-  connectOpenJiuwen,
-  listenOpenJiuwen,
+  configSchema,
   type OpenJiuwenConfig,
   type OpenJiuwenSettings,
-} from "./client/connect.js";
-import { codec, detect } from "./from-wire.js";
+  settingsSchema,
+} from "./config.js";
+import { detect, fromFrame, split } from "./from-wire.js";
+import { listenOpenJiuwen } from "./server/service.js";
+import { toFrame } from "./to-wire.js";
 
 /** Airymax's OpenJiuwen framing, for a registry or a gateway. */
 export const openjiuwen: Adapter<OpenJiuwenConfig, OpenJiuwenSettings> = {
   name: "openjiuwen",
   version: pkg.version,
   description: "Airymax's OpenJiuwen framing, over TCP.",
-  capabilities: [
-    ...(["agents", "streaming", "questions", "cancellation"] as const),
-    ...(["conversations", "files", "data", "resume"] as const),
-  ],
-  config: z.strictObject(remoteFields),
+  capabilities: ["agents", ...agentCapabilities],
+  config: configSchema,
   connect: { agent: connectOpenJiuwen },
-  serve: {
-    config: z.strictObject({ listen: hostPortField, agent: z.string().min(1).optional() }),
-    listen: listenOpenJiuwen,
-  },
-  codec,
+  serve: { config: settingsSchema, listen: listenOpenJiuwen },
+  codec: { split, decode: fromFrame, encode: toFrame },
   detect,
 };

@@ -1,26 +1,17 @@
-import { damaged, FrameSplitter, type Framing, type PacketKind, tooLarge } from "@proto/link";
+import { damaged, FrameSplitter, type Framing, tooLarge } from "@proto/link";
 import {
   at,
   encodeFrameB,
   frameTypes,
   headerBytes,
+  kindOf,
   layoutB,
   maxSentBytes,
   readFrameB,
 } from "./wire/frame-b.js";
 
-/** Ours: the payload goes on in the next frame. Without it, no file past 64 KiB could cross. */
+/** A flag of our own: the payload goes on in the next frame. Without it, no file past 64 KiB could cross. */
 const continued = 0x8000;
-
-const kinds = new Map(
-  Object.entries(frameTypes).map(([kind, type]): [number, PacketKind] => [
-    type,
-    kind as PacketKind,
-  ]),
-);
-
-/** A type that we do not know asks for nothing. */
-export const kindOf = (type: number): PacketKind => kinds.get(type) ?? "notification";
 
 export const framing: Framing = {
   protocol: "openjiuwen",

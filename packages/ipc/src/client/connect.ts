@@ -5,12 +5,9 @@ import {
   dialPeer,
   type LinkPeer,
   type LinkPeerOptions,
-  type RemoteConfig,
 } from "@proto/link";
+import type { IpcConfig } from "../config.js";
 import { ipcFraming } from "../framing.js";
-import type { DecodeOptions } from "../wire.js";
-
-export type IpcConfig = RemoteConfig & DecodeOptions;
 
 /** Presents an agent behind a socket as a port. It connects on first use. */
 export function connectIpcAgent(config: IpcConfig, options?: ConnectOptions): Connection<Agent> {
@@ -26,8 +23,8 @@ export function connectIpcToolset(
 }
 
 /**
- * Connects at once, so that others can reach it. If the connection is lost, it is made again as
- * `reconnect` says, and after that on the next call.
+ * Connects at once, so that others can reach it. If the connection is lost, it is made again for
+ * up to `reconnectTimeout`, and after that on the next call.
  */
 export function dialIpc(config: IpcConfig, options?: LinkPeerOptions): Promise<LinkPeer> {
   return dialPeer(ipcFraming(config), config, options);

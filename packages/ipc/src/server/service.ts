@@ -1,9 +1,7 @@
 import type { ServeOptions } from "@proto/core";
-import { type Features, type ListenSettings, listen, type SocketListener } from "@proto/link";
+import { type Features, listen, type SocketListener } from "@proto/link";
+import type { IpcSettings } from "../config.js";
 import { ipcFraming } from "../framing.js";
-import type { DecodeOptions } from "../wire.js";
-
-export type IpcSettings = ListenSettings & DecodeOptions;
 
 export interface IpcServeOptions extends ServeOptions, IpcSettings, Pick<Features, "methods"> {}
 

@@ -4,11 +4,13 @@ import {
   type Json,
   type JsonObject,
   ProtoError,
+  retry,
 } from "@proto/core";
 import { RpcError } from "@proto/wire";
 import type { RemoteConfig } from "../config.js";
 import type { Families } from "../families.js";
 import type { Framing } from "../framing.js";
+import type { SendOptions } from "../link.js";
 import { Remote } from "./remote.js";
 
 export interface LinkPeerOptions extends ConnectOptions {
@@ -50,8 +52,8 @@ export interface LinkPeer {
 }
 
 /**
- * Connects at once, so that others can reach it. If the connection is lost, it is made again as
- * `reconnect` says, and after that on the next call.
+ * Connects at once, so that others can reach it. If the connection is lost, it is made again for
+ * up to `reconnectTimeout`, and after that on the next call.
  */
 export async function dialPeer(
   framing: Framing,
@@ -69,17 +71,11 @@ export async function dialPeer(
     notification: (method, params = {}, { source }) =>
       options.notification?.(method, params, { source }),
     closed() {
-      if (!isJoined || remote.plain || remote.state === "closed") return;
+      if (!isJoined || remote.plain || remote.closed.aborted) return;
       isJoined = false;
-      void remote
-        .persist(async () => {})
-        .then(
-          () => (isJoined = true),
-          ({ message }: Error) => {
-            isJoined = true;
-            if (remote.state !== "closed") logger?.warn({}, message);
-          },
-        );
+      void retry(() => remote.shared(), { ...remote.reconnect, signal: remote.closed })
+        .catch(({ message }: Error) => remote.closed.aborted || logger?.warn({}, message))
+        .finally(() => (isJoined = true));
     },
   });
   const { link: first, instance } = await remote.shared();
@@ -100,7 +96,7 @@ export async function dialPeer(
     const { link } = await remote.shared(signal);
     return link.request(method, params, { target, timeoutMs, signal });
   };
-  const send = async (method: string, params: JsonObject | undefined, to: Addressing) => {
+  const send = async (method: string, params: JsonObject | undefined, to: SendOptions) => {
     const { link } = await remote.shared();
     link.notify(method, params, to);
     await link.socket.drained();
@@ -108,7 +104,7 @@ export async function dialPeer(
   return {
     source: remote.source,
     request,
-    // The result is the peer's word: another server may shape it otherwise.
+    // The result is not checked: another server may shape it otherwise.
     call: (category, verb, params, given) =>
       request(`airy_sys_${category}_${verb}`, params as JsonObject, given) as Promise<never>,
     notify: (method, params, { target = remote.target } = {}) => send(method, params, { target }),
@@ -116,5 +112,3 @@ export async function dialPeer(
     close: async () => remote.close(),
   };
 }
-
-type Addressing = { target: string; broadcast?: boolean };

@@ -1,23 +1,29 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentEvent,
   abortable,
   type Context,
+  followRemote,
   isJsonObject,
   type Json,
   type JsonObject,
   type Message,
   ProtoError,
+  type RemoteTask,
   renderPart,
+  sleep,
   stringifyJson,
 } from "@proto/core";
 import { noReply } from "@proto/wire";
+import * as z from "zod";
 import { isUnknownMethod } from "../errors.js";
 import { prefixes } from "../families.js";
+import * as wire from "../wire.js";
 import type { Remote } from "./remote.js";
 
-/** How long a wait is put off that was answered with a task that is still running. */
+/** The pause before waiting again for a task that is still running. */
 const pollMs = 200;
+
+export const plainHandle = z.object({ prefix: z.enum(prefixes), task_id: wire.json });
 
 /**
  * One turn with a server that has none of our methods. Each request has a connection of its own,
@@ -31,11 +37,38 @@ export async function* runPlainly(
   if (message.parts.some(({ type }) => type !== "text"))
     context.warn({ feature: "parts", message: `${remote.name} takes only text, and got that.` });
   const input = message.parts.map(renderPart).join("\n");
-  const result = await (remote.plain === "text" ? exchangeText : callFamilies)(
-    remote,
-    input,
-    context,
-  );
+  if (remote.plain === "text") yield* resultEvents(await exchangeText(remote, input, context));
+  else yield* callFamilies(remote, input, context);
+}
+
+/** Waits for a task that such a server has started. */
+export function followPlainTask(
+  remote: Remote,
+  handle: z.infer<typeof plainHandle>,
+  context: Context,
+): AsyncIterable<AgentEvent> {
+  const { prefix, task_id } = handle;
+  const params = { task_id, timeout_ms: Math.ceil(remote.timeoutMs / 2) };
+  let isStored = false;
+  const task: RemoteTask = {
+    name: remote.name,
+    reconnect: remote.reconnect,
+    async *follow({ signal, reached }) {
+      if (!isStored) yield { type: "handle", handle };
+      isStored = true;
+      while (true) {
+        const result = await request(remote, `${prefix}task_wait`, params, signal);
+        if (!isRunning(result)) return yield* resultEvents(result);
+        reached();
+        await sleep(pollMs, signal);
+      }
+    },
+    cancel: (signal) => request(remote, `${prefix}task_cancel`, { task_id }, signal),
+  };
+  return followRemote(task, context);
+}
+
+function* resultEvents(result: Json): Generator<AgentEvent> {
   const fields = isJsonObject(result) ? result : {};
   const output = fields.output ?? fields.result ?? (fields.error ? "" : result);
   if (typeof output !== "string") {
@@ -82,7 +115,11 @@ async function exchangeText(remote: Remote, input: string, { signal }: Context):
 }
 
 /** Tries the ways to run an agent in turn. "Method not found" says that nothing has run. */
-async function callFamilies(remote: Remote, input: string, context: Context): Promise<Json> {
+async function* callFamilies(
+  remote: Remote,
+  input: string,
+  context: Context,
+): AsyncGenerator<AgentEvent> {
   const { signal } = context;
   const { target: agent_id } = remote.config;
   const ways = [
@@ -99,27 +136,13 @@ async function callFamilies(remote: Remote, input: string, context: Context): Pr
         throw error;
       }
       const task_id = isJsonObject(result) ? result.task_id : undefined;
-      if (task_id === undefined || (verb === "agent_invoke" && !isRunning(result))) return result;
-      return waitFor(remote, prefix, task_id, signal);
+      if (task_id === undefined || (verb === "agent_invoke" && !isRunning(result)))
+        return yield* resultEvents(result);
+      return yield* followPlainTask(remote, { prefix, task_id }, context);
     }
   }
   const problem = `${remote.name} has no method that runs an agent${agent_id ? "" : ', or needs a "target"'}.`;
   throw new ProtoError("unsupported", problem);
-}
-
-async function waitFor(remote: Remote, prefix: string, task_id: Json, signal: AbortSignal) {
-  const params = { task_id, timeout_ms: Math.ceil(remote.timeoutMs / 2) };
-  try {
-    while (true) {
-      const result = await request(remote, `${prefix}task_wait`, params, signal);
-      if (!isRunning(result)) return result;
-      await abortable(sleep(pollMs), signal);
-    }
-  } catch (error) {
-    // Nobody will read its result now. If this fails too, the first failure is the one to report.
-    await request(remote, `${prefix}task_cancel`, { task_id }).catch(() => {});
-    throw signal.aborted ? signal.reason : ProtoError.from(error).afterDispatch();
-  }
 }
 
 async function request(remote: Remote, method: string, params: JsonObject, signal?: AbortSignal) {

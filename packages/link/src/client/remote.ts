@@ -1,35 +1,31 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   abortable,
-  type Connection,
   type ConnectionState,
   type ConnectOptions,
   isJsonObject,
   type Json,
   type JsonObject,
-  Meter,
   ProtoError,
+  type RetryPolicy,
 } from "@proto/core";
 import { durationMs, RpcError, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import { type Address, addressOf, dial } from "../address.js";
-import type { RemoteConfig } from "../config.js";
+import { type RemoteConfig, retryPolicy } from "../config.js";
 import { isErrorCode } from "../errors.js";
 import type { Framing } from "../framing.js";
 import { Link, type LinkHandlers, type SendOptions } from "../link.js";
 import { isName } from "../names.js";
 import { keepUnknown } from "../unknown-fields.js";
 
-const maxDelayMs = 60_000;
-
 /** A connection, and what its greeting told. */
-export interface Opened {
+export interface OpenLink {
   link: Link;
-  /** Only a server of ours has one. */
+  /** Differs each time that the server starts. Only a server of ours has one. */
   instance?: string;
 }
 
-/** The way to one server: dialled on first use, and again after a failure. */
+/** The connections to one server, which are dialled on first use, and again after a failure. */
 export class Remote {
   readonly name: string;
   readonly source: string;
@@ -38,16 +34,18 @@ export class Remote {
   readonly timeoutMs: number;
   readonly config: RemoteConfig;
   readonly framing: Framing;
-  readonly meter = new Meter();
+  readonly reconnect: RetryPolicy;
   /** What the server speaks in place of our methods, once that is known. */
   plain?: "text" | "families";
-  state: ConnectionState = "idle";
+  state: Exclude<ConnectionState, "closed"> = "idle";
   readonly #address: Address;
   readonly #options: ConnectOptions;
   readonly #handlers: LinkHandlers;
   readonly #links = new Set<Link>();
-  readonly #closed = new AbortController();
-  #shared?: Promise<Opened>;
+  readonly #closing = new AbortController();
+  /** Aborts at `close`. */
+  readonly closed = this.#closing.signal;
+  #shared?: Promise<OpenLink>;
 
   constructor(
     framing: Framing,
@@ -61,6 +59,7 @@ export class Remote {
     this.source = config.source ?? `proto-${crypto.randomUUID().slice(-12)}`;
     this.target = config.target && isName(config.target) ? config.target : framing.serverName;
     this.timeoutMs = durationMs(config.timeout ?? "30s");
+    this.reconnect = retryPolicy(config);
     if (config.plain) this.plain = framing.textBytes ? "text" : "families";
     this.#address = addressOf(config, options.directory);
     this.#options = options;
@@ -68,7 +67,7 @@ export class Remote {
   }
 
   /** The connection that calls share. */
-  shared(signal?: AbortSignal): Promise<Opened> {
+  shared(signal?: AbortSignal): Promise<OpenLink> {
     if (!this.#shared) {
       const forget = () => {
         if (this.#shared === opening) this.#shared = undefined;
@@ -86,10 +85,10 @@ export class Remote {
   }
 
   /** A new connection. It greets if it is told to, or has a key to show. */
-  async open(handlers: LinkHandlers, greets: boolean): Promise<Opened> {
+  async open(handlers: LinkHandlers, greets: boolean): Promise<OpenLink> {
     const { framing, source: name } = this;
     const { limits, logger } = this.#options;
-    this.#closed.signal.throwIfAborted();
+    this.closed.throwIfAborted();
     if (this.state !== "connected") this.state = "connecting";
     let link: Link | undefined;
     let heardText: (() => void) | undefined;
@@ -110,7 +109,7 @@ export class Remote {
       });
       link = opened;
       this.#links.add(link);
-      this.#closed.signal.throwIfAborted();
+      this.closed.throwIfAborted();
       const inText = new Promise<undefined>((resolve) => {
         heardText = () => {
           this.plain = "text";
@@ -120,18 +119,21 @@ export class Remote {
       const instance =
         greets || this.config.apiKey ? await Promise.race([this.#greet(link), inText]) : undefined;
       heardText = undefined;
-      this.#closed.signal.throwIfAborted();
+      this.closed.throwIfAborted();
       this.state = "connected";
       return { link, instance };
     } catch (thrown) {
       link?.close();
-      this.#closed.signal.throwIfAborted();
+      this.closed.throwIfAborted();
       this.state = "failed";
       // A greeting is no work, so whatever was to follow it may be tried elsewhere.
-      const { code, message } = ProtoError.from(thrown);
-      const advice = code === "timeout" ? ' If it answers no greeting, set "plain: true".' : "";
-      throw new ProtoError(advice ? "unavailable" : code, `${this.name}: ${message}${advice}`, {
-        cause: thrown,
+      const error = ProtoError.from(thrown);
+      const advice =
+        error.code === "timeout" ? ' If it answers no greeting, set "plain: true".' : "";
+      throw error.with({
+        code: advice ? "unavailable" : error.code,
+        message: `${this.name}: ${error.message}${advice}`,
+        dispatched: false,
       });
     }
   }
@@ -157,44 +159,8 @@ export class Remote {
     }
   }
 
-  /** Does `work` again while the server is away, or has no room for it. It must be safe to repeat. */
-  async persist<T>(work: (opened: Opened) => Promise<T>, given?: AbortSignal): Promise<T> {
-    const { attempts = 3, delay = "1s" } = this.config.reconnect ?? {};
-    for (let attempt = 0; ; attempt++) {
-      try {
-        return await work(await this.shared(given));
-      } catch (thrown) {
-        const error = ProtoError.from(thrown);
-        const signal = AbortSignal.any([this.#closed.signal, ...(given ? [given] : [])]);
-        const { code, retryAfterMs } = error;
-        const mayPass =
-          code === "unavailable" || (code === "rate_limited" && retryAfterMs !== undefined);
-        if (signal.aborted || !mayPass || attempt === attempts) throw error;
-        const delayMs = Math.min(
-          Math.max(durationMs(delay) * 2 ** attempt, retryAfterMs ?? 0),
-          maxDelayMs,
-        );
-        await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-      }
-    }
-  }
-
-  connection<Port>(port: Port): Connection<Port> {
-    const remote = this;
-    return {
-      port,
-      get state() {
-        return remote.state;
-      },
-      stats: () => this.meter.stats(),
-      close: async () => this.close(),
-    };
-  }
-
-  close(): void {
-    this.state = "closed";
-    const reason = new ProtoError("unavailable", `The connection to ${this.name} is closed.`);
-    this.#closed.abort(reason);
+  close(reason = new ProtoError("unavailable", `The connection to ${this.name} is closed.`)): void {
+    this.#closing.abort(reason);
     for (const link of this.#links) link.close(reason);
   }
 
@@ -210,7 +176,7 @@ export class Remote {
       this.plain ??= "families";
       return undefined;
     }
-    link.socket.beat(durationMs(config.heartbeat ?? "30s"), { source, target });
+    link.socket.startHeartbeat(durationMs(config.heartbeat ?? "30s"), { source, target });
     return reply.instance;
   }
 }

@@ -1,14 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Context, type JsonObject, ProtoError, type ToolsetChange } from "@proto/core";
-import { durationMs, noReply, validate } from "@proto/wire";
+import { Backoff, type Context, hasCode, type JsonObject, type ToolsetChange } from "@proto/core";
+import { noReply, validate } from "@proto/wire";
 import { keepUnknown } from "../unknown-fields.js";
-import * as schemas from "../wire.js";
+import * as wire from "../wire.js";
 import type { Remote } from "./remote.js";
 
 type Listener = (change: ToolsetChange) => void;
 type Subject = { uri?: string };
-
-const maxDelayMs = 60_000;
 
 /**
  * Watches a toolset, by a request that stays open and is made again whenever it ends. Resolves once
@@ -20,12 +17,34 @@ export async function watch(
   listener: Listener,
   { signal }: Context,
 ) {
-  const begin = () => subscribe(remote, subject, listener, signal);
   try {
-    const { ended } = await begin();
-    void keepUp(remote, ended, begin, () => missed(subject).forEach(listener), signal);
+    const { ended } = await subscribe(remote, subject, listener, signal);
+    void ended.then(() => resubscribe(remote, subject, listener, signal));
   } catch (error) {
-    if (ProtoError.from(error).code !== "unsupported") throw error;
+    if (!hasCode(error, "unsupported")) throw error;
+  }
+}
+
+/** Subscribes again each time that a watch ends, and then reports that anything may have changed. */
+async function resubscribe(
+  remote: Remote,
+  subject: Subject,
+  listener: Listener,
+  given: AbortSignal,
+) {
+  const signal = AbortSignal.any([given, remote.closed]);
+  const { firstMs = 1000, maxMs } = remote.reconnect;
+  const backoff = new Backoff({ firstMs, maxMs, ref: false });
+  while (!signal.aborted) {
+    try {
+      await backoff.wait({}, signal);
+      const { ended } = await subscribe(remote, subject, listener, signal);
+      backoff.reset();
+      for (const change of missed(subject)) listener(change);
+      await ended;
+    } catch {
+      // Nobody waits for a watch, so it is tried for as long as it is wanted.
+    }
   }
 }
 
@@ -39,7 +58,7 @@ async function subscribe(remote: Remote, { uri }: Subject, listener: Listener, g
     const notification = (method: string, { change }: JsonObject = {}) => {
       if (method === "proto.watching") resolve({ ended });
       if (method !== "proto.change") return;
-      const parsed = validate(schemas.change, change, "change");
+      const parsed = validate(wire.change, change, "change");
       listener(keepUnknown(parsed, change, remote.framing.protocol));
     };
     const params = { backend: remote.config.target, uri };
@@ -48,30 +67,6 @@ async function subscribe(remote: Remote, { uri }: Subject, listener: Listener, g
       .request("proto.toolset.watch", params, options)
       .then(() => resolve({ ended }), reject);
   }).finally(() => clearTimeout(timer));
-}
-
-/** Watches again each time that a watch ends, and then reports that anything may have changed. */
-async function keepUp(
-  remote: Remote,
-  first: Promise<unknown>,
-  begin: () => Promise<{ ended: Promise<unknown> }>,
-  restarted: () => void,
-  signal: AbortSignal,
-): Promise<void> {
-  const firstDelayMs = durationMs(remote.config.reconnect?.delay ?? "1s");
-  await first;
-  for (let failures = 0; !signal.aborted && remote.state !== "closed"; ) {
-    try {
-      const delayMs = Math.min(firstDelayMs * 2 ** failures, maxDelayMs);
-      await sleep(delayMs, undefined, { signal, ref: false });
-      const { ended } = await begin();
-      failures = 0;
-      restarted();
-      await ended;
-    } catch {
-      failures++;
-    }
-  }
 }
 
 function missed({ uri }: Subject): ToolsetChange[] {

@@ -2,7 +2,7 @@ import { asAgent, createContext, type JsonObject, stringifyJson } from "@proto/c
 import { readTrace, validate } from "@proto/wire";
 import * as z from "zod";
 import { keepUnknown, toWire } from "../unknown-fields.js";
-import * as schemas from "../wire.js";
+import * as wire from "../wire.js";
 import { backendOf, type Method } from "./call.js";
 
 /** What a batch of events holds at most, unless it is a single one. */
@@ -10,12 +10,12 @@ const batchBytes = 256 * 1024;
 
 const named = z.object({ backend: z.string().optional() });
 const start = named.extend({
-  message: schemas.message,
+  message: wire.message,
   conversationId: z.string().min(1).optional(),
 });
 const task = z.object({ taskId: z.string() });
 const read = task.extend({ after: z.int().nonnegative().default(0) });
-const reply = task.extend({ questionId: z.string(), answer: schemas.answer });
+const reply = task.extend({ questionId: z.string(), answer: wire.answer });
 
 /** The `Agent` port, whole. A run is a task, so none of these depends on the connection before. */
 export const agentMethods: Record<string, Method> = {
@@ -23,16 +23,16 @@ export const agentMethods: Record<string, Method> = {
     const { port } = asAgent(backendOf(call, validate(named, params, "params").backend));
     const context = createContext({ caller: call.caller, signal: call.incoming.signal });
     return toWire(
-      schemas.agentDescription,
+      wire.agentDescription,
       await port.describe(context),
-      call.site.framing.protocol,
+      call.server.framing.protocol,
     );
   },
 
   async "proto.task.start"(params, call) {
     const { backend, message, conversationId } = validate(start, params, "params");
-    keepUnknown(message, params.message, call.site.framing.protocol);
-    const started = await call.site.tasks.start({
+    keepUnknown(message, params.message, call.server.framing.protocol);
+    const started = await call.server.tasks.start({
       agent: asAgent(backendOf(call, backend)),
       message,
       conversationId,
@@ -44,8 +44,8 @@ export const agentMethods: Record<string, Method> = {
   },
 
   // The caller asks for each batch, so a slow one holds nothing here and is never outrun.
-  async "proto.task.events"(params, { site, caller, incoming: { signal } }) {
-    const { tasks, limits, framing } = site;
+  async "proto.task.events"(params, { server, caller, incoming: { signal } }) {
+    const { tasks, limits, framing } = server;
     const { taskId, after } = validate(read, params, "params");
     const { seq: stored, question: open } = await tasks.get(taskId, caller);
     const events: JsonObject[] = [];
@@ -54,7 +54,7 @@ export const agentMethods: Record<string, Method> = {
       const isClosed =
         event.type === "question" && event.seq <= stored && event.question.id !== open?.id;
       if (event.type !== "message" && event.type !== "native" && !isClosed) {
-        const sent = { ...toWire(schemas.event, event, framing.protocol), seq: event.seq };
+        const sent = { ...toWire(wire.event, event, framing.protocol), seq: event.seq };
         room -= Buffer.byteLength(stringifyJson(sent));
         if (room < 0 && events.length > 0) break;
         events.push(sent);
@@ -65,15 +65,15 @@ export const agentMethods: Record<string, Method> = {
     return { events };
   },
 
-  async "proto.task.answer"(params, { site, caller }) {
+  async "proto.task.answer"(params, { server, caller }) {
     const { taskId, ...given } = validate(reply, params, "params");
-    keepUnknown(given.answer, params.answer, site.framing.protocol);
-    const { state } = await site.tasks.answer(taskId, caller, { ...given, attended: false });
+    keepUnknown(given.answer, params.answer, server.framing.protocol);
+    const { state } = await server.tasks.answer(taskId, caller, { ...given, attended: false });
     return { state };
   },
 
-  async "proto.task.cancel"(params, { site, caller }) {
-    const { state } = await site.tasks.cancel(validate(task, params, "params").taskId, caller);
+  async "proto.task.cancel"(params, { server, caller }) {
+    const { state } = await server.tasks.cancel(validate(task, params, "params").taskId, caller);
     return { state };
   },
 };

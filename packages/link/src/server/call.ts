@@ -11,7 +11,7 @@ import type { Framing } from "../framing.js";
 import type { Incoming, Link } from "../link.js";
 
 /** What all the connections of one server share. */
-export interface Site extends Serving {
+export interface ServerState extends Serving {
   framing: Framing;
   /** Differs each time that a server starts. */
   instance: string;
@@ -21,9 +21,9 @@ export interface Site extends Serving {
   requests: Shares;
 }
 
-/** A request from a peer that has been let in. */
+/** A request from a peer whose caller is known. */
 export interface Call {
-  site: Site;
+  server: ServerState;
   caller: Caller;
   link: Link;
   incoming: Incoming;
@@ -32,21 +32,26 @@ export interface Call {
 export type Method = (params: JsonObject, call: Call) => Json | Promise<Json>;
 
 /** Whether a frame's target means the server itself, and no backend or peer. */
-export function isServerName({ framing }: Site, target: string): boolean {
+export function isServerName({ framing }: ServerState, target: string): boolean {
   return target === "" || target === "gateway" || target === framing.serverName;
 }
 
-export function servedBackends({ backends }: Site, caller: Caller): Backend[] {
+export function servedBackends({ backends }: ServerState, caller: Caller): Backend[] {
   return backends.list(caller).filter(({ kind }) => kind !== "model");
 }
 
 /** The backend that the params name, or else the frame's target, or else the only one. */
-export function backendFor(site: Site, caller: Caller, target: string, named?: string): Backend {
-  if (named !== undefined || !isServerName(site, target))
-    return site.backends.get(named ?? target, caller);
-  const all = servedBackends(site, caller);
-  const name = all.find((one) => one.name === target)?.name ?? site.agent;
-  if (name !== undefined) return site.backends.get(name, caller);
+export function backendFor(
+  server: ServerState,
+  caller: Caller,
+  target: string,
+  named?: string,
+): Backend {
+  if (named !== undefined || !isServerName(server, target))
+    return server.backends.get(named ?? target, caller);
+  const all = servedBackends(server, caller);
+  const name = all.find((one) => one.name === target)?.name ?? server.agent;
+  if (name !== undefined) return server.backends.get(name, caller);
   const agents = all.filter(({ kind }) => kind === "agent");
   const [only, another] = agents.length > 0 ? agents : all;
   if (only && !another) return only;
@@ -55,6 +60,6 @@ export function backendFor(site: Site, caller: Caller, target: string, named?: s
   throw new ProtoError("invalid_request", message);
 }
 
-export function backendOf({ site, caller, incoming }: Call, named?: string): Backend {
-  return backendFor(site, caller, incoming.header.target, named);
+export function backendOf({ server, caller, incoming }: Call, named?: string): Backend {
+  return backendFor(server, caller, incoming.header.target, named);
 }

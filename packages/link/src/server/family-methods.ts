@@ -54,16 +54,16 @@ const families: { [Category in keyof Families]: Record<keyof Families[Category],
       waitFor(params.task_id, call, params.timeout_ms),
     ),
     cancel: method(task, async ({ task_id }, call) => {
-      await call.site.tasks.cancel(task_id, call.caller);
+      await call.server.tasks.cancel(task_id, call.caller);
       return reportOn(task_id, call);
     }),
     answer: method(task.extend({ question_id: id, input: json }), async (params, call) => {
       const { task_id, question_id: questionId, input } = params;
-      const { question } = await call.site.tasks.get(task_id, call.caller);
+      const { question } = await call.server.tasks.get(task_id, call.caller);
       if (question?.id !== questionId)
         throw new ProtoError("conflict", `The question ${questionId} is not open.`);
       const answer = readAnswer(question, createMessage(inputParts(input)));
-      await call.site.tasks.answer(task_id, call.caller, { questionId, answer, attended: false });
+      await call.server.tasks.answer(task_id, call.caller, { questionId, answer, attended: false });
       return waitFor(task_id, call);
     }),
   },
@@ -81,16 +81,16 @@ const families: { [Category in keyof Families]: Record<keyof Families[Category],
     close: method(session, async ({ session_id }, call) => {
       const { record, turns } = await findSession(session_id, call);
       for (const one of turns)
-        if (!isFinished(one.state)) await call.site.tasks.cancel(one.id, call.caller);
+        if (!isFinished(one.state)) await call.server.tasks.cancel(one.id, call.caller);
       await sessionsOf(call).delete(session_id);
       return record;
     }),
     list: method(none, async (_params, call) => ({ sessions: await listSessions(call) })),
   },
   telemetry: {
-    metrics: method(none, async (_params, { site, caller }) => {
+    metrics: method(none, async (_params, { server, caller }) => {
       const counts = taskStates.map(async (state) => {
-        return [state, await site.tasks.count({ state }, caller)] as const;
+        return [state, await server.tasks.count({ state }, caller)] as const;
       });
       return { tasks: Object.fromEntries(await Promise.all(counts)) };
     }),
@@ -107,8 +107,8 @@ const families: { [Category in keyof Families]: Record<keyof Families[Category],
         result,
       );
     }),
-    list: method(none, async (_params, { site, caller }) => ({
-      agents: servedBackends(site, caller).map(({ name, kind }) => ({ agent_id: name, kind })),
+    list: method(none, async (_params, { server, caller }) => ({
+      agents: servedBackends(server, caller).map(({ name, kind }) => ({ agent_id: name, kind })),
     })),
   },
 };
@@ -126,17 +126,22 @@ async function start(params: z.infer<typeof turn>, call: Call): Promise<string> 
   const source = call.incoming.header.source || undefined;
   const message = createMessage(inputParts(params.input), { source, target: agent.name });
   const request = { agent, message, caller: call.caller, conversationId: params.session_id };
-  return (await call.site.tasks.start({ ...request, attended: false })).id;
+  return (await call.server.tasks.start({ ...request, attended: false })).id;
 }
 
-const reportOn = (taskId: string, { site, caller }: Call) => report(site.tasks, taskId, caller);
+const reportOn = (taskId: string, { server, caller }: Call) => report(server.tasks, taskId, caller);
 
 async function waitFor(taskId: string, call: Call, timeoutMs?: number) {
   const { signal } = call.incoming;
-  const patience = new AbortController();
-  const timer = timeoutMs ? setTimeout(() => patience.abort(), timeoutMs) : undefined;
+  const deadline = new AbortController();
+  const timer = timeoutMs ? setTimeout(() => deadline.abort(), timeoutMs) : undefined;
   try {
-    await settle(call.site.tasks, taskId, call.caller, AbortSignal.any([signal, patience.signal]));
+    await settle(
+      call.server.tasks,
+      taskId,
+      call.caller,
+      AbortSignal.any([signal, deadline.signal]),
+    );
     signal.throwIfAborted();
     return await reportOn(taskId, call);
   } catch (error) {
@@ -146,18 +151,18 @@ async function waitFor(taskId: string, call: Call, timeoutMs?: number) {
   }
 }
 
-async function cancelAfter(timeoutMs: number, taskId: string, { site, caller }: Call) {
+async function cancelAfter(timeoutMs: number, taskId: string, { server, caller }: Call) {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    for await (const _ of site.tasks.follow(taskId, caller, { types: ["end"], signal })) return;
-    await site.tasks.cancel(taskId, caller);
+    for await (const _ of server.tasks.follow(taskId, caller, { types: ["end"], signal })) return;
+    await server.tasks.cancel(taskId, caller);
   } catch (error) {
-    site.logger.warn({ taskId }, `The task's time-out lapsed: ${ProtoError.from(error).message}`);
+    server.logger.warn({ taskId }, `The task's time-out lapsed: ${ProtoError.from(error).message}`);
   }
 }
 
-function sessionsOf({ site, caller }: Call) {
-  const records = site.tasks.records(`${site.framing.protocol}/sessions`, caller.id);
+function sessionsOf({ server, caller }: Call) {
+  const records = server.tasks.records(`${server.framing.protocol}/sessions`, caller.id);
   const prefix = `${encodeURIComponent(caller.id)}/`;
   return {
     get: (key: string) => records.get(prefix + key),
@@ -180,11 +185,11 @@ async function listSessions(call: Call): Promise<Json[]> {
 
 /** A session is a conversation, whether it was created as one or began with a turn. */
 async function findSession(session_id: string, call: Call) {
-  const { site, caller } = call;
+  const { server, caller } = call;
   const stored = await sessionsOf(call).get(session_id);
   // An operator's list would hold other callers' conversations of the same name.
   const query = { conversationId: session_id, limit: 1000 };
-  const { tasks: turns } = await site.tasks.list(query, { id: caller.id });
+  const { tasks: turns } = await server.tasks.list(query, { id: caller.id });
   if (stored === undefined && turns.length === 0)
     throw new ProtoError("not_found", `There is no session ${session_id}.`);
   return { record: isJsonObject(stored) ? stored : { session_id }, turns };

@@ -1,7 +1,6 @@
 import type { Caller, Json, JsonObject } from "@proto/core";
-import type { Call, Method, Site } from "./call.js";
-import { Switchboard } from "./peer-router.js";
-import type { Extras } from "./session.js";
+import type { Call, Method, ServerState } from "./call.js";
+import { PeerRouter } from "./peer-router.js";
 import { toolsetMethods } from "./toolset-methods.js";
 
 /** What a server does beside serving agents. */
@@ -19,18 +18,25 @@ export interface Features {
   >;
 }
 
-export function extrasOf(features: Features, site: Site): Extras {
-  const methods: Record<string, Method> = features.toolsets ? { ...toolsetMethods } : {};
-  for (const [name, method] of Object.entries(features.methods ?? {}))
-    methods[name] = (params, call) => method(params, new OwnCall(call));
-  if (!features.peers) return { methods };
-  const switchboard = new Switchboard(site);
-  methods["proto.peers"] = (_params, call) => switchboard.peers(call);
-  return { methods, switchboard };
+/** The features, as a session uses them. */
+export interface Extras {
+  /** Methods beside those for agents, or in their place. */
+  methods: Record<string, Method>;
+  router?: PeerRouter;
 }
 
-/** Its signal is made only if it is read. */
-class OwnCall {
+export function extrasOf(features: Features, server: ServerState): Extras {
+  const methods: Record<string, Method> = features.toolsets ? { ...toolsetMethods } : {};
+  for (const [name, method] of Object.entries(features.methods ?? {}))
+    methods[name] = (params, call) => method(params, new CustomCall(call));
+  if (!features.peers) return { methods };
+  const router = new PeerRouter(server);
+  methods["proto.peers"] = (_params, call) => router.peers(call);
+  return { methods, router };
+}
+
+/** What one of `Features.methods` is told of its call. The signal is made only if it is read. */
+class CustomCall {
   readonly caller: Caller;
   readonly #incoming: { signal: AbortSignal };
 

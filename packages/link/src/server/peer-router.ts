@@ -1,32 +1,32 @@
 import { ProtoError } from "@proto/core";
 import { decodeRpc } from "@proto/wire";
 import type { Packet } from "../framing.js";
-import { type Call, isServerName, type Site } from "./call.js";
+import { type Call, isServerName, type ServerState } from "./call.js";
 
 /** A connection whose caller is known. */
-export type Member = Pick<Call, "caller" | "link">;
+export type Peer = Pick<Call, "caller" | "link">;
 
 /** The connections of one caller. No frame leaves them, so a name means nothing to another caller. */
-interface Circle {
-  /** Each has the first source that it used and that was free. */
-  names: Map<Member, string | undefined>;
-  holders: Map<string, Member>;
+interface PeerGroup {
+  /** Each connection's name: the first source that it used and that was free. */
+  names: Map<Peer, string | undefined>;
+  byName: Map<string, Peer>;
 }
 
 /** Passes frames on, byte for byte, by their target or to all. */
-export class Switchboard {
-  readonly #site: Site;
-  readonly #circles = new Map<string, Circle>();
+export class PeerRouter {
+  readonly #server: ServerState;
+  readonly #groups = new Map<string, PeerGroup>();
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(server: ServerState) {
+    this.#server = server;
   }
 
   /** Returns true for a packet that the server is not to handle as well. */
-  deliver(packet: Packet, from: Member): boolean {
-    const { names, holders } = this.#join(packet, from);
+  deliver(packet: Packet, from: Peer): boolean {
+    const { names, byName } = this.#join(packet, from);
     const { isBroadcast } = packet;
-    const addressee = holders.get(packet.target);
+    const addressee = byName.get(packet.target);
     if (!isBroadcast && (!addressee || addressee === from)) return false;
 
     if (names.get(from) !== packet.source) this.#refuse(packet, from, names.get(from));
@@ -36,48 +36,49 @@ export class Switchboard {
     return true;
   }
 
-  leave(member: Member): void {
-    const circle = this.#circles.get(member.caller.id);
-    const name = circle?.names.get(member);
-    if (name !== undefined) circle?.holders.delete(name);
-    circle?.names.delete(member);
-    if (circle?.names.size === 0) this.#circles.delete(member.caller.id);
+  leave(peer: Peer): void {
+    const group = this.#groups.get(peer.caller.id);
+    const name = group?.names.get(peer);
+    if (name !== undefined) group?.byName.delete(name);
+    group?.names.delete(peer);
+    if (group?.names.size === 0) this.#groups.delete(peer.caller.id);
   }
 
   /** The name that a connection holds, and those of its caller's other connections. */
-  peers({ caller, link }: Member): { source?: string; peers: string[] } {
-    const holders = [...(this.#circles.get(caller.id)?.holders ?? [])];
-    const source = holders.find(([, member]) => member.link === link)?.[0];
-    return { source, peers: holders.flatMap(([name]) => (name === source ? [] : name)) };
+  peers({ caller, link }: Peer): { source?: string; peers: string[] } {
+    const byName = [...(this.#groups.get(caller.id)?.byName ?? [])];
+    const source = byName.find(([, peer]) => peer.link === link)?.[0];
+    return { source, peers: byName.flatMap(([name]) => (name === source ? [] : name)) };
   }
 
-  #join({ source }: Packet, member: Member): Circle {
-    let circle = this.#circles.get(member.caller.id);
-    if (!circle) {
-      circle = { names: new Map(), holders: new Map() };
-      this.#circles.set(member.caller.id, circle);
+  /** Adds a connection to its caller's group, and names it if it has no name yet. */
+  #join({ source }: Packet, peer: Peer): PeerGroup {
+    let group = this.#groups.get(peer.caller.id);
+    if (!group) {
+      group = { names: new Map(), byName: new Map() };
+      this.#groups.set(peer.caller.id, group);
     }
-    if (circle.names.get(member) === undefined) {
-      const isFree = !circle.holders.has(source) && !this.#isOurs(source, member);
-      circle.names.set(member, isFree ? source : undefined);
-      if (isFree) circle.holders.set(source, member);
+    if (group.names.get(peer) === undefined) {
+      const isFree = !group.byName.has(source) && !this.#isReserved(source, peer);
+      group.names.set(peer, isFree ? source : undefined);
+      if (isFree) group.byName.set(source, peer);
     }
-    return circle;
+    return group;
   }
 
   /** A peer with a backend's name would get the calls that are meant for it. */
-  #isOurs(name: string, { caller }: Member): boolean {
-    if (isServerName(this.#site, name)) return true;
+  #isReserved(name: string, { caller }: Peer): boolean {
+    if (isServerName(this.#server, name)) return true;
     try {
-      return Boolean(this.#site.backends.get(name, caller));
+      return Boolean(this.#server.backends.get(name, caller));
     } catch {
       return false;
     }
   }
 
-  #refuse(packet: Packet, { link }: Member, own: string | undefined): void {
+  #refuse(packet: Packet, { link }: Peer, own: string | undefined): void {
     if (packet.isReply) return;
-    const message = decodeRpc(packet.payload.toString(), this.#site.limits);
+    const message = decodeRpc(packet.payload.toString(), this.#server.limits);
     const problem =
       own === undefined
         ? `The source "${packet.source}" is empty or taken, so no peer could reply to it.`

@@ -3,16 +3,17 @@ import {
   collectOutput,
   describeEnding,
   isFinished,
-  operatorNotice,
   outputParts,
   readResult,
   renderPart,
   renderQuestion,
   resultTypes,
+  TaskCursor,
   type Tasks,
+  waitingFor,
 } from "@proto/core";
 import type { TaskReport } from "../families.js";
-import * as schemas from "../wire.js";
+import * as wire from "../wire.js";
 
 /** Waits until a task has ended or is at a question, or `signal` aborts. */
 export async function settle(tasks: Tasks, id: string, caller: Caller, signal: AbortSignal) {
@@ -27,17 +28,18 @@ export async function report(tasks: Tasks, id: string, caller: Caller): Promise<
   const events = await readResult(tasks, id, caller, { types, upTo: seq });
   const output = collectOutput(events);
   const parts = outputParts(output);
-  const warnings = events.flatMap((one) => (one.type === "warning" ? one.warning.message : []));
+  const cursor = new TaskCursor(id);
+  for (const event of events) cursor.apply(event);
+  const warnings = cursor.warnings.map(({ message }) => message);
   return {
     task_id: id,
     agent_id: agent,
     session_id: conversationId,
     status: state,
     output: parts.map(renderPart).join("\n"),
-    parts: parts.some(({ type }) => type !== "text") ? schemas.parts.parse(parts) : undefined,
-    question: question && schemas.openQuestion.parse(question),
-    prompt:
-      question && (question.operatorOnly ? operatorNotice(id, question) : renderQuestion(question)),
+    parts: parts.some(({ type }) => type !== "text") ? wire.parts.parse(parts) : undefined,
+    question: question && wire.openQuestion.parse(question),
+    prompt: question && (waitingFor({ id, question }).notice ?? renderQuestion(question)),
     warnings: warnings.length > 0 ? warnings : undefined,
     error: output.ending && state !== "completed" ? describeEnding(output.ending) : undefined,
   };

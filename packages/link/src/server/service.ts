@@ -12,18 +12,10 @@ import {
   socketPath,
   tcpOptions,
 } from "../address.js";
+import type { ListenSettings } from "../config.js";
 import type { Framing } from "../framing.js";
 import { extrasOf, type Features } from "./features.js";
 import { Session } from "./session.js";
-
-export interface ListenSettings {
-  /** A Unix socket, or on Windows a named pipe. Its peers are `anonymous`, and need no key. */
-  path?: string;
-  /** `HOST:PORT`, for TCP. Its peers have to pass `authenticate`. */
-  listen?: string | number;
-  /** The backend for a call that names none. Default: the only agent, if there is just one. */
-  agent?: string;
-}
 
 export interface SocketListener extends Listener {
   /** The TCP port, if there is one. */
@@ -46,7 +38,7 @@ export async function listen(
 
   const serving = withServeDefaults(options);
   const requests = new Shares(2 * maxOpenRequests);
-  const site = {
+  const state = {
     ...serving,
     framing,
     requests,
@@ -54,12 +46,12 @@ export async function listen(
     agent: options.agent,
   };
   try {
-    if (site.agent) site.backends.get(site.agent, anonymous);
+    if (state.agent) state.backends.get(state.agent, anonymous);
   } catch (error) {
     // Only a warning: it may be hidden from this caller, or come with a reload.
-    site.logger.warn({}, `serve.${framing.protocol}.agent: ${ProtoError.from(error).message}`);
+    state.logger.warn({}, `serve.${framing.protocol}.agent: ${ProtoError.from(error).message}`);
   }
-  const extras = extrasOf(features, site);
+  const extras = extrasOf(features, state);
   const servers: Server[] = [];
   const sessions = new Set<Session>();
   const listener: SocketListener = {
@@ -77,7 +69,7 @@ export async function listen(
   for (const address of wanted) {
     const isLocal = "path" in address;
     const server = createServer({ allowHalfOpen: true, ...(!isLocal && tcpOptions) }, (socket) => {
-      const session = new Session(socket, site, extras, isLocal);
+      const session = new Session(socket, state, extras, isLocal);
       sessions.add(session);
       socket.once("close", () => sessions.delete(session));
     });
@@ -90,7 +82,7 @@ export async function listen(
       const message = `Cannot serve ${framing.protocol} on ${describeAddress(address)}: ${why}.`;
       throw new ProtoError("unavailable", message, { cause });
     }
-    server.on("error", ({ message }) => site.logger.warn({ protocol: framing.protocol }, message));
+    server.on("error", ({ message }) => state.logger.warn({ protocol: framing.protocol }, message));
     servers.push(server);
     if (!isLocal) {
       address.port = (server.address() as AddressInfo).port;

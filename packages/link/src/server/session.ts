@@ -4,44 +4,39 @@ import { decodeRpc, RpcError, type RpcRequest, watchCaller } from "@proto/wire";
 import type { Packet } from "../framing.js";
 import { type Incoming, isMeantAsRpc, Link, type LinkOptions } from "../link.js";
 import { agentMethods } from "./agent-methods.js";
-import { isServerName, type Method, type Site } from "./call.js";
+import { isServerName, type ServerState } from "./call.js";
 import { familyMethod } from "./family-methods.js";
-import type { Member, Switchboard } from "./peer-router.js";
+import type { Extras } from "./features.js";
+import type { Peer } from "./peer-router.js";
 import { TextTurns } from "./text-turns.js";
 
 const helloMethod = "proto.hello";
 
 /** What a peer that needs a key may send, and how long it may take, before it shows one. */
-const strangerBytes = 16 * 1024;
-const strangerMs = 10_000;
-
-export interface Extras {
-  /** Methods beside those for agents, or in their place. */
-  methods?: Record<string, Method>;
-  switchboard?: Switchboard;
-}
+const maxBytesBeforeKey = 16 * 1024;
+const keyTimeoutMs = 10_000;
 
 /** Serves one connection. Nothing that it sends is handled or passed on before its caller is known. */
 export class Session {
   readonly link: Link;
   readonly #socket: Socket;
-  readonly #site: Site;
+  readonly #server: ServerState;
   readonly #extras: Extras;
   readonly #turns: TextTurns;
   readonly #client: NonNullable<LinkOptions["client"]>;
   readonly #deadline?: NodeJS.Timeout;
-  #member?: Member;
+  #peer?: Peer;
   #waiting?: Packet[];
   #admission = Promise.resolve();
   #unwatch?: () => void;
-  #isPlain = true;
+  #usesOnlyPlainMethods = true;
 
-  constructor(socket: Socket, site: Site, extras: Extras, isLocal: boolean) {
+  constructor(socket: Socket, server: ServerState, extras: Extras, isLocal: boolean) {
     this.#socket = socket;
-    this.#site = site;
+    this.#server = server;
     this.#extras = extras;
-    const { framing, limits, logger } = site;
-    this.#client = { requests: site.requests, caller: isLocal ? anonymous.id : undefined };
+    const { framing, limits, logger } = server;
+    this.#client = { requests: server.requests, caller: isLocal ? anonymous.id : undefined };
     this.link = new Link(socket, {
       framing,
       limits,
@@ -51,22 +46,22 @@ export class Session {
       intercept: (packet) => this.#intercept(packet),
       request: (request, incoming) => this.#request(request, incoming),
       text: framing.textBytes
-        ? (text, packet) => this.#member && this.#turns.take(text, packet, this.#member.caller)
+        ? (text, packet) => this.#peer && this.#turns.take(text, packet, this.#peer.caller)
         : undefined,
       ended: () => void this.#ended(),
       closed: () => {
         clearTimeout(this.#deadline);
         this.#unwatch?.();
         this.#turns.close();
-        if (this.#member) extras.switchboard?.leave(this.#member);
+        if (this.#peer) extras.router?.leave(this.#peer);
       },
     });
-    this.#turns = new TextTurns(site, this.link);
+    this.#turns = new TextTurns(server, this.link);
     if (isLocal) {
-      this.#member = { caller: anonymous, link: this.link };
+      this.#peer = { caller: anonymous, link: this.link };
       return;
     }
-    this.#deadline = setTimeout(() => this.#member ?? this.link.close(), strangerMs).unref();
+    this.#deadline = setTimeout(() => this.#peer ?? this.link.close(), keyTimeoutMs).unref();
     socket.pause();
     // Whether a key is needed at all is learned by trying without one.
     void this.#authenticate(undefined).then(
@@ -75,20 +70,20 @@ export class Session {
         socket.resume();
       },
       () => {
-        this.link.socket.maxBytes = Math.min(strangerBytes, limits.messageBytes);
+        this.link.socket.maxBytes = Math.min(maxBytesBeforeKey, limits.messageBytes);
         socket.resume();
       },
     );
   }
 
   #intercept(packet: Packet): boolean {
-    if (this.#member) return this.#route(packet, this.#member);
+    if (this.#peer) return this.#route(packet, this.#peer);
     if (this.#waiting) this.#waiting.push(packet);
     else {
       this.#waiting = [packet];
       this.#socket.pause();
       // A peer need not wait for the reply to its greeting. If it is refused, no more is read.
-      this.link.socket.maxBytes = this.#site.limits.messageBytes;
+      this.link.socket.maxBytes = this.#server.limits.messageBytes;
       this.#admission = this.#admit(packet);
     }
     return true;
@@ -97,19 +92,19 @@ export class Session {
   /** The first packet decides who the caller is, for as long as the connection lasts. */
   async #admit(first: Packet): Promise<void> {
     const text = first.payload.toString();
-    const message = decodeRpc(text, this.#site.limits);
+    const message = decodeRpc(text, this.#server.limits);
     const isHello = message.kind === "request" && message.method === helloMethod;
     const key = isHello ? message.params?.key : undefined;
     try {
       const request = this.#asRequest(typeof key === "string" ? key : undefined);
-      const caller = await this.#site.authenticate(request);
+      const caller = await this.#server.authenticate(request);
       if (this.link.socket.closed) return;
       this.#client.caller = caller.id;
       this.#watch(request, caller);
-      const member = { caller, link: this.link };
-      this.#member = member;
+      const peer = { caller, link: this.link };
+      this.#peer = peer;
       for (const packet of this.#waiting?.splice(0) ?? [])
-        if (!this.#route(packet, member)) this.link.receive(packet);
+        if (!this.#route(packet, peer)) this.link.receive(packet);
       this.#socket.resume();
     } catch (thrown) {
       let error = ProtoError.from(thrown, "unauthenticated");
@@ -117,7 +112,7 @@ export class Session {
         const advice = `A key is needed. Begin with the request ${helloMethod}, with {"key": KEY} as its params.`;
         error = new ProtoError(error.code, advice);
       }
-      if (this.#site.framing.textBytes && !isMeantAsRpc(text)) this.#turns.refuse(first, error);
+      if (this.#server.framing.textBytes && !isMeantAsRpc(text)) this.#turns.refuse(first, error);
       else this.link.fail(first, "id" in message ? message.id : null, error);
       this.link.close(error);
     }
@@ -132,11 +127,11 @@ export class Session {
       onEnd: request.onDisconnect,
       retain: () => () => {},
     };
-    this.#unwatch = watchCaller(this.#site, { ...request, exchange }, caller, abort);
+    this.#unwatch = watchCaller(this.#server, { ...request, exchange }, caller, abort);
   }
 
   async #authenticate(key: string | undefined): Promise<Caller> {
-    return this.#site.authenticate(this.#asRequest(key));
+    return this.#server.authenticate(this.#asRequest(key));
   }
 
   #asRequest(key: string | undefined): HttpRequest {
@@ -153,25 +148,26 @@ export class Session {
     };
   }
 
-  #route(packet: Packet, member: Member): boolean {
-    if (this.#extras.switchboard?.deliver(packet, member)) return true;
+  #route(packet: Packet, peer: Peer): boolean {
+    if (this.#extras.router?.deliver(packet, peer)) return true;
     if (packet.kind === "heartbeat" && !packet.isReply)
       this.link.socket.send("heartbeat", "", this.link.replyTo(packet));
     return false;
   }
 
   #request({ method, params = {} }: RpcRequest, incoming: Incoming): Json | Promise<Json> {
-    const site = this.#site;
-    const { caller } = this.#member as Member;
-    if (method === helloMethod) return { version: 1, instance: site.instance, caller: caller.id };
-    this.#isPlain &&= !method.startsWith("proto.");
-    const { methods = {} } = this.#extras;
+    const server = this.#server;
+    const { caller } = this.#peer as Peer;
+    if (method === helloMethod) return { version: 1, instance: server.instance, caller: caller.id };
+    this.#usesOnlyPlainMethods &&= !method.startsWith("proto.");
+    const { methods } = this.#extras;
     const table = Object.hasOwn(methods, method) ? methods : agentMethods;
     const handler = Object.hasOwn(table, method) ? table[method] : familyMethod(method);
-    if (handler) return handler(params, { site, caller, link: this.link, incoming });
+    if (handler) return handler(params, { server, caller, link: this.link, incoming });
     const { target } = incoming.header;
     const isHere =
-      isServerName(site, target) || site.backends.list(caller).some(({ name }) => name === target);
+      isServerName(server, target) ||
+      server.backends.list(caller).some(({ name }) => name === target);
     if (!isHere) throw new ProtoError("not_found", `Nothing here has the name "${target}".`);
     if (method === "ping") return {};
     throw RpcError.methodNotFound(method);
@@ -180,8 +176,8 @@ export class Session {
   /** A plain peer may close its side and wait for its replies. Our own methods need both sides. */
   async #ended(): Promise<void> {
     await this.#admission;
-    if (this.#member) this.#extras.switchboard?.leave(this.#member);
-    if (this.#isPlain) await Promise.all([this.link.idle(), this.#turns.done]);
+    if (this.#peer) this.#extras.router?.leave(this.#peer);
+    if (this.#usesOnlyPlainMethods) await Promise.all([this.link.idle(), this.#turns.done]);
     this.link.close(new ProtoError("unavailable", "The caller has left."));
   }
 }

@@ -1,27 +1,28 @@
-import { createHash } from "node:crypto";
 import {
+  AppendOnly,
   asAgent,
   type Caller,
   createMessage,
   type Message,
   ProtoError,
   readAnswer,
+  renderEvent,
+  waitingFor,
 } from "@proto/core";
 import { Holding } from "@proto/wire";
 import type { Packet } from "../framing.js";
 import type { Link } from "../link.js";
-import { backendFor, type Site } from "./call.js";
+import { backendFor, type ServerState } from "./call.js";
 import { report, settle } from "./report.js";
 
 const maxWaiting = 64;
 
-const digestOf = (text: string) => createHash("sha256").update(text, "utf16le").digest("base64");
-
-interface Latest {
+/** The connection's last turn with one agent. */
+interface LastTurn {
   taskId: string;
   conversationId: string;
-  /** The output that has been sent. It may be large, and so is not kept. */
-  sent: { length: number; digest: string };
+  /** Tells which of the task's output is new since the last reply. */
+  sent: AppendOnly;
   /** The id of the question that went with it. */
   asked?: string;
 }
@@ -32,16 +33,16 @@ interface Latest {
  * since such a peer has nothing else to match them by.
  */
 export class TextTurns {
-  readonly #site: Site;
+  readonly #server: ServerState;
   readonly #link: Link;
   readonly #left = new AbortController();
-  readonly #latest = new Map<string, Latest>();
+  readonly #latest = new Map<string, LastTurn>();
   #waiting = 0;
   /** Resolves when all the requests so far are answered. */
   done = Promise.resolve();
 
-  constructor(site: Site, link: Link) {
-    this.#site = site;
+  constructor(server: ServerState, link: Link) {
+    this.#server = server;
     this.#link = link;
   }
 
@@ -80,9 +81,9 @@ export class TextTurns {
   }
 
   async #turn(text: string, packet: Packet, caller: Caller): Promise<string> {
-    const { tasks, framing } = this.#site;
+    const { tasks, framing } = this.#server;
     this.#left.signal.throwIfAborted();
-    const agent = asAgent(backendFor(this.#site, caller, packet.target));
+    const agent = asAgent(backendFor(this.#server, caller, packet.target));
     const message = createMessage(text, { source: packet.source || undefined, target: agent.name });
     const before = this.#latest.get(agent.name);
     const conversationId = before?.conversationId;
@@ -92,15 +93,15 @@ export class TextTurns {
     await settle(tasks, taskId, caller, this.#left.signal);
 
     const { session_id, question, prompt, output, error } = await report(tasks, taskId, caller);
-    const asked = question?.operatorOnly ? undefined : question?.id;
-    const sent = { length: output.length, digest: digestOf(output) };
+    const asked = waitingFor({ id: taskId, question }).question?.id;
+    const sent = before?.taskId === taskId ? before.sent : new AppendOnly();
     this.#latest.set(agent.name, { taskId, conversationId: session_id, sent, asked });
     if (error !== undefined) throw new ProtoError("backend_failed", error);
-    const continues =
-      before?.taskId === taskId &&
-      digestOf(output.slice(0, before.sent.length)) === before.sent.digest;
-    const rest = continues ? output.slice(before.sent.length) : output;
-    const reply = [rest, prompt].filter(Boolean).join("\n");
+    const { notice, event } = sent.next({
+      type: "artifact",
+      artifact: { id: "output", parts: [{ type: "text", text: output }] },
+    });
+    const reply = [notice, event && renderEvent(event), prompt].filter(Boolean).join("\n");
     if (Buffer.byteLength(reply) <= (framing.textBytes ?? 0)) return reply;
     const problem = `The reply is more than the ${framing.textBytes} bytes of one frame. It is kept as the task ${taskId}.`;
     throw new ProtoError("too_large", problem);
@@ -111,13 +112,13 @@ export class TextTurns {
     const latest = this.#latest.get(agent);
     if (latest?.asked === undefined) return undefined;
     const { taskId, asked: questionId } = latest;
-    const { question } = await this.#site.tasks.get(taskId, caller);
+    const { question } = await this.#server.tasks.get(taskId, caller);
     if (question?.id !== questionId) {
       latest.asked = undefined;
       throw new ProtoError("conflict", `That question of the task ${taskId} is no longer open.`);
     }
     const answer = readAnswer(question, message);
-    await this.#site.tasks.answer(taskId, caller, { questionId, answer, attended: false });
+    await this.#server.tasks.answer(taskId, caller, { questionId, answer, attended: false });
     return taskId;
   }
 }

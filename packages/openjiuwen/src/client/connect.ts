@@ -1,15 +1,7 @@
-import type { Agent, Connection, ConnectOptions, ServeOptions } from "@proto/core";
-import {
-  connectAgent,
-  type ListenSettings,
-  listen,
-  type RemoteConfig,
-  type SocketListener,
-} from "@proto/link";
+import type { Agent, Connection, ConnectOptions } from "@proto/core";
+import { connectAgent } from "@proto/link";
+import type { OpenJiuwenConfig } from "../config.js";
 import { framing } from "../framing.js";
-
-export type OpenJiuwenConfig = Omit<RemoteConfig, "path">;
-export type OpenJiuwenSettings = Omit<ListenSettings, "path">;
 
 /** Presents an agent behind frame B's TCP link as a port. It connects on first use. */
 export function connectOpenJiuwen(
@@ -17,15 +9,4 @@ export function connectOpenJiuwen(
   options?: ConnectOptions,
 ): Connection<Agent> {
   return connectAgent(framing, config, options);
-}
-
-/**
- * Serves agents in frame B on a TCP port. `checkHost` throws for a host that must not be listened
- * on: by default, any beyond loopback unless there is an `authenticate`.
- */
-export function listenOpenJiuwen(
-  options: ServeOptions & OpenJiuwenSettings,
-  checkHost?: (host: string) => void,
-): Promise<SocketListener> {
-  return listen(framing, options, undefined, checkHost);
 }

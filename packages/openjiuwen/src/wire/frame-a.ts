@@ -1,4 +1,4 @@
-import { damaged, type Layout, oneFrame } from "@proto/link";
+import { checkChecksum, damaged, type Layout, oneFrame } from "@proto/link";
 
 const headerBytes = 24;
 const trailerBytes = 4;
@@ -6,6 +6,8 @@ const magic = 0x4f4a574d;
 export const versionA = 1;
 
 const at = { magic: 0, version: 4, flags: 6, type: 8, requestId: 12, length: 20 } as const;
+
+export const directionOfA = (type: number) => (type === 2 ? "response" : "request");
 
 /** The frame of Airymax's JSON-RPC transformer: 24 bytes, the payload, and a checksum. */
 export interface FrameA {
@@ -39,12 +41,7 @@ export function encodeFrameA(
 export function decodeFrameA(given: Uint8Array): FrameA {
   const bytes = oneFrame(layoutA, given);
   const end = bytes.length - trailerBytes;
-  const written = bytes.readUInt32LE(end);
-  const computed = checksumOf(bytes.subarray(0, end));
-  if (written !== computed) {
-    const reason = `The checksum is ${hex(written)}, but the frame's bytes give ${hex(computed)}.`;
-    throw damaged(end, reason);
-  }
+  checkChecksum(end, bytes.readUInt32LE(end), checksumOf(bytes.subarray(0, end)));
   return {
     flags: bytes.readUInt16LE(at.flags),
     type: bytes.readUInt32LE(at.type),
@@ -75,5 +72,3 @@ function checksumOf(bytes: Uint8Array): number {
   }
   return sum >>> 0;
 }
-
-const hex = (value: number) => `0x${value.toString(16).padStart(8, "0")}`;

@@ -1,5 +1,13 @@
 import { ProtoError } from "@proto/core";
-import { damaged, FrameSplitter, type Layout, oneFrame, readName, writeName } from "@proto/link";
+import {
+  damaged,
+  FrameSplitter,
+  type Layout,
+  oneFrame,
+  readName,
+  typeReader,
+  writeName,
+} from "@proto/link";
 
 export const headerBytes = 144;
 /** Airymax's receiver allows this much payload, though its sender allows it for the whole frame. */
@@ -23,6 +31,8 @@ export const frameTypes = {
   heartbeat: 4,
   error: 5,
 } as const;
+
+export const { kindOf, directionOf: directionOfB } = typeReader(frameTypes);
 
 /** The frame of Airymax's TCP adapter: 144 bytes and the payload, with no magic and no checksum. */
 export interface FrameB {
