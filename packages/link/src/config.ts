@@ -42,7 +42,7 @@ export interface RemoteConfig {
   heartbeat?: string;
   /** How long a lost connection is tried again. Default `2m`. */
   reconnectTimeout?: string;
-  /** A cap on those tries, and the first delay, which doubles. Default: no cap, and short delays. */
+  /** Caps those tries, and has their delay double from `delay` (`1s`) to a minute. Default: no cap. */
   reconnect?: { attempts?: number; delay?: string };
 }
 

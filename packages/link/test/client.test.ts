@@ -1,5 +1,5 @@
 import { connect } from "node:net";
-import { createContext } from "@proto/core";
+import { collectOutput, createContext, createMessage, ProtoError } from "@proto/core";
 import {
   connectIpcAgent,
   connectIpcToolset,
@@ -7,7 +7,7 @@ import {
   dialIpc,
   encodeFrame,
 } from "@proto/ipc";
-import { runTurn, Script } from "@proto/testing";
+import { FaultyProxy, runTurn, Script } from "@proto/testing";
 import { expect, test } from "vitest";
 import { closing, rawServer, rpc, serve } from "./support.js";
 
@@ -87,6 +87,94 @@ test.each([
   for (const word of ["a", "b"]) expect((await runTurn(port, word)).text).toBe(`bot ${word}`);
 });
 
+/** Reads a turn up to its first handle that `isWanted`, and then stops it with `code`. */
+async function stopAtHandle(port, said, code, isWanted = () => true) {
+  const stop = new AbortController();
+  const context = createContext({ signal: stop.signal, ask: () => new Promise(() => {}) });
+  let handle;
+  try {
+    for await (const event of port.run(createMessage(said), context)) {
+      if (event.type !== "handle" || !isWanted(event.handle)) continue;
+      handle = event.handle;
+      stop.abort(new ProtoError(code, "Stop."));
+    }
+  } catch (error) {
+    if (error.code !== code) throw error;
+  }
+  return handle;
+}
+
+async function resumedText(config, handle, answer) {
+  const { port } = closing(connectIpcAgent(config));
+  const events = [];
+  for await (const event of port.resume(handle, answer, createContext())) events.push(event);
+  return collectOutput(events).text;
+}
+
+test("a handle has its stored form, and another connection answers its question", async () => {
+  const { path } = await serve();
+  const { port } = closing(connectIpcAgent({ path }));
+  const handle = await stopAtHandle(port, "ask text", "shutdown", (one) => one.questionId);
+  expect(handle).toEqual({
+    taskId: expect.any(String),
+    after: expect.any(Number),
+    questionId: expect.any(String),
+  });
+  expect(await resumedText({ path }, handle, { kind: "text", text: "Ada" })).toBe("answer: Ada");
+});
+
+test("a plain server's task is left at a shutdown and resumed, or else cancelled", async () => {
+  const cancelled = [];
+  const { path } = await plainServer({
+    airy_sys_task_submit: ({ input }) => ({ task_id: input }),
+    airy_sys_task_wait: ({ task_id }) => ({ status: "completed", result: `did ${task_id}` }),
+    airy_sys_task_cancel: ({ task_id }) => cancelled.push(task_id),
+  });
+  const { port } = closing(connectIpcAgent({ path }));
+  const handle = await stopAtHandle(port, "left", "shutdown");
+  await stopAtHandle(port, "dropped", "cancelled");
+  expect(cancelled).toEqual(["dropped"]);
+  expect(await resumedText({ path }, handle)).toBe("did left");
+});
+
+test.each([
+  ["reconnect.attempts", { reconnect: { attempts: 2, delay: "1ms" } }],
+  ["reconnectTimeout", { reconnectTimeout: "20ms" }],
+])("a task whose server stays away fails as dispatched, after %s", async (_name, settings) => {
+  const proxy = closing(new FaultyProxy("socket"));
+  const path = await proxy.via((await serve()).path);
+  const { port } = closing(connectIpcAgent({ path, ...settings }));
+  const turn = async () => {
+    for await (const { type } of port.run(createMessage("hang"), createContext()))
+      if (type === "text") proxy.down();
+  };
+  await expect(turn()).rejects.toMatchObject({ code: "unavailable", dispatched: true });
+});
+
+test("without reconnect.attempts, the tries are not counted", async () => {
+  const server = await serve();
+  let refusals = 0;
+  const { path, drop } = await rawServer((socket) => {
+    if (refusals > 0 && refusals++ < 7) return void socket.destroy();
+    const upstream = connect(server.path).on("error", () => {});
+    socket
+      .on("close", () => upstream.destroy())
+      .pipe(upstream)
+      .pipe(socket);
+  });
+  const { port } = closing(connectIpcAgent({ path, reconnect }));
+  const events = [];
+  for await (const event of port.run(createMessage("stream"), createContext())) {
+    events.push(event);
+    if (event.type !== "text" || refusals > 0) continue;
+    refusals = 1;
+    drop();
+    server.script.release();
+  }
+  expect(collectOutput(events).text).toBe("one two");
+  expect(refusals).toBeGreaterThan(7);
+});
+
 test("a silent server times a request out, and is dropped for missing heartbeats", async () => {
   const { path } = await plainServer({
     "proto.hello": () => ({ instance: "x" }),
@@ -99,4 +187,14 @@ test("a silent server times a request out, and is dropped for missing heartbeats
   await expect(closing(await dialIpc({ path, heartbeat: "20ms" })).request("slow")).rejects.toThrow(
     /heartbeats/,
   );
+});
+
+test("a peer joins again by itself after the server's restart", async () => {
+  const first = await serve();
+  const { path } = first;
+  closing(await dialIpc({ path, source: "bot", reconnect }, { methods: { who: () => "bot" } }));
+  await first.close();
+  await serve({ path });
+  const caller = closing(await dialIpc({ path }));
+  await expect.poll(() => caller.request("who", {}, { target: "bot" })).toBe("bot");
 });

@@ -10,11 +10,8 @@ import {
   listenOpenJiuwen,
 } from "../src/index.js";
 
-async function serve() {
-  const { port, close } = await listenOpenJiuwen({
-    agents: { one: new Script().agent },
-    listen: 0,
-  });
+async function serve(one = new Script().agent) {
+  const { port, close } = await listenOpenJiuwen({ agents: { one }, listen: 0 });
   onTestFinished(close);
   return port;
 }
@@ -25,18 +22,28 @@ function client(config) {
   return port;
 }
 
-test("a peer of plain text has a conversation, in order, with questions and heartbeats", async () => {
-  const socket = connect(await serve(), "127.0.0.1");
+/** Sends the frames as a peer of plain text, and gives each reply's id, type and text. */
+async function exchange(port, frames) {
+  const socket = connect(port, "127.0.0.1");
   const replies = new Channel();
   const decoder = createFrameBDecoder(({ messageId, type, payload }) =>
     replies.push([messageId, type, `${payload}`]),
   );
   socket.on("data", (chunk) => decoder.push(chunk)).on("close", () => replies.close());
-  const lines = ["count", "count", "ask text", "Ada", "fail"];
-  const requests = lines.map((payload, index) => encodeFrameB({ messageId: index + 1, payload }));
-  socket.end(Buffer.concat([encodeFrameB({ messageId: 9, type: 4 }), ...requests]));
+  socket.end(Buffer.concat(frames));
   const seen = [];
   for await (const reply of replies) seen.push(reply);
+  return seen;
+}
+
+const requests = (...lines) =>
+  lines.map((payload, index) => encodeFrameB({ messageId: index + 1, payload }));
+
+test("a peer of plain text has a conversation, in order, with questions and heartbeats", async () => {
+  const seen = await exchange(await serve(), [
+    encodeFrameB({ messageId: 9, type: 4 }),
+    ...requests("count", "count", "ask text", "Ada", "fail"),
+  ]);
   expect(seen).toEqual([
     [9, 4, ""],
     [1, 2, "turn 1"],
@@ -44,6 +51,31 @@ test("a peer of plain text has a conversation, in order, with questions and hear
     [3, 2, "What is your name?"],
     [4, 2, "answer: Ada"],
     [5, 5, "It broke."],
+  ]);
+});
+
+test.each([
+  ["goes on", [], "lo"],
+  ["begins again with the same words", [{ type: "restart" }, { type: "text", text: "Hel" }], "lo"],
+  [
+    "begins again with others",
+    [{ type: "restart" }, { type: "text", text: "Ha" }],
+    "Earlier output was replaced. Only what follows holds.\nHalo",
+  ],
+])("a peer of plain text is told what is new, when a task %s", async (_name, events, reply) => {
+  const port = await serve({
+    describe: () => ({ name: "one" }),
+    async *run(_message, context) {
+      yield { type: "text", text: "Hel" };
+      await context.ask({ kind: "text", text: "More?" });
+      yield* events;
+      yield { type: "text", text: "lo" };
+      yield { type: "end", outcome: "completed" };
+    },
+  });
+  expect(await exchange(port, requests("go", "yes"))).toEqual([
+    [1, 2, "Hel\nMore?"],
+    [2, 2, reply],
   ]);
 });
 
