@@ -16,7 +16,7 @@ import { type Listing, listings } from "./lists/listings.js";
 import { ListReader } from "./lists/reader.js";
 import { Pool } from "./pool.js";
 import { mcpPeer } from "./requester.js";
-import { type ScheduledCall, Scheduler } from "./scheduler.js";
+import { Scheduler } from "./scheduler.js";
 import type { Dialer } from "./transport/dial.js";
 
 const now = AbortSignal.abort();
@@ -63,9 +63,10 @@ export class McpBackend {
 
   async request(method: string, params: JsonObject, context: Context): Promise<JsonObject> {
     const { pool } = this;
-    const send = (scope: Scope, call?: ScheduledCall) =>
-      pool.use(scope, context, (connection) => connection.request(method, params, context, call));
-    if (!interactiveMethods.has(method)) return send(this.#isolation.forCall(context));
+    if (!interactiveMethods.has(method)) {
+      const scope = this.#isolation.forCall(context);
+      return pool.use(scope, context, (connection) => connection.request(method, params, context));
+    }
 
     const own = await this.#scopeForCall(context);
     const mustSchedule =
@@ -75,11 +76,13 @@ export class McpBackend {
       : undefined;
     const scope = placed?.scope ?? own;
     try {
-      const result = await send(scope, placed?.call);
-      // A call that failed may not have come as far as its question.
-      if (!result.isError) placed?.call.record(false);
-      pool.recovered(scope);
-      return result;
+      return await pool.use(scope, context, async (connection, lease) => {
+        const result = await connection.request(method, params, context, placed?.call);
+        // A call that failed may not have come as far as its question.
+        if (!result.isError) placed?.call.record(false);
+        lease.recovered();
+        return result;
+      });
     } finally {
       if (method === "tools/call") this.#lists.toolCalled(scope);
       pool.trim(scope);
@@ -99,7 +102,7 @@ export class McpBackend {
     const remove = pool.watchers.add({ uri, listener, context, scope: current }, scopes);
     const leave = () => {
       remove();
-      pool.peek(source())?.resubscribe();
+      pool.unsubscribed(source());
     };
     const release = onAbort(context.signal, leave);
     try {
@@ -108,7 +111,7 @@ export class McpBackend {
         if (this.#spawns && !pool.peek(source())) return;
         await this.describe({ ...context, deadline: now });
       }
-      await (await pool.get(source(), context)).subscribe(uri);
+      await pool.subscribe(source(), context, uri);
     } catch (error) {
       // The lists are still watched: they change when the server comes back.
       if (uri === undefined) return;

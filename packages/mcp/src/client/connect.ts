@@ -1,9 +1,7 @@
 import {
   type Connection,
   type ConnectOptions,
-  type Context,
-  type JsonObject,
-  Meter,
+  createConnection,
   matcher,
   ProtoError,
   silentLogger,
@@ -21,7 +19,7 @@ import {
 import { withoutCallEnvelope } from "../native.js";
 import { toWireCall, toWireCompletionRequest } from "../to-wire.js";
 import { McpBackend } from "./backend.js";
-import { type Listing, listings } from "./lists/listings.js";
+import { listings } from "./lists/listings.js";
 import { mcpPeer } from "./requester.js";
 import { createDialer } from "./transport/dial.js";
 
@@ -32,34 +30,25 @@ export function connectMcp(config: McpConfig, options: ConnectOptions = {}): Con
   const { name = settings.command?.[0] ?? "the MCP server", logger = silentLogger } = options;
   const dialer = createDialer(settings, { ...options, name });
   const backend = new McpBackend(settings, dialer, name, logger);
-  const meter = new Meter();
-  return {
-    port: createToolset(settings, backend, meter),
-    get state() {
-      return backend.pool.state;
-    },
-    stats: () => meter.stats(),
-    check: dialer.check,
-    login: dialer.login,
-    secretPaths: dialer.secretPaths,
-    async close() {
-      await backend.close();
-      await dialer.close();
-    },
-  };
+  const { check, login, secretPaths } = dialer;
+  return createConnection({
+    name,
+    port: createToolset(settings, backend),
+    state: () => backend.pool.state,
+    check,
+    login,
+    secretPaths,
+    close: () => backend.close().then(dialer.close),
+  });
 }
 
-function createToolset(settings: Settings, backend: McpBackend, meter: Meter): Toolset {
+function createToolset(settings: Settings, backend: McpBackend): Toolset {
   const isOffered = toolFilter(settings);
-  const request = (method: string, params: JsonObject, context: Context) =>
-    meter.call(() => backend.request(method, params, context));
-  const list = <Item>(listing: Listing<Item[]>, context: Context) =>
-    meter.call(() => backend.list(listing, context));
 
   return {
     describe: (context) => backend.describe(context),
     async listTools(context) {
-      const tools = await list(listings.tools, context);
+      const tools = await backend.list(listings.tools, context);
       return tools.filter(({ name }) => isOffered(name));
     },
     async callTool(call, context) {
@@ -68,31 +57,33 @@ function createToolset(settings: Settings, backend: McpBackend, meter: Meter): T
       }
       // A call that the codec decoded still has the envelope that it came in.
       const params = call.native ? withoutCallEnvelope(toWireCall(call)) : toWireCall(call);
-      return fromWireResult(await request("tools/call", params, context), "backend_failed");
+      return fromWireResult(await backend.request("tools/call", params, context), "backend_failed");
     },
-    listResources: (context) => list(listings.resources, context),
-    listResourceTemplates: (context) => list(listings.templates, context),
+    listResources: (context) => backend.list(listings.resources, context),
+    listResourceTemplates: (context) => backend.list(listings.templates, context),
     readResource: async ({ uri, native }, context) =>
       fromWireRead(
-        await request("resources/read", { uri, ...native?.mcp }, context).catch(
-          hasNo(`resource "${uri}"`),
-        ),
+        await backend
+          .request("resources/read", { uri, ...native?.mcp }, context)
+          .catch(hasNo(`resource "${uri}"`)),
       ),
-    listPrompts: (context) => list(listings.prompts, context),
+    listPrompts: (context) => backend.list(listings.prompts, context),
     getPrompt: async (prompt, context) =>
       fromWirePromptResult(
-        await request("prompts/get", toWireCall(prompt), context).catch(
-          hasNo(`prompt named "${prompt.name}"`),
-        ),
+        await backend
+          .request("prompts/get", toWireCall(prompt), context)
+          .catch(hasNo(`prompt named "${prompt.name}"`)),
       ),
     complete: (completion, context) =>
-      request("completion/complete", toWireCompletionRequest(completion), context).then(
-        fromWireCompletion,
-        (error) => (hasCode(error, "unsupported") ? { values: [] } : Promise.reject(error)),
-      ),
+      backend
+        .request("completion/complete", toWireCompletionRequest(completion), context)
+        .then(fromWireCompletion, (error) =>
+          hasCode(error, "unsupported") ? { values: [] } : Promise.reject(error),
+        ),
     watch: ({ uri }, listener, context) => backend.watch(uri, listener, context),
     async native(method, params = {}, context) {
-      if (mcpPeer(context) && method !== "tools/call") return request(method, params, context);
+      if (mcpPeer(context) && method !== "tools/call")
+        return backend.request(method, params, context);
       throw new ProtoError(
         "unsupported",
         `"${method}" cannot be passed to an MCP server this way.`,

@@ -1,24 +1,27 @@
 import {
-  type ConnectionState,
   type Context,
+  createContext,
+  hasCode,
   type Logger,
-  onAbort,
-  ProtoError,
+  type ProtoError,
   type Release,
+  retry,
   Shares,
+  sleep,
   type ToolsetChange,
 } from "@proto/core";
-import { Restarts } from "@proto/wire";
-import { hasCode } from "../errors.js";
+import { type Lease, ProcessPool } from "@proto/wire";
 import { ServerConnection } from "./connection/connection.js";
 import type { Scope } from "./isolation.js";
-import { type Entry, LinkTable } from "./link-table.js";
 import type { Dialer } from "./transport/dial.js";
 import { wasRejectedUnread } from "./transport/http.js";
 import { Watchers } from "./watchers.js";
 
+const maxConnections = 256;
 /** More children than this, starting at once, would only slow each other and everything else. */
 const maxStarting = 16;
+/** See `trim`. */
+const maxIdle = 32;
 
 export interface PoolOptions {
   name: string;
@@ -29,38 +32,48 @@ export interface PoolOptions {
   outdated(scope: Scope, change?: ToolsetChange): void;
 }
 
-type Waiter = Pick<Context, "signal" | "queued">;
+type Work<T> = (connection: ServerConnection, lease: Lease<ServerConnection>) => Promise<T>;
 
 /**
- * Supervises a backend's connections. Each is opened on first use and closed when idle. One that breaks is
- * opened again by the next call, or without waiting for one if somebody is watching for changes.
+ * A backend's connections, one for each scope. Wire's `ProcessPool` bounds them, closes idle ones and
+ * backs off after failures. This adds MCP's own rules: a requester may take over a connection that is
+ * already open, and one that somebody watches is kept open, and opened again if it breaks.
  */
 export class Pool {
-  state: ConnectionState = "idle";
   /** Of the server, as of its last handshake. */
   isModern?: boolean;
   readonly watchers = new Watchers((scope) => this.peek(scope) !== undefined);
   readonly #options: PoolOptions;
-  readonly #table: LinkTable;
-  readonly #restarts = new Restarts();
+  readonly #pool: ProcessPool<ServerConnection>;
   readonly #starting = new Shares(maxStarting);
-  readonly #timers = new Map<string, NodeJS.Timeout>();
-  /** The connections that replace one that broke, whose watchers may have missed changes. */
-  readonly #stale = new Set<string>();
-  readonly #closing = new Set<Promise<void>>();
-  #lastFailedStart = { key: "", at: 0 };
+  /** The connections that are held in use for their watchers, and how to let go of each. */
+  readonly #watched = new Map<ServerConnection, Release | undefined>();
+  /** By the keys of the scopes whose connection broke, and whose watchers may be missing changes. */
+  readonly #reopening = new Map<string, AbortController>();
+  /** A modern server at a URL has no session to break, so only a request finds that it is away. */
+  #isUnreachable = false;
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    this.#table = new LinkTable({
+    this.#pool = new ProcessPool({
+      name: options.name,
+      max: maxConnections,
       idleMs: options.idleMs,
-      isBusy: ({ scope, connection }) => connection.isBusy || this.#isKeptByWatchers(scope),
-      drop: (entry) => this.#stop(entry),
+      refusesWhenFull: true,
+      backsOffByKey: true,
+      isReady: ({ isReady }) => isReady,
+      isAbandoned: ({ scope }) => scope.session?.awaySince !== undefined,
+      stop: (connection) => this.#stop(connection),
     });
   }
 
-  peek(scope: Scope): ServerConnection | undefined {
-    return this.#table.peek(scope)?.connection;
+  get state() {
+    const { state } = this.#pool;
+    return this.#isUnreachable || state === "closed" ? "failed" : state;
+  }
+
+  peek({ key }: Scope): ServerConnection | undefined {
+    return this.#pool.peek(key);
   }
 
   /** The scope whose connection has the lists of `scope`. */
@@ -68,259 +81,229 @@ export class Pool {
     return scope.spare && !this.peek(scope) ? scope.spare : scope;
   }
 
-  /** Gives a promise only if the server has to be waited for. */
-  get(scope: Scope, waiter: Waiter, place?: Release): ServerConnection | Promise<ServerConnection> {
-    try {
-      if (this.state === "closed") {
-        throw new ProtoError("shutdown", `The connection to "${this.#options.name}" is closed.`);
-      }
-      waiter.signal.throwIfAborted();
-      const open = this.#table.get(scope) ?? this.#adoptPrevious(scope) ?? this.#adoptSpare(scope);
-      // A caller's token is renewed while its connection lasts.
-      if (open) open.scope.headers = scope.headers;
-      if (open) return open.connection;
-      // Dialling costs little, so only a process is held back from a call that wants it.
-      if (!this.#options.dialer.spawns) return this.#open(scope);
-      const delay =
-        this.#restarts.wait(startKey(scope), waiter.signal) ??
-        this.#restarts.wait(scope.key, waiter.signal);
-      if (delay) return delay.then(() => this.get(scope, waiter));
-      const own = place ?? this.#starting.tryTake({ caller: scope.owner });
-      if (!own) return this.#queue(scope, waiter);
-      place = own;
-      const connection = this.#open(scope);
-      connection.ready.then(own, own);
-      place = undefined;
-      return connection;
-    } finally {
-      place?.();
-    }
-  }
-
-  /** Does `work` on the connection of `scope`, and again on a new one if its session has expired. */
-  async use<T>(
-    scope: Scope,
-    context: Context,
-    work: (connection: ServerConnection) => Promise<T>,
-  ): Promise<T> {
+  /** Does `work` on the connection of `scope`, and once more on a new one if its session has expired. */
+  async use<T>(scope: Scope, context: Context, work: Work<T>): Promise<T> {
+    // Dialling costs little, so only a process is held back from a call that wants it.
+    const skipsBackoff = !this.#options.dialer.spawns;
     for (let isRepeat = false; ; isRepeat = true) {
       try {
-        const connection = this.get(scope, context);
-        // At once if it can be, so that nobody takes over a spare connection in between.
-        const result = await work(connection instanceof Promise ? await connection : connection);
-        this.note("connected");
+        const result = await this.#lease(scope, context, skipsBackoff, work);
+        this.#isUnreachable = false;
         return result;
       } catch (error) {
         if (!hasCode(error, "unavailable")) throw error;
         if (!isRepeat && wasRejectedUnread(error)) continue;
-        this.note("failed");
+        this.#isUnreachable = true;
         throw error;
       }
     }
   }
 
-  /** Notes how a backend behaved. */
-  note(state: ConnectionState): void {
-    if (this.state !== "closed") this.state = state;
+  /** Has the server report to a new watcher. Rejects if it will not report on `uri`. */
+  subscribe(scope: Scope, context: Context, uri?: string): Promise<void> {
+    return this.#lease(scope, context, !this.#options.dialer.spawns, (connection) => {
+      this.#keepIfWatched(scope);
+      return connection.subscribe(uri);
+    });
   }
 
-  recovered({ key }: Scope): void {
-    this.#restarts.recovered(key);
+  /** A watcher of this scope has left. */
+  unsubscribed(scope: Scope): void {
+    this.#keepIfWatched(scope);
+    this.peek(scope)?.resubscribe();
   }
 
-  /** A call on this scope is over. */
-  trim(scope: Scope): void {
-    this.#table.trim(scope);
+  /**
+   * Nothing says that a conversation or a sessionless client is done, and many clients leave without
+   * ending their session. So a caller keeps only its latest idle connections of the former kinds, and
+   * as many of sessions that are away. This closes the rest of those that are like `scope`.
+   */
+  trim({ kind, owner }: Scope): void {
+    if (kind === "common" || kind === "spare") return;
+    const idleSince = ({ scope, usedAt, isBusy }: ServerConnection, isWatched: boolean) => {
+      if (scope.owner !== owner || isBusy) return undefined;
+      if (kind === "session") return scope.session?.awaySince;
+      const isEndless = scope.kind === "conversation" || scope.kind === "sessionless";
+      return isEndless && !isWatched ? usedAt : undefined;
+    };
+    const idle = this.#pool.members().flatMap((connection) => {
+      const since = idleSince(connection, this.#watched.has(connection));
+      return since === undefined ? [] : { connection, since };
+    });
+    idle.sort((a, b) => b.since - a.since);
+    for (const { connection } of idle.slice(maxIdle)) void this.#pool.remove(connection);
   }
 
-  async close(): Promise<void> {
-    this.state = "closed";
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.#restarts.close();
-    for (const entry of this.#table.clear()) this.#retire(entry);
-    await Promise.all(this.#closing);
+  close(): Promise<void> {
+    for (const reopening of this.#reopening.values()) reopening.abort();
+    return this.#pool.close();
   }
 
-  /** A child's lists cannot change while it is stopped, and a spare connection can watch those of a URL. */
-  #isKeptByWatchers(scope: Scope): boolean {
-    const isKeptForLists = !this.#options.dialer.spawns && !scope.spare;
-    const watcher = this.watchers.any(scope);
-    return watcher !== undefined && (watcher.uri !== undefined || isKeptForLists);
+  /** Nothing is awaited without need, so that nobody takes over a spare before `work` has begun on it. */
+  async #lease<T>(
+    scope: Scope,
+    context: Context,
+    skipsBackoff: boolean,
+    work: Work<T>,
+  ): Promise<T> {
+    const { key, owner: party } = scope;
+    let starting: Release | undefined;
+    let lease: Lease<ServerConnection> | undefined;
+    context.signal.throwIfAborted();
+    try {
+      if (!this.#find(scope) && this.#options.dialer.spawns) {
+        starting =
+          this.#starting.tryTake({ caller: party }) ??
+          (await this.#starting
+            .take({ caller: party }, 1, context.signal)
+            .finally(context.queued?.()));
+        this.#find(scope);
+      }
+      // A command that cannot start for one scope cannot for any other with the same spare.
+      const setup = (scope.spare ?? scope).key;
+      const reserved = this.#pool.reserve({ key, party, setup, skipsBackoff }, context);
+      lease = reserved instanceof Promise ? await reserved : reserved;
+      const opened = lease.open(() => {
+        const connection = this.#start(scope);
+        if (starting) connection.ready.then(starting, starting);
+        starting = undefined;
+        return connection;
+      });
+      const connection = opened instanceof Promise ? await opened : opened;
+      starting?.();
+      // A caller's token is renewed while its connection lasts.
+      connection.scope.headers = scope.headers;
+      return await work(connection, lease);
+    } finally {
+      starting?.();
+      lease?.release();
+    }
   }
 
-  async #queue(scope: Scope, waiter: Waiter): Promise<ServerConnection> {
-    const dequeue = waiter.queued?.();
-    const place = this.#starting.take({ caller: scope.owner }, 1, waiter.signal);
-    return this.get(scope, waiter, await place.finally(dequeue));
+  /** The connection that `scope` has, or that it can take over, which it then does. */
+  #find(scope: Scope): ServerConnection | undefined {
+    const own = this.peek(scope);
+    const taken = own ? undefined : (this.#previous(scope) ?? this.#spare(scope));
+    if (!taken) return own;
+    this.#unwatch(taken);
+    this.#pool.rename(taken, scope.key, scope.owner);
+    taken.assign(scope);
+    this.#assigned(scope);
+    taken.resubscribe();
+    this.#watchSpare(scope);
+    return taken;
   }
 
   /** A requester that has had a common connection to itself takes it along, and so keeps its state. */
-  #adoptPrevious(scope: Scope): Entry | undefined {
-    const { previous } = scope;
-    const entry = previous && this.#table.peek(previous.scope);
-    if (!previous || entry?.connection.onlyRequester !== previous.requester) return undefined;
+  #previous({ previous }: Scope): ServerConnection | undefined {
+    const connection = previous && this.peek(previous.scope);
+    if (!previous || connection?.onlyRequester !== previous.requester) return undefined;
     const [subscriber] = this.watchers.ofResources(previous.scope);
-    return subscriber ? undefined : this.#adopt(entry, scope);
+    return subscriber ? undefined : connection;
   }
 
   /** A legacy server asks for roots once, and a spare one has been told that there are none. */
-  #adoptSpare(scope: Scope): Entry | undefined {
-    const entry = scope.spare && this.#table.peek(scope.spare);
-    if (!entry?.connection.isUnused || (scope.capabilities.roots && !this.isModern))
-      return undefined;
-    return this.#adopt(entry, scope);
+  #spare({ spare, capabilities }: Scope): ServerConnection | undefined {
+    const connection = spare && this.peek(spare);
+    return connection?.isUnused && (this.isModern || !capabilities.roots) ? connection : undefined;
   }
 
-  #adopt(entry: Entry, scope: Scope): Entry {
-    this.#table.delete(entry);
-    entry.release?.();
-    entry.scope = scope;
-    this.#admit(entry);
-    entry.connection.resubscribe();
-    this.#watchSpare(scope);
-    return entry;
-  }
-
-  #open(scope: Scope): ServerConnection {
+  #start(scope: Scope): ServerConnection {
     const { name, dialer, logger, outdated } = this.#options;
-    const openedAt = performance.now();
-    let readyAt: number | undefined;
-    // A spare connection changes its scope when it is adopted.
-    const current = { scope, usedAt: openedAt };
-    const connection: ServerConnection = new ServerConnection({
+    const connection: ServerConnection = new ServerConnection(scope, {
       name,
       logger,
-      scope: () => current.scope,
-      transports: dialer.transports(scope.caller, () => current.scope.headers),
-      isChild: dialer.spawns,
-      // Any session at a URL may be served by the same thread.
-      siblings: () =>
-        dialer.spawns ? [connection] : this.#table.all().map((one) => one.connection),
+      dialer,
       watchers: this.watchers,
+      // Any session at a URL may be served by the same thread.
+      siblings: () => (dialer.spawns ? [connection] : this.#pool.members()),
       changed: (change) => {
-        if (change.type === "list") {
-          entry.hasChanged = true;
-          outdated(entry.scope, change);
-        }
-        this.watchers.tell(entry.scope, change);
+        if (change.type === "list") outdated(connection.scope, change);
+        this.watchers.tell(connection.scope, change);
       },
-      broken: (reason, hasHung) => {
-        // However long it ran, one that hangs again and again is held back.
-        const livedMs = readyAt === undefined || hasHung ? 0 : performance.now() - readyAt;
-        const delayMs =
-          readyAt === undefined
-            ? this.#failedToStart(entry.scope, reason, openedAt)
-            : this.#restarts.failed(entry.scope.key, reason, livedMs);
-        this.#broken(entry, reason, delayMs, hasHung);
-      },
+      finished: () => void this.#pool.remove(connection),
+      broken: (reason, hasHung) => this.#broken(connection, reason, hasHung),
     });
-    const entry: Entry = Object.assign(current, { connection });
-    this.#admit(entry);
-    if (this.state !== "connected") this.note("connecting");
-    connection.ready.then(
-      ({ isModern }) => {
-        readyAt = performance.now();
-        this.isModern = isModern;
-        this.note("connected");
-        this.#restarts.recovered(startKey(scope));
-        if (!this.#stale.delete(scope.key)) return;
-        for (const one of new Set([scope, entry.scope])) this.watchers.catchUp(one);
-      },
-      () => {},
-    );
+    const opened = ({ isModern }: { isModern: boolean }) => {
+      this.isModern = isModern;
+      this.#isUnreachable = false;
+      // A spare may have been taken over meanwhile.
+      for (const one of new Set([scope, connection.scope])) this.#assigned(one);
+    };
+    connection.ready.then(opened, () => {});
     return connection;
   }
 
-  #admit(entry: Entry): void {
-    const { scope, connection } = entry;
-    if (scope.session) this.#table.trim(scope);
-    try {
-      this.#table.add(entry);
-    } catch (error) {
-      this.#retire(entry);
-      throw error;
-    }
-    const end = () => {
-      // A task that the session began may still be running.
-      connection.onIdle = () => this.#retire(entry);
-      setImmediate(() => connection.hasCalls || this.#retire(entry));
-    };
-    const releases = [
-      onAbort(scope.session?.closed, end),
-      onAbort(scope.revoked, end),
-      scope.session?.onGone?.(end),
-    ];
-    entry.release = () => {
-      for (const release of releases) release?.();
-    };
+  /** A scope has been given a connection, and its requester's watchers may have moved there. */
+  #assigned(scope: Scope): void {
+    if (scope.session) this.trim(scope);
+    if (scope.previous) this.#keepIfWatched(scope.previous.scope);
+    this.#keepIfWatched(scope);
+    this.#reopening.get(scope.key)?.abort();
+    if (this.#reopening.delete(scope.key)) this.watchers.catchUp(scope);
   }
 
-  /** Children that were started together fail together, which counts once. */
-  #failedToStart(scope: Scope, reason: ProtoError, openedAt: number): number {
-    const key = startKey(scope);
-    if (this.#lastFailedStart.key === key && this.#lastFailedStart.at > openedAt) {
-      return this.#restarts.failed(scope.key, reason, 0);
-    }
-    this.#lastFailedStart = { key, at: performance.now() };
-    return this.#restarts.failed(key, reason, 0);
-  }
-
-  #broken(entry: Entry, reason: ProtoError, delayMs: number, hasHung: boolean): void {
+  #broken(connection: ServerConnection, reason: ProtoError, hasHung: boolean): void {
     const { name, logger, outdated } = this.#options;
-    const { scope, connection } = entry;
-    // So that the next list, which will not wait long, finds it running.
-    const isWanted = hasHung && connection.isBusy && !scope.spare;
-    this.note("failed");
-    this.#retire(entry);
+    const { scope, isReady, isBusy } = connection;
+    this.#pool.crashed(connection, reason, { atStart: !isReady, hasHung });
+    void this.#pool.remove(connection);
     logger[hasHung ? "warn" : "debug"]({ backend: name }, reason.message);
     outdated(scope);
-    this.#reopen(scope, delayMs, isWanted);
+    // So that the next list, which will not wait long, finds it running.
+    const isWanted = hasHung && isBusy && !scope.spare;
+    this.#reopen(scope, reason, isWanted).catch(() => {});
   }
 
-  #reopen(scope: Scope, delayMs: number, isWanted = false): void {
-    const { key } = scope;
-    if (this.state === "closed") return;
-    if (this.watchers.any(scope)) this.#stale.add(key);
-    const reopen = async () => {
-      this.#timers.delete(key);
-      const signal = this.watchers.any(scope)?.context.signal;
-      if (!signal) this.#stale.delete(key);
-      if (signal || isWanted)
-        await this.get(scope, { signal: signal ?? new AbortController().signal });
+  /** Replaces a connection for its watchers, after the back-off. If that breaks too, this begins anew. */
+  async #reopen(scope: Scope, { retryAfterMs = 0 }: ProtoError, isWanted: boolean): Promise<void> {
+    const stop = new AbortController();
+    const { signal } = stop;
+    this.#reopening.get(scope.key)?.abort();
+    this.#reopening.set(scope.key, stop);
+    const open = async () => {
+      if (!isWanted && !this.watchers.any(scope)) return this.#reopening.delete(scope.key);
+      return this.#lease(scope, createContext({ signal }), false, ({ ready }) => ready);
     };
-    const again = (error: unknown) =>
-      this.#reopen(scope, ProtoError.from(error).retryAfterMs ?? 1000);
-    clearTimeout(this.#timers.get(key));
-    this.#timers.set(key, setTimeout(() => reopen().catch(again), delayMs).unref());
+    await sleep(retryAfterMs, signal, { ref: false });
+    await retry<unknown>(open, {
+      signal,
+      ref: false,
+      isRetryable: ({ code }) => code !== "shutdown",
+    });
   }
 
-  /** Ends a connection that is in good order. Its watchers go back to the lists of a new one. */
-  #stop(entry: Entry): void {
-    this.#retire(entry);
-    // Not while the table is making room.
-    setImmediate(() => {
-      const { scope, hasChanged } = entry;
-      if (hasChanged && scope.spare) this.watchers.listsChanged(scope);
+  async #stop(connection: ServerConnection): Promise<void> {
+    const { scope, isBroken, hasChangedLists } = connection;
+    this.#unwatch(connection);
+    // Its watchers go back to the lists of the spare.
+    if (!isBroken && this.#pool.state !== "closed") {
+      if (hasChangedLists && scope.spare) this.watchers.listsChanged(scope);
       this.#watchSpare(scope);
-    });
+    }
+    await connection.close();
+  }
+
+  #keepIfWatched(scope: Scope): void {
+    const connection = this.peek(scope);
+    if (!connection) return;
+    const watcher = this.watchers.any(scope);
+    // A child's lists cannot change while it is stopped, and a spare can watch those of a URL.
+    const keepsLists = !this.#options.dialer.spawns && !scope.spare;
+    if (!watcher || (watcher.uri === undefined && !keepsLists)) this.#unwatch(connection);
+    else if (!this.#watched.get(connection)) {
+      this.#watched.set(connection, this.#pool.hold(scope.key, scope.owner));
+    }
+  }
+
+  #unwatch(connection: ServerConnection): void {
+    this.#watched.get(connection)?.();
+    this.#watched.delete(connection);
   }
 
   /** A server at a URL runs on, so those who watch its lists need a connection to it. */
   #watchSpare({ spare }: Scope): void {
     const watcher = spare && !this.#options.dialer.spawns && this.watchers.any(spare);
-    if (!watcher) return;
-    (async () => (await this.get(spare, watcher.context)).resubscribe())().catch(() => {});
+    if (watcher) this.subscribe(spare, watcher.context).catch(() => {});
   }
-
-  #retire(entry: Entry): void {
-    this.#table.delete(entry);
-    entry.release?.();
-    const closed = entry.connection.close().finally(() => this.#closing.delete(closed));
-    this.#closing.add(closed);
-  }
-}
-
-/** A command that cannot start for one scope cannot for any other with the same spare. */
-function startKey(scope: Scope): string {
-  return `start ${(scope.spare ?? scope).key}`;
 }

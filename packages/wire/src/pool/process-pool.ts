@@ -1,13 +1,7 @@
 import {
-  type Agent,
-  type AgentDescription,
-  type AgentEvent,
   abortable,
-  type Connection,
   type ConnectionState,
   type Context,
-  type Message,
-  Meter,
   ProtoError,
   type Release,
 } from "@proto/core";
@@ -27,6 +21,12 @@ export interface PoolOptions<Member> {
   isReady?(member: Member): boolean;
   /** Whether stopping it would lose something. It is then stopped only when its place is needed. */
   holdsState?(member: Member): boolean;
+  /** Whether its user seems to have left. It then makes room before its party's other members. */
+  isAbandoned?(member: Member): boolean;
+  /** A call past its party's share fails as `rate_limited`. Default: it waits. */
+  refusesWhenFull?: boolean;
+  /** A crash puts off only the next start with the same key. Default: every start of its users. */
+  backsOffByKey?: boolean;
 }
 
 /** Which member a call wants. */
@@ -37,6 +37,8 @@ export interface PoolRequest {
   party?: string;
   /** Members with the same setup start alike, so one that cannot start holds back the others. */
   setup?: string;
+  /** Starts at once, whatever has failed before. For a member that costs little to try. */
+  skipsBackoff?: boolean;
 }
 
 /** A call's right to use the member with one key. That is not stopped for idleness until `release`. */
@@ -94,8 +96,8 @@ export class ProcessPool<Member> {
     this.#places = new Places(options.max);
   }
 
-  get state(): ConnectionState {
-    if (this.#closing.signal.aborted) return "closed";
+  /** For `createConnection`. */
+  get state(): Exclude<ConnectionState, "closed"> {
     for (const { member } of this.#byKey.values())
       if (this.#options.isReady?.(member) ?? true) return "connected";
     if (this.#byKey.size > 0) return "connecting";
@@ -107,6 +109,30 @@ export class ProcessPool<Member> {
     return this.#byKey.get(key)?.member;
   }
 
+  /** Those that calls can be given. */
+  members(): Member[] {
+    return Array.from(this.#byKey.values(), ({ member }) => member);
+  }
+
+  /** Gives a running member to another party, under a key that has no member. */
+  rename(member: Member, key: string, party: string): void {
+    const entry = this.#entries.get(member);
+    if (!entry || entry.gone) return;
+    this.#byKey.delete(entry.key);
+    this.#byKey.set(key, Object.assign(entry, { key, owner: party }));
+    this.#noteIfIdle(key);
+  }
+
+  /** Keeps the member with this key in use between calls. Gives nothing if `party` has its share. */
+  hold(key: string, party: string): Release | undefined {
+    const leave = this.#places.tryTake(key, party);
+    if (!leave) return undefined;
+    return () => {
+      leave();
+      this.#noteIfIdle(key);
+    };
+  }
+
   /**
    * Takes a place for a call, and waits out any back-off. Gives a promise only if it has to wait. Behind
    * a long back-off that rejects, with a time to retry.
@@ -114,18 +140,22 @@ export class ProcessPool<Member> {
   reserve(request: PoolRequest, call: Call): Lease<Member> | Promise<Lease<Member>> {
     this.#throwIfOver(call);
     const { name, max } = this.#options;
-    const { key, party = call.caller.id, setup = "" } = request;
-    const use = { key, party, setup, call };
+    const { key, party = call.caller.id, setup = "", skipsBackoff = false } = request;
+    const use = { key, party, setup, skipsBackoff, call };
     const leave = this.#places.tryTake(key, party);
     if (leave && !this.#isHeldBack(use)) return this.#lease(use, leave);
 
+    if (!leave && this.#options.refusesWhenFull) {
+      const message = `This caller has its share of the ${max} connections to "${name}".`;
+      throw new ProtoError("rate_limited", message);
+    }
     if (!leave) call.progress({ message: `Waiting for one of the ${max} processes of "${name}".` });
     return this.#queued(call, async (signal) => {
       const lease = this.#lease(use, leave ?? (await this.#places.wait(key, party, signal)));
       try {
         if (this.#isHeldBack(use)) {
           await this.#failedStarts.wait(setup, signal);
-          await this.#crashes.wait(party, signal);
+          await this.#crashes.wait(this.#blamed(use), signal);
         }
         return lease;
       } catch (error) {
@@ -177,21 +207,21 @@ export class ProcessPool<Member> {
 
   /**
    * Says that a member died by itself, or with `atStart`, that it failed in a way that no caller can have
-   * caused. Call it before `remove`.
+   * caused. One that `hasHung` counts as failing however long it ran. Call it before `remove`.
    */
-  crashed(member: Member, reason: ProtoError, { atStart = false } = {}): void {
+  crashed(member: Member, reason: ProtoError, { atStart = false, hasHung = false } = {}): void {
     const entry = this.#entries.get(member);
     if (!entry) return;
-    const { setup, startedAt, uses } = entry;
+    const { key, setup, startedAt, uses } = entry;
     this.#hasFailed = true;
     // Members that were started together fail together, which counts once against everyone.
     if (atStart && !this.#failedStarts.hasFailedSince(setup, startedAt)) {
       this.#failedStarts.failed(setup, reason, 0);
       return;
     }
-    const livedMs = atStart ? 0 : performance.now() - startedAt;
-    for (const party of new Set([...uses].map((use) => use.party)))
-      this.#crashes.failed(party, reason, livedMs);
+    const livedMs = atStart || hasHung ? 0 : performance.now() - startedAt;
+    const blamed = this.#options.backsOffByKey ? [key] : [...uses].map((use) => use.party);
+    for (const one of new Set(blamed)) this.#crashes.failed(one, reason, livedMs);
   }
 
   /** As a lease's `recovered`, for a call that used `start`. */
@@ -206,47 +236,6 @@ export class ProcessPool<Member> {
     await Promise.all([...this.#entries.keys()].map((member) => this.remove(member)));
     this.#failedStarts.close();
     this.#crashes.close();
-  }
-
-  /** The agent whose turns `converse` takes. That gives no ending: it returns, or it throws. */
-  connection(agent: {
-    description: AgentDescription;
-    converse(message: Message, context: Context): AsyncIterable<AgentEvent>;
-    check(): Promise<void>;
-  }): Connection<Agent> {
-    const pool = this;
-    const meter = new Meter();
-    let hasFailed = false;
-
-    async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
-      const { signal } = context;
-      try {
-        yield* agent.converse(message, context);
-      } catch (thrown) {
-        const error = signal.aborted
-          ? ProtoError.from(signal.reason, "cancelled")
-          : ProtoError.from(thrown);
-        hasFailed = error.code === "unavailable" || error.code === "unauthenticated";
-        if (error.code !== "cancelled") throw error;
-        return yield { type: "end", outcome: "cancelled" };
-      }
-      hasFailed = false;
-      pool.recovered(context);
-      yield { type: "end", outcome: "completed" };
-    }
-
-    return {
-      port: {
-        describe: () => ({ ...agent.description }),
-        run: (message, context) => meter.stream(run(message, context)),
-      },
-      get state() {
-        return pool.state === "idle" && hasFailed ? "failed" : pool.state;
-      },
-      stats: () => meter.stats(),
-      check: agent.check,
-      close: () => this.close(),
-    };
   }
 
   #lease(use: Use, leave: Release): Lease<Member> {
@@ -267,7 +256,7 @@ export class ProcessPool<Member> {
     };
     return {
       open,
-      recovered: () => this.#recovered(use.party, use.setup),
+      recovered: () => this.#recovered(this.#blamed(use), use.setup),
       release: () => {
         used?.uses.delete(use);
         leave();
@@ -287,9 +276,13 @@ export class ProcessPool<Member> {
   }
 
   /** Only a start is held back: a call may always join a member that is running. */
-  #isHeldBack({ key, party, setup }: Use): boolean {
-    if (this.#byKey.has(key)) return false;
-    return this.#failedStarts.isDelayed(setup) || this.#crashes.isDelayed(party);
+  #isHeldBack(use: Use): boolean {
+    if (use.skipsBackoff || this.#byKey.has(use.key)) return false;
+    return this.#failedStarts.isDelayed(use.setup) || this.#crashes.isDelayed(this.#blamed(use));
+  }
+
+  #blamed({ key, party }: Use): string {
+    return this.#options.backsOffByKey ? key : party;
   }
 
   #recovered(party: string, setup: string): void {
@@ -311,17 +304,26 @@ export class ProcessPool<Member> {
     entry.idleTimer.refresh();
   }
 
-  /** The longest idle makes room. If state has to be lost, it is that of the party with most members. */
+  /** The party with most members loses its longest idle, but state is lost only if it has to be. */
   #evict(): void {
+    const { holdsState, isAbandoned } = this.#options;
     const all = [...this.#byKey.values()];
-    const ownersCount = ({ owner }: Entry<Member>) =>
-      owner === undefined ? 0 : all.filter((other) => other.owner === owner).length;
     const idle = all
       .filter(({ key }) => !this.#places.isInUse(key))
-      .sort((a, b) => a.idleSince - b.idleSince);
-    const evicted =
-      idle.find(({ member }) => !this.#options.holdsState?.(member)) ??
-      idle.sort((a, b) => ownersCount(b) - ownersCount(a))[0];
+      .map(({ member, owner, idleSince }) => ({
+        member,
+        idleSince,
+        state: holdsState?.(member) ? 1 : 0,
+        owned: owner === undefined ? 0 : all.filter((other) => other.owner === owner).length,
+        abandoned: isAbandoned?.(member) ? 1 : 0,
+      }));
+    const [evicted] = idle.sort(
+      (a, b) =>
+        a.state - b.state ||
+        b.owned - a.owned ||
+        b.abandoned - a.abandoned ||
+        a.idleSince - b.idleSince,
+    );
     if (evicted) void this.remove(evicted.member);
   }
 

@@ -2,7 +2,10 @@ import {
   abortable,
   type Context,
   type JsonObject,
+  type Logger,
+  onAbort,
   ProtoError,
+  type Release,
   type Tool,
   type ToolsetChange,
 } from "@proto/core";
@@ -10,13 +13,14 @@ import { fromThrown, hasCode } from "../../errors.js";
 import { fromWireChange } from "../../from-wire.js";
 import { withoutRelayEnvelope, withoutResultEnvelope } from "../../native.js";
 import { interactiveMethods, metaOf, modernMeta } from "../../wire.js";
+import type { Scope } from "../isolation.js";
 import type { ScheduledCall } from "../scheduler.js";
-import type { Transports } from "../transport/transport.js";
+import type { Dialer } from "../transport/dial.js";
 import type { Watchers } from "../watchers.js";
 import { Handshake, type Negotiated } from "./handshake.js";
 import type { OpenCall, Work } from "./open-calls.js";
 import { type List, readList, type ToolNeeds, toolList } from "./pages.js";
-import { Relay, type RelayOptions } from "./relay.js";
+import { Relay } from "./relay.js";
 import { Sender } from "./sender.js";
 import { Subscriptions } from "./subscriptions.js";
 import { Watchdog } from "./watchdog.js";
@@ -24,13 +28,16 @@ import { Watchdog } from "./watchdog.js";
 /** Nobody can cancel the reading of a list, so each page has a limit. */
 const pageMs = 60_000;
 
-export interface ServerConnectionOptions extends RelayOptions {
-  transports: Transports;
-  isChild: boolean;
+export interface ServerConnectionOptions {
+  name: string;
+  logger: Logger;
+  dialer: Dialer;
   /** The connections, this among them, whose calls may keep its server from answering. */
   siblings(): ServerConnection[];
   watchers: Watchers;
   changed(change: ToolsetChange): void;
+  /** Its session has ended or its caller has lost its key, and no call is open. */
+  finished(): void;
   /** The connection takes no more requests. Called at most once, and not for `close`. */
   broken(reason: ProtoError, hasHung: boolean): void;
 }
@@ -45,12 +52,18 @@ export class ServerConnection {
   readonly ready: Promise<Negotiated>;
   /** The methods of the lists that its server has answered. */
   readonly listed = new Set<string>();
-  /** Called whenever its last call has ended, though a list may still be being read. */
-  onIdle?: () => void;
+  /** Whom it is for now. */
+  scope: Scope;
+  /** When its last request began, by `performance.now()`. */
+  usedAt = performance.now();
+  hasChangedLists = false;
+  isBroken = false;
   readonly #options: ServerConnectionOptions;
   readonly #relay: Relay;
   readonly #handshake: Handshake;
-  readonly #stopForwarding?: () => void;
+  /** Stop listening to its scope's session and key. */
+  #releases: (Release | undefined)[] = [];
+  #isUnwanted = false;
   // These three are made after the handshake.
   #sender?: Sender;
   #subscriptions?: Subscriptions;
@@ -63,11 +76,13 @@ export class ServerConnection {
   #isOver = false;
   #closing?: Promise<void>;
 
-  constructor(options: ServerConnectionOptions) {
-    const { capabilities, session } = options.scope();
+  constructor(scope: Scope, options: ServerConnectionOptions) {
+    const { name, logger, dialer } = options;
+    this.scope = scope;
     this.#options = options;
-    this.#relay = new Relay(options);
-    this.#handshake = new Handshake(options.transports, options.name, capabilities, {
+    this.#relay = new Relay({ name, logger, scope: () => this.scope });
+    const transports = dialer.transports(scope.caller, () => this.scope.headers);
+    this.#handshake = new Handshake(transports, name, scope.capabilities, {
       request: (request, signal, origin) => {
         this.#watchdog?.heard();
         return this.#relay.request(request, signal, origin);
@@ -84,21 +99,15 @@ export class ServerConnection {
     });
     this.ready = this.#handshake.done.then((negotiated) => this.#begin(negotiated));
     this.ready.catch((error) => this.#break(error));
-    this.#stopForwarding = session?.listen((method, params) => {
-      if (method === "notifications/roots/list_changed") this.#sender?.notify(method, params);
-    });
+    this.assign(scope);
   }
 
   get isReady(): boolean {
     return this.#sender !== undefined;
   }
 
-  get hasCalls(): boolean {
-    return this.#active.calls > 0;
-  }
-
   get isBusy(): boolean {
-    return !this.isReady || this.hasCalls || this.#active.lists > 0;
+    return !this.isReady || this.#active.calls > 0 || this.#active.lists > 0;
   }
 
   /** Whether its server has done nothing but list, and is not doing that now. */
@@ -116,8 +125,29 @@ export class ServerConnection {
     return this.#relay.calls.hasJustCancelled;
   }
 
+  /** Makes it the connection of `scope`, with whose session or key it ends. */
+  assign(scope: Scope): void {
+    const { session, revoked } = scope;
+    const end = () => {
+      // A task that the session began may still be running.
+      this.#isUnwanted = true;
+      setImmediate(() => this.#active.calls > 0 || this.#options.finished());
+    };
+    for (const release of this.#releases) release?.();
+    this.scope = scope;
+    this.#releases = [
+      onAbort(session?.closed, end),
+      onAbort(revoked, end),
+      session?.onGone?.(end),
+      session?.listen((method, params) => {
+        if (method === "notifications/roots/list_changed") this.#sender?.notify(method, params);
+      }),
+    ];
+  }
+
   /** One request, through however many rounds it takes. The result is without its envelope. */
   request(method: string, params: JsonObject, context: Context, scheduled?: ScheduledCall) {
+    this.usedAt = performance.now();
     this.#relay.usage.add(context);
     const kind = interactiveMethods.has(method) ? "interactive" : "plain";
     return this.#while("calls", () =>
@@ -158,7 +188,7 @@ export class ServerConnection {
 
   close(): Promise<void> {
     this.#isOver = true;
-    this.#stopForwarding?.();
+    for (const release of this.#releases) release?.();
     this.#subscriptions?.close();
     this.#watchdog?.close();
     this.#closing ??= this.#handshake.close();
@@ -166,21 +196,21 @@ export class ServerConnection {
   }
 
   async #begin(negotiated: Negotiated): Promise<Negotiated> {
-    const { name, watchers, siblings, isChild, scope } = this.#options;
+    const { name, watchers, siblings, dialer } = this.#options;
     const { transport } = this.#handshake;
-    const { capabilities } = scope();
+    const { capabilities } = this.scope;
     const _meta = modernMeta(capabilities);
     this.#subscriptions = new Subscriptions({
       negotiated,
       request: (method, params, context) => this.request(method, params, context),
       listen: (notifications, signal) =>
         transport.request("subscriptions/listen", { notifications, _meta }, { signal }),
-      watchers: () => [...watchers.ofResources(scope())],
+      watchers: () => [...watchers.ofResources(this.scope)],
       // The lists of such a child are cached for others, whether or not anybody is watching.
       isWanted: () =>
-        (isChild && (scope().spare ?? scope()).kind === "spare") ||
-        watchers.any(scope()) !== undefined,
-      resumed: () => watchers.catchUp(scope()),
+        (dialer.spawns && (this.scope.kind === "spare" || this.scope.spare !== undefined)) ||
+        watchers.any(this.scope) !== undefined,
+      resumed: () => watchers.catchUp(this.scope),
     });
     // Before any call, which could cause a change.
     await this.#subscriptions.update();
@@ -188,7 +218,7 @@ export class ServerConnection {
     const params = negotiated.isModern ? { _meta } : {};
     const watchdog = new Watchdog({
       name,
-      pingsIdle: isChild,
+      pingsIdle: dialer.spawns,
       isWaiting: () => this.isBusy,
       work: () => siblings().flatMap((sibling) => sibling.#slowWork()),
       probe: (what, signal) =>
@@ -213,6 +243,7 @@ export class ServerConnection {
     const change = fromWireChange(method, withoutRelayEnvelope(params));
     const isOfTools = change?.type === "list" && change.list === "tools";
     if (isOfTools && this.#sender) this.#sender.toolNeeds = undefined;
+    if (change?.type === "list") this.hasChangedLists = true;
     if (change) this.#options.changed(change);
     else if (method === "notifications/subscriptions/acknowledged")
       this.#subscriptions?.acknowledged();
@@ -224,7 +255,8 @@ export class ServerConnection {
     try {
       return await work();
     } finally {
-      if (--this.#active[kind] === 0 && kind === "calls") this.onIdle?.();
+      if (--this.#active[kind] === 0 && kind === "calls" && this.#isUnwanted)
+        this.#options.finished();
     }
   }
 
@@ -284,6 +316,7 @@ export class ServerConnection {
   #break(reason: unknown): void {
     if (this.#isOver) return;
     this.#isOver = true;
+    this.isBroken = true;
     this.#options.broken(ProtoError.from(reason, "unavailable"), this.#hang !== undefined);
   }
 }
