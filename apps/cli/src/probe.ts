@@ -7,6 +7,7 @@ import {
   createContext,
   type Model,
   type ModelRequest,
+  maxTimerMs,
   ProtoError,
 } from "@proto/core";
 import type { BackendStatus, Gateway } from "@proto/gateway";
@@ -24,7 +25,7 @@ export function probeBackends(gateway: Gateway, limitMs: number): Promise<Probe[
   for (const { id = "" } of gateway.router.rules()) gateway.router.remove(id);
   const late = new AbortController();
   const tooLong = new ProtoError("timeout", `No answer in ${limitMs / 1000} s.`);
-  const timer = setTimeout(() => late.abort(tooLong), Math.min(limitMs, 2 ** 31 - 1));
+  const timer = setTimeout(() => late.abort(tooLong), Math.min(limitMs, maxTimerMs));
 
   async function probe({ name, kind, protocol }: BackendStatus): Promise<Probe> {
     const began = performance.now();

@@ -1,8 +1,10 @@
 import { text as readAll } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Answer,
+  Backoff,
+  defaultReconnectTimeoutMs,
   type Failure,
+  hasCode,
   isJsonObject,
   ProtoError,
   parseJson,
@@ -20,9 +22,8 @@ type Reply = { status: number; body: AsyncIterable<Uint8Array> | null };
 type Send = (path: string, call: Call) => Promise<Reply>;
 
 const api = "/console/api/tasks";
-/** How long a follower waits for a gateway that has gone, which is enough for a restart. */
-const outageMs = 60_000;
-const retryMs = 500;
+/** A follower waits for a gateway that has gone as a gateway does for a backend. */
+const outage = { maxMs: 1000, timeoutMs: defaultReconnectTimeoutMs };
 /** The gateway bounded what it stored, by limits of its own. */
 const unbounded = { messageBytes: 2 ** 29, jsonDepth: 10_000, bufferBytes: 2 ** 29 };
 
@@ -76,10 +77,13 @@ export class TaskClient {
 
   /** The whole log, up to its ending. It reads on from where it was if the gateway restarts. */
   async *follow(id: string, onOutage: () => void): AsyncGenerator<TaskEvent> {
-    for (let after = 0, waitedMs = 0; ; waitedMs += retryMs) {
+    const backoff = new Backoff(outage);
+    let isAway = false;
+    for (let after = 0; ; ) {
       try {
         const body = await this.#request("GET", `${pathOf(id)}/stream?after=${after}`);
-        waitedMs = 0;
+        isAway = false;
+        backoff.reset();
         for await (const { event: kind, data } of readSse(body, { limits: unbounded })) {
           if (kind === "error") throw refusal(data, 503);
           const event = parseJson(data, unbounded) as TaskEvent;
@@ -89,11 +93,11 @@ export class TaskClient {
         }
         throw new ProtoError("unavailable", "The gateway ended the stream early.");
       } catch (error) {
-        const { code } = ProtoError.from(error);
-        if (!["unavailable", "shutdown"].includes(code) || waitedMs >= outageMs) throw error;
+        if (!hasCode(error, "unavailable", "shutdown")) throw error;
+        if (!isAway) onOutage();
+        isAway = true;
+        if (!(await backoff.wait(ProtoError.from(error)))) throw error;
       }
-      if (waitedMs === 0) onOutage();
-      await sleep(retryMs);
     }
   }
 

@@ -1,7 +1,8 @@
 import {
+  AppendOnly,
+  asCallerSees,
   describeEnding,
   type Ending,
-  operatorNotice,
   type Question,
   renderEvent,
   renderPart,
@@ -43,6 +44,7 @@ export function jsonView(): View {
 export function terminalView(asides: NodeJS.WriteStream = process.stderr): Transcript {
   // A reply that is piped by itself is data. Among asides it is for a reader, as through a pager.
   const isRead = process.stdout.isTTY || asides === process.stdout;
+  const output = new AppendOnly();
   let isMidLine = false;
   const endLine = () => {
     if (isMidLine) process.stdout.write("\n");
@@ -62,8 +64,14 @@ export function terminalView(asides: NodeJS.WriteStream = process.stderr): Trans
   return {
     said: (text, by) => aside(`${by ?? ""}> ${text}`),
     close: endLine,
-    event(task, event) {
-      switch (event.type) {
+    event(task, logged) {
+      const { notice, event } = output.next(asCallerSees(task.id, logged));
+      if (notice) {
+        // It goes with the reply, since whoever reads only that must see the break too.
+        endLine();
+        reply(`\n${notice}\n\n`);
+      }
+      switch (event?.type) {
         case "text":
           return reply(event.text);
         case "artifact":
@@ -77,11 +85,6 @@ export function terminalView(asides: NodeJS.WriteStream = process.stderr): Trans
           return aside(event.activity.title && `· ${event.activity.title}`);
         case "warning":
           return aside(`warning: ${event.warning.message}`);
-        case "restart":
-          endLine();
-          return aside("The task was interrupted and begins again. Its output so far is void.");
-        case "question":
-          return aside(operatorNotice(task.id, event.question));
         case "end":
           endLine();
           reply(renderEvent(event));

@@ -1,4 +1,4 @@
-import type { Answer, OpenQuestion, TaskEvent, TaskState } from "@proto/core";
+import { type Answer, TaskCursor, type TaskEvent } from "@proto/core";
 
 /** An event of a task's log, or several that read as one. */
 export type Entry = TaskEvent & { closed?: { answer: Answer; by?: string; at: number } };
@@ -34,9 +34,8 @@ function isShown(event: TaskEvent): boolean {
 }
 
 /** Where the log has got to. */
-export function progressOf(events: TaskEvent[]): { state: TaskState; question?: OpenQuestion } {
-  const last = events.findLast(({ type }) => /^(question|answer|restart|end)$/.test(type));
-  if (last?.type === "end") return { state: last.outcome };
-  if (last?.type === "question") return { state: "input-required", question: last.question };
-  return { state: events.length > 1 ? "working" : "submitted" };
+export function cursorOf(taskId: string, events: TaskEvent[]): TaskCursor {
+  const cursor = new TaskCursor(taskId);
+  for (const event of events) cursor.apply(event);
+  return cursor;
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import {
   type Caller,
   MiddlewareChain,
+  maxTimerMs,
   onAbort,
   ProtoError,
   Redactor,
@@ -238,7 +239,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
 
     async drain(signal) {
       const over = new AbortController();
-      const timer = setTimeout(() => over.abort(), Math.min(config.tasks.gracePeriod, 2 ** 31 - 1));
+      const timer = setTimeout(() => over.abort(), Math.min(config.tasks.gracePeriod, maxTimerMs));
       const release = onAbort(signal, () => over.abort());
       await Promise.all([tasks.drain(over.signal), calls.drain(over.signal)]);
       await replies.sent(over.signal);

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { ProtoError } from "@proto/core";
+import { backoffMs, ProtoError, sleep } from "@proto/core";
 import { type Change, expiryOf, type TaskStore } from "@proto/tasks";
 import { batched, columns, textArray } from "./batch.js";
 import { toBody, toId, toKey } from "./column.js";
@@ -7,7 +6,7 @@ import { type Database, isUnavailable } from "./database.js";
 import type { Hints } from "./hints.js";
 import type { Reads } from "./reads.js";
 
-const maxBackoffMs = 50;
+const collisions = { firstMs: 1, maxMs: 50 };
 
 interface Write {
   body: string;
@@ -31,7 +30,7 @@ export function createWrites(db: Database, reads: Reads, hints: Hints) {
       for (let tries = 0; performance.now() < deadline; tries++) {
         const result = await attempt();
         if (result !== false) return result;
-        await sleep(Math.random() * Math.min(2 ** tries, maxBackoffMs));
+        await sleep(backoffMs(tries, collisions));
       }
       throw new ProtoError("unavailable", "The task store failed: another writer is in the way.");
     };

@@ -3,7 +3,7 @@ import { TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Script } from "../src/scripted.js";
 
-function setUp(fields = {}) {
+function setUp(fields = {}, request = {}) {
   const tasks = new TaskEngine();
   const script = new Script();
   onTestFinished(() => tasks.close());
@@ -15,7 +15,7 @@ function setUp(fields = {}) {
       parts: [{ type: "text", text }],
     }));
     let reply = "";
-    for await (const event of model.generate({ turns }, createContext(context))) {
+    for await (const event of model.generate({ ...request, turns }, createContext(context))) {
       if (event.type !== "text") continue;
       reply += event.text;
       await onText?.(event.text);
@@ -29,6 +29,21 @@ test("streams the reply as it is produced", async () => {
   const { chat, script } = setUp();
   expect(await chat(["stream"], {}, () => script.release())).toBe("one two");
 });
+
+test.each([
+  ["extend", "haha", "haha"],
+  ["rewrite", "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal", "final"],
+  ["restart", "Hel\n\nThe task began again. Ignore its output so far.\n\nHello", "Hello"],
+])(
+  "after %s, a stream shows any break, and a whole reply only the final text",
+  async (said, ...replies) => {
+    for (const [index, stream] of [true, false].entries()) {
+      const { chat, script } = setUp({}, { stream });
+      script.release();
+      expect(await chat([said])).toBe(replies[index]);
+    }
+  },
+);
 
 test("a known history continues, while a fork or another caller starts from the transcript", async () => {
   const { chat, script } = setUp();

@@ -123,7 +123,7 @@ function read(question: OpenQuestion, text: string | undefined): Answer {
 function replay(view: Transcript, task: Task, event: TaskEvent): void {
   if (event.type === "message") view.said(event.message.parts.map(renderPart).join("\n"));
   else if (event.type === "answer") view.said(renderAnswer(event.answer), event.by);
-  else if (event.type !== "question" || event.question.operatorOnly) view.event(task, event);
+  else view.event(task, event);
   if (event.type === "question") view.question(task, event.question);
 }
 

@@ -76,13 +76,17 @@ function Field(props: { name: string; schema: JsonObject; isRequired: boolean })
         </select>
       ) : isNumber ? (
         <input
-          {...{ ...control, defaultValue, min: show(schema.minimum), max: show(schema.maximum) }}
+          {...control}
+          defaultValue={defaultValue}
+          min={show(schema.minimum)}
+          max={show(schema.maximum)}
           type="number"
           step={schema.type === "integer" ? 1 : "any"}
         />
       ) : (
         <textarea
-          {...{ ...control, defaultValue }}
+          {...control}
+          defaultValue={defaultValue}
           rows={1}
           class={isText ? undefined : "mono"}
           placeholder={isText ? undefined : "JSON"}

@@ -1,4 +1,11 @@
-import type { Answer, OpenQuestion, Option, PermissionOption, Task } from "@proto/core";
+import {
+  type Answer,
+  type OpenQuestion,
+  type Option,
+  type PermissionOption,
+  type Task,
+  waitingFor,
+} from "@proto/core";
 import { path, request } from "../api.js";
 import { reveal } from "../format.js";
 import { useAction, useMe } from "../hooks.js";
@@ -23,7 +30,8 @@ interface Props {
 /** An open question, with what it is about and the ways to answer it. */
 export function Question({ task, question, onAnswered }: Props) {
   const me = useMe();
-  const mayAnswer = !question.operatorOnly || me.admin || me.approve.includes(task.agent);
+  const isCallers = waitingFor({ id: task.id, question }).question !== undefined;
+  const mayAnswer = isCallers || me.admin || me.approve.includes(task.agent);
   return (
     <div class="stack tight">
       <h2 class="text">{reveal(question.text)}</h2>
@@ -36,7 +44,7 @@ export function Question({ task, question, onAnswered }: Props) {
         </>
       )}
       {mayAnswer ? (
-        <Answers {...{ task, question, onAnswered }} />
+        <Answers task={task} question={question} onAnswered={onAnswered} />
       ) : (
         <p class="note wait">
           Only an operator of {task.agent} may answer this permission, and you are here as {me.id}.

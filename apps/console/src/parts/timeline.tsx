@@ -10,7 +10,7 @@ import {
 } from "@proto/core";
 import type { ComponentChildren } from "preact";
 import { reveal } from "../format.js";
-import { type Entry, entriesOf, progressOf } from "../log.js";
+import { cursorOf, type Entry, entriesOf } from "../log.js";
 import { Activity, Parts } from "./content.js";
 import { Question } from "./question.js";
 import { Badge, Guard, states, Time, type Tone } from "./ui.js";
@@ -22,7 +22,7 @@ const toolTones = { pending: "plain", running: "busy", completed: "good", failed
 
 /** What has happened in a task, with its open question ready to answer, and then its artifacts. */
 export function Timeline({ task, events }: { task: Subject; events: TaskEvent[] }) {
-  const { question } = progressOf(events);
+  const { open: question } = cursorOf(task.id, events);
   const { artifacts } = collectOutput(events);
   return (
     <>
@@ -81,7 +81,8 @@ function rowOf(entry: Entry, task: Subject, open: OpenQuestion | undefined): Row
     case "question": {
       const { question } = entry;
       const label = question.kind === "permission" ? "Permission" : "Question";
-      if (question.id === open?.id) return [label, "wait", <Question {...{ task, question }} />];
+      if (question.id === open?.id)
+        return [label, "wait", <Question task={task} question={question} />];
       return [label, "plain", <Settled question={question} closed={entry.closed} />];
     }
     case "end": {

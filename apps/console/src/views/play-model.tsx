@@ -64,7 +64,10 @@ export function PlayModel({ name }: { name: string }) {
       )}
       <Problem error={problem} />
       <Composer
-        {...{ to: name, isBusy, onSend: send, onCancel: cancel }}
+        to={name}
+        isBusy={isBusy}
+        onSend={send}
+        onCancel={cancel}
         onReset={turns.length > 0 ? () => setTurns([]) : undefined}
       />
     </>

@@ -1,7 +1,7 @@
 import { isFinished, type Task } from "@proto/core";
 import { path, request } from "../api.js";
 import { useAction, useLog, useRoute } from "../hooks.js";
-import { progressOf } from "../log.js";
+import { cursorOf } from "../log.js";
 import { Timeline } from "../parts/timeline.js";
 import { Heading, Problem, State } from "../parts/ui.js";
 
@@ -13,7 +13,7 @@ export function TaskView({ id }: { id: string }) {
   const cancelling = useAction();
   if (!task) return <Problem error={error} />;
   // Until its first output, only the task says whether it has left the queue.
-  const state = log.events.length > 1 ? progressOf(log.events).state : task.state;
+  const state = log.events.length > 1 ? cursorOf(task.id, log.events).state : task.state;
   return (
     <>
       <Heading title={`${task.agent} for ${task.caller}`} about={<code>{id}</code>}>

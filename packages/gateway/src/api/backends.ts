@@ -4,7 +4,6 @@ import {
   type Caller,
   type Context,
   createContext,
-  type HttpRequest,
   type HttpResponse,
   isJsonObject,
   type JsonObject,
@@ -12,11 +11,11 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
-import { jsonResponse, SseStream, shiftPath } from "@proto/wire";
+import { type Route, type RouteCall, SseStream } from "@proto/wire";
 import { z } from "zod";
 import type { Access } from "../access/access.js";
 import type { BackendStatus } from "../status.js";
-import { noRoute, readBody, untilDisconnect } from "./input.js";
+import { json, readBody } from "./json.js";
 
 export interface BackendParts {
   access: Access;
@@ -38,47 +37,39 @@ const generateSchema = z.strictObject({
 });
 
 /** What a caller may use: how it is doing, what it offers, and calls that are no tasks. */
-export async function serveBackends(
-  request: HttpRequest,
-  caller: Caller,
-  parts: BackendParts,
-): Promise<HttpResponse> {
+export function backendRoutes(parts: BackendParts): Record<string, Route> {
   const { backends, limits } = parts;
-  const [name, { path }] = shiftPath(request);
-  const json = (value: object) => jsonResponse(200, stringifyJson(value));
+  const backendOf = ({ params: { name = "" }, caller }: RouteCall) => backends.get(name, caller);
   // A server may offer some tools only to a caller that can be asked, which in a task this one can.
-  const context = { caller, signal: untilDisconnect(request), canAsk: true };
+  const contextOf = ({ caller, signal }: RouteCall) => ({ caller, signal, canAsk: true });
 
-  switch (`${request.method} ${name && "/NAME"}${path.replace(/\/$/, "")}`) {
-    case "GET ":
-      return json({ backends: statusFor(caller, parts) });
-    case "GET /NAME":
-      return json(await describe(backends.get(name, caller), createContext(context)));
-    case "POST /NAME/call": {
-      const backend = backends.get(name, caller);
-      if (backend.kind !== "toolset") throw wrongKind(name, "toolset");
-      const call = await readBody(callSchema, request, limits);
-      return streamed(context, limits, async (context, send) => {
-        const given = { name: call.tool, arguments: call.arguments };
+  return {
+    "GET /backends": ({ caller }) => json({ backends: statusFor(caller, parts) }),
+    "GET /backends/{name}": async (call) =>
+      json(await describe(backendOf(call), createContext(contextOf(call)))),
+    async "POST /backends/{name}/call"(call) {
+      const backend = backendOf(call);
+      if (backend.kind !== "toolset") throw wrongKind(backend.name, "toolset");
+      const body = await readBody(callSchema, call.request, limits);
+      return streamed(contextOf(call), limits, async (context, send) => {
+        const given = { name: body.tool, arguments: body.arguments };
         send({ type: "result", ...(await backend.port.callTool(given, context)) });
       });
-    }
-    case "POST /NAME/generate": {
-      const backend = backends.get(name, caller);
-      if (backend.kind !== "model") throw wrongKind(name, "model");
-      const { instructions, turns: given } = await readBody(generateSchema, request, limits);
+    },
+    async "POST /backends/{name}/generate"(call) {
+      const backend = backendOf(call);
+      if (backend.kind !== "model") throw wrongKind(backend.name, "model");
+      const { instructions, turns: given } = await readBody(generateSchema, call.request, limits);
       const turns = given.map(({ role, text }) => ({
         role,
         parts: [{ type: "text" as const, text }],
       }));
-      return streamed(context, limits, async (context, send) => {
+      return streamed(contextOf(call), limits, async (context, send) => {
         for await (const event of backend.port.generate({ instructions, turns }, context))
           send(event);
       });
-    }
-    default:
-      throw noRoute(request);
-  }
+    },
+  };
 }
 
 function statusFor(caller: Caller, { access, backends, status }: BackendParts): BackendStatus[] {

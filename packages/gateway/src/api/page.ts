@@ -1,5 +1,5 @@
-import { type HttpRequest, type HttpResponse, ProtoError } from "@proto/core";
-import { noRoute } from "./input.js";
+import { type HttpResponse, ProtoError } from "@proto/core";
+import type { Route, RouteCall } from "@proto/wire";
 
 /** Gives the console's static files by name, of which `index.html` is the page. */
 export type LoadConsole = () => Promise<{ files: Record<string, { type: string; text: string }> }>;
@@ -26,14 +26,18 @@ const headers = {
   "cache-control": "no-cache",
 };
 
-/** `request.path` is below `/console`. The files are the same for everyone, and take no key. */
-export async function servePage(request: HttpRequest, load?: LoadConsole): Promise<HttpResponse> {
-  if (request.method !== "GET" && request.method !== "HEAD") throw noRoute(request);
-  // Every address in the page is relative, so that it works under any prefix. That fixes its own.
-  if (request.path === "/") return { status: 308, headers: { location: "../console" } };
-  const { files = {} } = (await load?.()) ?? {};
-  const name = request.path.slice(1) || "index.html";
-  const file = Object.hasOwn(files, name) ? files[name] : undefined;
-  if (!file) throw new ProtoError("not_found", "Nothing is served at this path.");
-  return { status: 200, headers: { ...headers, "content-type": file.type }, body: file.text };
+/** The files are the same for everyone, and take no key. */
+export function pageRoutes(load: LoadConsole): Record<string, Route> {
+  async function page({
+    request,
+    params: { file: name = "index.html" },
+  }: RouteCall): Promise<HttpResponse> {
+    // Every address in the page is relative, so that it works under any prefix. That fixes its own.
+    if (request.path === "/console/") return { status: 308, headers: { location: "../console" } };
+    const { files } = await load();
+    const file = Object.hasOwn(files, name) ? files[name] : undefined;
+    if (!file) throw new ProtoError("not_found", "Nothing is served at this path.");
+    return { status: 200, headers: { ...headers, "content-type": file.type }, body: file.text };
+  }
+  return { "GET,HEAD /console": { public: page }, "GET,HEAD /console/{file}": { public: page } };
 }

@@ -5,7 +5,6 @@ import {
   type Caller,
   createMessage,
   type HttpRequest,
-  type HttpResponse,
   isJsonObject,
   type JsonObject,
   type Limits,
@@ -16,9 +15,9 @@ import {
   type Tasks,
   taskStates,
 } from "@proto/core";
-import { jsonResponse, type SseEvent, shiftPath, sseResponse, validate } from "@proto/wire";
+import { jsonResponse, type Route, type SseEvent, sseResponse, validate } from "@proto/wire";
 import * as z from "zod";
-import { noRoute, readBody, untilDisconnect } from "./input.js";
+import { json, readBody } from "./json.js";
 
 const count = z.coerce.number().int().nonnegative();
 
@@ -46,50 +45,41 @@ const replySchema = z.strictObject({
   ]) satisfies z.ZodType<Answer>,
 });
 
-/** The tasks of every protocol, in the engine's own terms. Throws what `tasks` throws. */
-export async function serveTasks(
-  request: HttpRequest,
-  caller: Caller,
-  { tasks, backends, limits }: { tasks: Tasks; backends: Backends; limits: Limits },
-): Promise<HttpResponse> {
-  const [id, { path }] = shiftPath(request);
-  const query = Object.fromEntries(new URLSearchParams(request.query));
-  const json = (value: object) => jsonResponse(200, stringifyJson(value));
+type Parts = { tasks: Tasks; backends: Backends; limits: Limits };
 
-  switch (`${request.method} ${id && "/ID"}${path.replace(/\/$/, "")}`) {
-    case "GET ":
-      return json(await listVisible(tasks, validate(listSchema, query, "query"), caller));
-    case "POST ": {
+/** The tasks of every protocol, in the engine's own terms. */
+export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, Route> {
+  return {
+    "GET /tasks": async ({ request, caller }) =>
+      json(await listVisible(tasks, validate(listSchema, queryOf(request), "query"), caller)),
+    async "POST /tasks"({ request, caller }) {
       const { agent: name, text, conversationId } = await readBody(startSchema, request, limits);
       const agent = asAgent(backends.get(name, caller));
       const message = createMessage(text);
       return json(await tasks.start({ agent, message, conversationId, caller, attended: true }));
-    }
-    case "GET /ID":
-      return json(await tasks.get(id, caller));
-    case "GET /ID/events": {
+    },
+    "GET /tasks/{id}": async ({ params: { id = "" }, caller }) => json(await tasks.get(id, caller)),
+    async "GET /tasks/{id}/events"({ params: { id = "" }, caller, signal }) {
       const { seq: upTo } = await tasks.get(id, caller);
-      const events = tasks.follow(id, caller, { upTo, signal: untilDisconnect(request) });
-      return { ...jsonResponse(200, ""), body: asJson(events) };
-    }
-    case "GET /ID/stream": {
-      const given = { after: request.header("last-event-id") ?? query.after ?? 0 };
+      return { ...jsonResponse(200, ""), body: asJson(tasks.follow(id, caller, { upTo, signal })) };
+    },
+    async "GET /tasks/{id}/stream"({ request, params: { id = "" }, caller, signal }) {
+      const given = { after: request.header("last-event-id") ?? queryOf(request).after ?? 0 };
       const { after } = validate(z.object({ after: count }), given, "query");
-      const signal = untilDisconnect(request);
       // Once the stream has begun, it is too late for a status that says there is no such task.
       await tasks.get(id, caller);
       return sseResponse(asSse(tasks.follow(id, caller, { after, signal })));
-    }
-    case "POST /ID/answer": {
+    },
+    async "POST /tasks/{id}/answer"({ request, params: { id = "" }, caller }) {
       const reply = await readBody(replySchema, request, limits);
       return json(await tasks.answer(id, caller, { ...reply, attended: true }));
-    }
-    case "POST /ID/cancel":
-      return json(await tasks.cancel(id, caller));
-    default:
-      throw noRoute(request);
-  }
+    },
+    "POST /tasks/{id}/cancel": async ({ params: { id = "" }, caller }) =>
+      json(await tasks.cancel(id, caller)),
+  };
 }
+
+const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
 
 /** The engine gives an operator of some agents their tasks only by name, so those lists are merged. */
 async function listVisible(tasks: Tasks, query: TaskQuery, caller: Caller) {

@@ -1,6 +1,5 @@
-import { type Context, onAbort, type Peer, ProtoError } from "@proto/core";
+import { type Context, maxTimerMs, onAbort, type Peer, ProtoError } from "@proto/core";
 
-const maxTimerMs = 2 ** 31 - 1;
 /** Silence is counted in so many ticks, so that a sign of life costs no look at a clock. */
 const ticks = 120;
 const minTickMs = 10;

@@ -1,0 +1,116 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { createContext } from "../context.js";
+import { ProtoError } from "../errors.js";
+import { sleep } from "../timers.js";
+import { followRemote } from "./follow-remote.js";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const down = new ProtoError("unavailable", "Down.");
+const text = { type: "text", text: "Hi" };
+const end = { type: "end", outcome: "completed" };
+
+async function* hang({ signal }) {
+  yield text;
+  await sleep(2 ** 30, signal);
+}
+
+/** Follows a task until no timer is left. `abort` is a code, and when to abort with it. */
+async function follow(fields, { abort, leavesAfter = Number.POSITIVE_INFINITY } = {}) {
+  const task = {
+    name: "far",
+    start: vi.fn(async () => {}),
+    cancel: vi.fn(async () => {}),
+    ...fields,
+  };
+  const stop = new AbortController();
+  if (abort) setTimeout(() => stop.abort(new ProtoError(abort[0], "Stop.")), abort[1]);
+  const warn = vi.fn();
+  const startedAt = performance.now();
+  const result = { task, warn, events: [] };
+  const reading = (async () => {
+    for await (const event of followRemote(task, createContext({ signal: stop.signal, warn })))
+      if (result.events.push(event) >= leavesAfter) break;
+  })()
+    .catch((error) => Object.assign(result, { error }))
+    .finally(() => Object.assign(result, { tookMs: performance.now() - startedAt }));
+  await vi.runAllTimersAsync();
+  await reading;
+  return result;
+}
+
+function awayFor(ms) {
+  const backAt = performance.now() + ms;
+  return async function* () {
+    if (performance.now() < backAt) throw down;
+    yield end;
+  };
+}
+
+test("by default it outlasts an outage of 110 seconds, and neither starts again nor cancels", async () => {
+  const { events, task } = await follow({ follow: awayFor(110_000) });
+  expect(events).toEqual([end]);
+  expect([task.start.mock.calls.length, task.cancel.mock.calls.length]).toEqual([1, 0]);
+});
+
+test("a longer one fails it as dispatched, and a cancel that cannot be sent is warned of", async () => {
+  const cancel = () => Promise.reject(down);
+  const { error, tookMs, warn } = await follow({ follow: awayFor(130_000), cancel });
+  expect(error).toMatchObject({ code: "unavailable", dispatched: true, message: /went away/ });
+  expect(tookMs).toBe(120_000);
+  expect(warn.mock.calls).toMatchObject([[{ feature: "cancellation" }]]);
+});
+
+test("a backend that answers is not away, however often a proxy cuts its quiet stream", async () => {
+  let cuts = 0;
+  async function* quiet({ reached }) {
+    reached();
+    await sleep(60_000);
+    if (++cuts < 10) throw down;
+    yield end;
+  }
+  expect((await follow({ follow: quiet })).events).toEqual([end]);
+});
+
+test("a start that fails is not dispatched by that, and leaves nothing to cancel", async () => {
+  const { error, task } = await follow({ start: () => Promise.reject(down), follow: hang });
+  expect([error, task.cancel.mock.calls.length]).toEqual([down, 0]);
+});
+
+test.each([
+  ["a cancel", { abort: ["cancelled", 10] }, 1],
+  ["a timeout", { abort: ["timeout", 10] }, 1],
+  ["a reader that leaves", { leavesAfter: 1 }, 1],
+  ["a shutdown", { abort: ["shutdown", 10] }, 0],
+])("whether the task is cancelled by %s", async (_name, how, cancels) => {
+  const { task, error } = await follow({ follow: hang }, how);
+  expect([task.cancel.mock.calls.length, error?.code]).toEqual([cancels, how.abort?.[0]]);
+});
+
+test("a cancel waits for the task's id, and its caller does not", async () => {
+  const start = (signal) => sleep(30_000, signal);
+  const { task, tookMs } = await follow({ start, follow: hang }, { abort: ["cancelled", 10] });
+  expect([task.cancel.mock.calls.length, tookMs]).toEqual([1, 2010]);
+});
+
+test("a task that was cancelled while nobody followed it is told on resuming", async () => {
+  const task = { name: "far", follow: vi.fn(hang), cancel: vi.fn(async () => {}) };
+  const signal = AbortSignal.abort(new ProtoError("cancelled", "Stop."));
+  await expect(followRemote(task, createContext({ signal })).next()).rejects.toBe(signal.reason);
+  expect([task.follow.mock.calls.length, task.cancel.mock.calls.length]).toEqual([0, 1]);
+});
+
+test("the handle is given after the start, and after each event", async () => {
+  let after = 0;
+  async function* counting() {
+    after++;
+    yield* [text, end];
+  }
+  expect((await follow({ follow: counting, handle: () => after })).events).toEqual([
+    { type: "handle", handle: 0 },
+    text,
+    { type: "handle", handle: 1, isProgress: true },
+    end,
+  ]);
+});
