@@ -73,7 +73,8 @@ async function overMcp(pool) {
 /** As an editor would drive it, and as the gateway does for a new conversation: a session, then a prompt. */
 async function startAcpAgent() {
   const child = spawn(acpAgent[0], acpAgent.slice(1), { stdio: ["pipe", "pipe", "inherit"] });
-  let [updates, resolve] = [""];
+  let updates = "";
+  let resolve;
   createInterface({ input: child.stdout }).on("line", (line) => {
     const { result } = JSON.parse(line);
     if (result) resolve(result);

@@ -6,6 +6,15 @@ import ts from "typescript";
 
 const tableFile = "docs/architecture.md";
 
+/**
+ * Imports that may close a circle, as two public types are each defined by the other: a context lends
+ * toolsets, whose methods take a context, and a registry holds adapters, whose options have a registry.
+ */
+const recursiveTypes = new Map([
+  [join("packages/core/src/context.ts"), "./ports/toolset.js"],
+  [join("packages/core/src/adapter.ts"), "./registry.js"],
+]);
+
 /** By each package's name: what the last column of its row says that it may import. */
 function readTable() {
   const section = readFileSync(tableFile, "utf8")
@@ -72,7 +81,7 @@ function* circles(imports) {
   const filesUsedBy = (file) =>
     imports
       .get(file)
-      .filter((specifier) => specifier.startsWith("."))
+      .filter((specifier) => specifier.startsWith(".") && specifier !== recursiveTypes.get(file))
       .map((specifier) => join(dirname(file), specifier).replace(/\.js$/, ""))
       .flatMap((stem) => [stem, `${stem}.ts`, `${stem}.tsx`].filter((one) => imports.has(one)));
   const visited = new Set();

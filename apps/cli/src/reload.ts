@@ -18,9 +18,10 @@ const defaultTiming = {
 /** A file's clock ticks more coarsely than ours. */
 const clockSlackMs = 20;
 
-interface Sighting {
+interface FileState {
   file: string;
-  stamp: string;
+  /** Differs after any edit. */
+  fingerprint: string;
   changedAt: number;
   blank?: "missing" | "empty";
 }
@@ -33,25 +34,26 @@ type Reloadable = Pick<Gateway, "configFiles" | "reload" | "check">;
  */
 export async function watchConfig(file: string, { pollMs, stillMs, blankMs } = defaultTiming) {
   let readAt = Date.now();
-  let read = [await look(resolve(file))];
+  let read = [await stateOf(resolve(file))];
 
-  const isEdited = ({ file, stamp, changedAt }: Sighting) => {
+  const isEdited = ({ file, fingerprint, changedAt }: FileState) => {
     const known = read.find((one) => one.file === file);
     // An env file is known only once the config that names it has been read.
-    return known ? known.stamp !== stamp : changedAt >= readAt - clockSlackMs;
+    return known ? known.fingerprint !== fingerprint : changedAt >= readAt - clockSlackMs;
   };
 
   async function follow(gateway: Reloadable, logger: Logger, signal: AbortSignal) {
-    let last = { stamps: "", since: 0 };
+    let last = { fingerprints: "", since: 0 };
     for (; !signal.aborted; await sleep(pollMs, undefined, { ref: false })) {
-      const seen = await Promise.all(gateway.configFiles().map(look));
-      const stamps = seen.map(({ stamp }) => stamp).join();
-      if (stamps !== last.stamps) last = { stamps, since: performance.now() };
+      const seen = await Promise.all(gateway.configFiles().map(stateOf));
+      const fingerprints = seen.map(({ fingerprint }) => fingerprint).join();
+      if (fingerprints !== last.fingerprints) last = { fingerprints, since: performance.now() };
       const edited = seen.filter(isEdited);
       const blank = edited.find((one) => one.blank);
       const isStill = performance.now() - last.since >= (blank ? blankMs : stillMs);
       if (signal.aborted || (edited.length > 0 && !isStill)) continue;
-      [read, readAt] = [seen, Date.now()];
+      read = seen;
+      readAt = Date.now();
       if (blank) refuse(logger, `${blank.file} is ${blank.blank}.`);
       else if (edited.length > 0) await reload(gateway, logger);
     }
@@ -68,12 +70,12 @@ export async function warnOfBrokenBackends(gateway: Reloadable, logger: Logger):
   for (const { backend, message } of await gateway.check()) logger.warn({ backend }, message);
 }
 
-async function look(file: string): Promise<Sighting> {
+async function stateOf(file: string): Promise<FileState> {
   const found = await stat(file).catch(() => undefined);
-  if (!found) return { file, stamp: "missing", changedAt: Date.now(), blank: "missing" };
+  if (!found) return { file, fingerprint: "missing", changedAt: Date.now(), blank: "missing" };
   const { ino, size, mtimeMs, ctimeMs } = found;
-  const stamp = `${ino}/${size}/${mtimeMs}/${ctimeMs}`;
-  return { file, stamp, changedAt: ctimeMs, blank: size === 0 ? "empty" : undefined };
+  const fingerprint = `${ino}/${size}/${mtimeMs}/${ctimeMs}`;
+  return { file, fingerprint, changedAt: ctimeMs, blank: size === 0 ? "empty" : undefined };
 }
 
 async function reload(gateway: Reloadable, logger: Logger): Promise<void> {

@@ -14,7 +14,11 @@ const variable = (name) => `\${${name}}`;
 const callerKey = "the-caller's-key";
 const ownToken = "the-agent's-own-token";
 
-let [cwd, config, gateway, side, operatorToken] = [];
+let cwd;
+let config;
+let gateway;
+let side;
+let operatorToken;
 beforeAll(async () => {
   // It is the issuer, and a model that repeats the key that it refuses.
   side = await listen(({ url, headers }, response) => {

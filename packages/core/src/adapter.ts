@@ -7,6 +7,7 @@ import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Logger } from "./logger.js";
 import type { Message } from "./message.js";
+import type { ConnectionStats } from "./meter.js";
 import type { Agent } from "./ports/agent.js";
 import type { Model } from "./ports/model.js";
 import type { Toolset } from "./ports/toolset.js";
@@ -30,13 +31,6 @@ export type Capability =
   | "resume";
 
 export type ConnectionState = "idle" | "connecting" | "connected" | "failed" | "closed";
-
-export interface ConnectionStats {
-  calls: number;
-  errors: number;
-  active: number;
-  meanLatencyMs: number;
-}
 
 /** A backend presented as a port. It connects on first use, and again after a failure. */
 export interface Connection<Port> {

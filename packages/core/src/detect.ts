@@ -1,6 +1,7 @@
 import type { Adapter, Sample } from "./adapter.js";
-import { type Json, parseJson } from "./json.js";
+import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
+import { parseJson } from "./parse-json.js";
 
 export type Detection =
   | { kind: "match"; protocol: string }

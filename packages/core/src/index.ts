@@ -5,7 +5,6 @@ export type {
   Codec,
   Connection,
   ConnectionState,
-  ConnectionStats,
   ConnectOptions,
   LoginOptions,
   Placement,
@@ -14,6 +13,7 @@ export type {
   ServeOptions,
   StreamOptions,
 } from "./adapter.js";
+export { type ApprovalValue, readApproval } from "./approval.js";
 export { asUuid } from "./as-uuid.js";
 export {
   type AgentBackend,
@@ -56,7 +56,7 @@ export { FairTable, type FairTableOptions } from "./fair-table.js";
 export { Gate } from "./gate.js";
 export type { Imported, ImportedBackend, ImportedEntry, Importer, ImportFile } from "./importer.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
-export { isJsonObject, type Json, type JsonObject, parseJson, stringifyJson } from "./json.js";
+export { isJsonObject, type Json, type JsonObject, stringifyJson } from "./json.js";
 export { type Appended, AppendOnly, restartNotice } from "./kit/append-only.js";
 export {
   type ConnectionParts,
@@ -96,7 +96,7 @@ export {
   type ToolResultPart,
   textOf,
 } from "./message.js";
-export { Meter } from "./meter.js";
+export { type ConnectionStats, Meter } from "./meter.js";
 export {
   type Handler,
   type Middleware,
@@ -105,6 +105,7 @@ export {
   type Wrap,
 } from "./middleware.js";
 export { collectOutput, describeEnding, type Output, outputParts, renderEvent } from "./output.js";
+export { parseJson } from "./parse-json.js";
 export { matcher } from "./pattern.js";
 export type {
   Agent,
@@ -114,7 +115,6 @@ export type {
   Ending,
   Outcome,
   OutputEvent,
-  ToolActivity,
 } from "./ports/agent.js";
 export type {
   Effort,
@@ -167,6 +167,7 @@ export {
 export { ReplySize } from "./reply-size.js";
 export { ResultEvents, readResult } from "./result.js";
 export { type Deliver, type Route, type RouteResult, Router, type Rule } from "./router.js";
+export { fieldsOf, hasType, resolveSchema, type SchemaField } from "./schema-fields.js";
 export { Redactor, secretsIn } from "./secrets.js";
 export { leavesRoom, type Party, type Release, Shares } from "./shares.js";
 export {
@@ -189,6 +190,7 @@ export {
   taskStates,
 } from "./tasks.js";
 export { maxTimerMs, sleep, type TimeLimit, withTimeLimit } from "./timers.js";
+export type { ToolActivity } from "./tool-activity.js";
 export type {
   Duplex,
   DuplexListener,

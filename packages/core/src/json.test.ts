@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson, stringifyJson } from "./json.js";
+import { stringifyJson } from "./json.js";
+import { parseJson } from "./parse-json.js";
 
 const seeded = { seed: 1, numRuns: 300 };
 const failure = (code, text) =>

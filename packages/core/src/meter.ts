@@ -1,5 +1,11 @@
-import type { ConnectionStats } from "./adapter.js";
 import { bracket } from "./bracket.js";
+
+export interface ConnectionStats {
+  calls: number;
+  errors: number;
+  active: number;
+  meanLatencyMs: number;
+}
 
 /** Counts calls and their time, for a `stats()` method. */
 export class Meter {

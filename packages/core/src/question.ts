@@ -1,7 +1,8 @@
 import { ProtoError } from "./errors.js";
-import { isJsonObject, type JsonObject, readJson, stringifyJson } from "./json.js";
+import { isJsonObject, type JsonObject, stringifyJson } from "./json.js";
 import { type Message, type Native, textOf } from "./message.js";
-import type { ToolActivity } from "./ports/agent.js";
+import { readJson } from "./parse-json.js";
+import type { ToolActivity } from "./tool-activity.js";
 
 export type Option = { id: string; label: string; native?: Native };
 

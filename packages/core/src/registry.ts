@@ -1,6 +1,6 @@
-import type { Adapter, Capability, ConnectionStats, Placement } from "./adapter.js";
+import type { Adapter, Capability, Placement } from "./adapter.js";
 import { ProtoError } from "./errors.js";
-import { Meter } from "./meter.js";
+import { type ConnectionStats, Meter } from "./meter.js";
 
 /** An adapter that is imported on first use, and never while it is off. */
 export interface LazyAdapter extends Placement {

@@ -1,7 +1,6 @@
-import type { ConnectionStats } from "./adapter.js";
 import { type ErrorCode, ProtoError } from "./errors.js";
 import type { Message } from "./message.js";
-import { Meter } from "./meter.js";
+import { type ConnectionStats, Meter } from "./meter.js";
 import { matcher } from "./pattern.js";
 
 export interface Rule {

@@ -6,8 +6,13 @@ import type { Ending, Outcome, OutputEvent } from "./ports/agent.js";
 import type { Answer, Question } from "./question.js";
 
 export const taskStates = [
-  ...(["submitted", "working", "input-required"] as const),
-  ...(["completed", "failed", "cancelled", "rejected"] as const satisfies Outcome[]),
+  "submitted",
+  "working",
+  "input-required",
+  "completed",
+  "failed",
+  "cancelled",
+  "rejected",
 ] as const;
 
 export type TaskState = (typeof taskStates)[number];

@@ -52,7 +52,8 @@ beforeAll(async () => {
     messages: { protocol: "claude", url },
   };
   const gateway = await serve(directory({ "proto.yaml": { store: "memory", models } }));
-  [direct, ours] = [clientsOf(url), clientsOf(gateway.url)];
+  direct = clientsOf(url);
+  ours = clientsOf(gateway.url);
   promptTokens = (await callers.chat(direct, "any", false)).input;
 });
 

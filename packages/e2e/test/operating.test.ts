@@ -125,7 +125,8 @@ const connections = {
   },
   I2I(key) {
     const duplex = dialWebSocket({ url: `${site.ws}/i2i`, headers: bearer(key) });
-    let [turn, ending] = [];
+    let turn;
+    let ending;
     duplex.listen({
       frame: (text) =>
         /Error-Code/.test(text)

@@ -1,6 +1,6 @@
 import type { Registry, Tasks } from "@proto/core";
 
-const lookMs = 10_000;
+const pollMs = 10_000;
 
 /** Whether an adapter has work in the store that needs no request, such as webhooks to call. */
 export async function hasPending(tasks: Tasks, adapter: string): Promise<boolean> {
@@ -16,14 +16,14 @@ export function watchPending(
   registry: Registry,
   mounts: { has(name: string): boolean; load(name: string): Promise<unknown> },
 ): () => void {
-  const look = async (name: string) => {
+  const loadIfPending = async (name: string) => {
     if (await hasPending(tasks, name)) await mounts.load(name);
   };
   const timer = setInterval(() => {
     for (const { name, state } of registry.list()) {
-      // The engine reports a store that is down, and the next look makes up for this one.
-      if (state !== "off" && !mounts.has(name)) look(name).catch(() => {});
+      // The engine reports a store that is down, and the next poll makes up for this one.
+      if (state !== "off" && !mounts.has(name)) loadIfPending(name).catch(() => {});
     }
-  }, lookMs).unref();
+  }, pollMs).unref();
   return () => clearInterval(timer);
 }

@@ -21,7 +21,7 @@ export class Replies {
 
   /** Resolves when no output waits for its reader, or `signal` aborts. A stream need not have ended. */
   async sent(signal: AbortSignal): Promise<void> {
-    // One look could fall between two writes, while the next is read from the store.
+    // A single check could fall between two writes, while the next is read from the store.
     for (let quiet = 0; quiet < 2 && this.#open.size > 0 && !signal.aborted; ) {
       await sleep(pollMs);
       quiet = this.#open.values().some(({ writableLength }) => writableLength > 0) ? 0 : quiet + 1;

@@ -75,7 +75,8 @@ test("the official client reads, streams, answers and cancels a task at any node
     const stream = client.resubscribeTask({ id });
     await stream.next();
     const answering = client.sendMessage(request({ text: "yes" }, { taskId: id }));
-    let [text, state] = [""];
+    let text = "";
+    let state;
     for await (const response of stream) {
       const { artifactUpdate, statusUpdate } = StreamResponse.toJSON(response);
       text += textOf(artifactUpdate?.artifact);

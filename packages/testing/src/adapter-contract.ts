@@ -11,6 +11,7 @@ import { TaskEngine } from "@proto/tasks";
 import { agentCases } from "./agent-cases.js";
 import type { ContractCase } from "./contract.js";
 import { modelCases } from "./model-cases.js";
+import type { PortCase } from "./port-case.js";
 import { Script } from "./scripted.js";
 import { toolsetCases } from "./toolset-cases.js";
 
@@ -31,13 +32,6 @@ export interface Links {
 }
 
 const direct = async (address: string) => address;
-
-export interface PortCase<Port> {
-  name: string;
-  /** The flag that promises this. Without one, every adapter of the port must pass. */
-  flag?: Capability;
-  run(connection: Connection<Port>, script: Script): Promise<void>;
-}
 
 /**
  * The tests of every capability that an adapter declares. Each sends a scripted port through the

@@ -8,7 +8,7 @@ import {
   type Part,
   ProtoError,
 } from "@proto/core";
-import type { PortCase } from "./adapter-contract.js";
+import type { PortCase } from "./port-case.js";
 import { scriptedData, scriptedImage } from "./scripted.js";
 
 type Given = Partial<ModelRequest> & { context?: Partial<Context>; onText?(): void };

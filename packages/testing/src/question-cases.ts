@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type Context, createMessage, type Question, readAnswer } from "@proto/core";
-import type { PortCase } from "./adapter-contract.js";
+import type { PortCase } from "./port-case.js";
 import { scriptedQuestions } from "./scripted.js";
 
 const replies = [

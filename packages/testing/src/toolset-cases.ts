@@ -7,7 +7,7 @@ import {
   type Toolset,
   textOf,
 } from "@proto/core";
-import type { PortCase } from "./adapter-contract.js";
+import type { PortCase } from "./port-case.js";
 import { questionCases } from "./question-cases.js";
 import { scriptedData, scriptedImage } from "./scripted.js";
 

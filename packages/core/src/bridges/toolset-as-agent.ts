@@ -1,8 +1,9 @@
 import type { AgentBackend, Backend, ToolsetBackend } from "../backends.js";
 import { createContext } from "../context.js";
 import { ProtoError } from "../errors.js";
-import { isJsonObject, readJson, stringifyJson } from "../json.js";
+import { isJsonObject, stringifyJson } from "../json.js";
 import { type Part, textOf } from "../message.js";
+import { readJson } from "../parse-json.js";
 import type { Agent } from "../ports/agent.js";
 import type { Tool, ToolCall } from "../ports/toolset.js";
 

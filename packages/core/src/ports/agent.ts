@@ -3,6 +3,7 @@ import type { Failure } from "../errors.js";
 import type { Json, JsonObject } from "../json.js";
 import type { Message, Native, Part } from "../message.js";
 import type { Answer } from "../question.js";
+import type { ToolActivity } from "../tool-activity.js";
 
 export type AgentDescription = {
   name: string;
@@ -13,18 +14,6 @@ export type AgentDescription = {
   inputModes?: string[];
   /** The media types it gives. */
   outputModes?: string[];
-  native?: Native;
-};
-
-/** A tool that an agent is using. Later events with the same id change the fields they hold. */
-export type ToolActivity = {
-  id: string;
-  title?: string;
-  /** The sort of action, such as `read`, `edit` or `execute`. */
-  kind?: string;
-  status?: "pending" | "running" | "completed" | "failed";
-  input?: Json;
-  output?: Part[];
   native?: Native;
 };
 

@@ -22,8 +22,8 @@ export class CallerLimits {
     if (!this.#settingsOf(caller)) return backend;
     if (backend.kind !== "agent") {
       const around = (call: PortCall) => {
-        if (call.sort === "look") return call.make(call.context);
-        return call.sort === "work" ? this.#work(call, caller) : this.#stream(call, caller);
+        if (call.kind === "query") return call.make(call.context);
+        return call.kind === "work" ? this.#work(call, caller) : this.#stream(call, caller);
       };
       return { ...backend, port: intercepted(backend.port, around) } as Backend;
     }

@@ -33,7 +33,7 @@ const policyKeys = [...Object.keys(policySchema.shape), "silence", ...commonKeys
 
 type Made = Connected & { adapter?: Adapter };
 
-export interface Surroundings extends ConnectOptions {
+export interface BackendOptions extends ConnectOptions {
   source: ConfigSource;
   registry: Registry;
   logger: Logger;
@@ -43,28 +43,30 @@ export interface Surroundings extends ConnectOptions {
 }
 
 /** Checks a declaration's settings and makes its backend. Nothing is started or dialled yet. */
-export async function connect(whole: Declaration, surroundings: Surroundings): Promise<Made> {
+export async function connect(whole: Declaration, options: BackendOptions): Promise<Made> {
   const { limits, forward, ...settings } = whole.settings;
-  const common = check(surroundings.source, whole.path, commonSchema, { limits, forward });
+  const common = check(options.source, whole.path, commonSchema, { limits, forward });
   const declaration = { ...whole, settings };
   const made = await (whole.kind === "agent"
-    ? connectAgent(declaration, surroundings)
-    : connectCallee(declaration, surroundings));
+    ? connectAgent(declaration, options)
+    : connectToolsetOrModel(declaration, options));
   return { ...made, ...common, capabilities: made.adapter?.capabilities };
 }
 
-/** A toolset or a model. */
-async function connectCallee(declaration: Declaration, surroundings: Surroundings): Promise<Made> {
+async function connectToolsetOrModel(
+  declaration: Declaration,
+  options: BackendOptions,
+): Promise<Made> {
   const { silence: given, ...settings } = declaration.settings;
   const path = [...declaration.path, "silence"];
-  const silence = check(surroundings.source, path, callSilenceSchema, given);
+  const silence = check(options.source, path, callSilenceSchema, given);
   const keys = [...commonKeys, "silence"];
-  return { ...(await throughAdapter({ ...declaration, settings }, surroundings, keys)), silence };
+  return { ...(await throughAdapter({ ...declaration, settings }, options, keys)), silence };
 }
 
-async function connectAgent(declaration: Declaration, surroundings: Surroundings): Promise<Made> {
+async function connectAgent(declaration: Declaration, options: BackendOptions): Promise<Made> {
   const { name, path } = declaration;
-  const { source, logger } = surroundings;
+  const { source, logger } = options;
   const { approvals, idempotent, permissions: given, silence, ...settings } = declaration.settings;
   const written = { approvals, idempotent, permissions: given };
   const { permissions, ...policy } = check(source, path, policySchema, written);
@@ -75,7 +77,7 @@ async function connectAgent(declaration: Declaration, surroundings: Surroundings
   const guarded = approvals === "operator" || Boolean(permissions?.deny.length);
   const { port, connection, adapter } = await agentFor(
     { ...declaration, settings },
-    { ...surroundings, guarded },
+    { ...options, guarded },
   );
   const answered = permissions ? withPermissions(port, permissions, name, logger) : port;
   const family = adapter?.name ?? ("module" in settings ? "module" : "model");
@@ -88,24 +90,24 @@ async function connectAgent(declaration: Declaration, surroundings: Surroundings
 
 async function agentFor(
   declaration: Declaration,
-  surroundings: Surroundings,
+  options: BackendOptions,
 ): Promise<{ port: Agent; connection?: Connection<unknown>; adapter?: Adapter }> {
   const { settings } = declaration;
   if (!("protocol" in settings) && "module" in settings)
-    return { port: await fromModule(declaration, surroundings) };
-  const toolsets = toolsetsOf(declaration, surroundings);
-  if (!("protocol" in settings || claimingAdapter(settings, surroundings)) && "model" in settings)
-    return { port: fromModel(declaration, { ...surroundings, toolsets }) };
+    return { port: await fromModule(declaration, options) };
+  const toolsets = toolsetsOf(declaration, options);
+  if (!("protocol" in settings || claimingAdapter(settings, options)) && "model" in settings)
+    return { port: fromModel(declaration, { ...options, toolsets }) };
   const { backend, connection, adapter } = await throughAdapter(
     declaration,
-    { ...surroundings, toolsets },
+    { ...options, toolsets },
     policyKeys,
   );
   return { port: backend.port as Agent, connection, adapter };
 }
 
 /** The toolsets that an agent names under `tools`. Whether it takes that key is checked later. */
-function toolsetsOf({ path, settings }: Declaration, { source, backend: find }: Surroundings) {
+function toolsetsOf({ path, settings }: Declaration, { source, backend: find }: BackendOptions) {
   const names = z.array(z.string()).catch([]).parse(settings.tools);
   return Object.fromEntries(
     names.map((name, index) => {
@@ -117,7 +119,7 @@ function toolsetsOf({ path, settings }: Declaration, { source, backend: find }: 
   );
 }
 
-function claimingAdapter(settings: Declaration["settings"], { registry }: Surroundings) {
+function claimingAdapter(settings: Declaration["settings"], { registry }: BackendOptions) {
   return registry.placements().find(({ claims }) => claims?.(settings))?.name;
 }
 
@@ -127,12 +129,12 @@ export function switchedOff(adapter: string): string {
 
 async function throughAdapter(
   { name, kind, path, settings, writtenKeys }: Declaration,
-  surroundings: Surroundings,
+  options: BackendOptions,
   otherKeys: string[],
 ): Promise<Made> {
-  const { source, leaving, ...options } = surroundings;
+  const { source, leaving, ...forAdapter } = options;
   const { protocol: named, ...unnamed } = settings;
-  const protocol = claimingAdapter(settings, surroundings) ?? named;
+  const protocol = claimingAdapter(settings, options) ?? named;
   const rest = named === undefined || named === protocol ? unnamed : settings;
   const wrong = (problem: string) => mistake(source, [...path, "protocol"], problem);
   const state = typeof protocol === "string" ? options.registry.state(protocol) : undefined;
@@ -158,7 +160,7 @@ async function throughAdapter(
   }
   const own = { ...rest, ...withBareNames(adapter, rest, writtenKeys) };
   const config = check(source, path, adapter.config, own, ["protocol", ...otherKeys]);
-  const connection = open(config, { ...options, name, directory: source.directory });
+  const connection = open(config, { ...forAdapter, name, directory: source.directory });
   return {
     backend: { kind, name, port: connection.port } as Backend,
     connection,
@@ -184,7 +186,7 @@ function withBareNames(
 
 async function fromModule(
   { path, settings }: Declaration,
-  { source }: Surroundings,
+  { source }: BackendOptions,
 ): Promise<Agent> {
   const { module } = check(source, path, moduleSchema, settings, policyKeys);
   const wrong = (problem: string) => mistake(source, [...path, "module"], problem);
@@ -201,8 +203,8 @@ async function fromModule(
   return loaded.default as Agent;
 }
 
-function fromModel({ name, path, settings }: Declaration, surroundings: Surroundings): Agent {
-  const { source, backend, toolsets } = surroundings;
+function fromModel({ name, path, settings }: Declaration, options: BackendOptions): Agent {
+  const { source, backend, toolsets } = options;
   const { model, approve, maxTokens, temperature, effort, ...rest } = check(
     source,
     path,

@@ -14,7 +14,7 @@ import {
 import type { Declaration, LoadedConfig } from "../config/load.js";
 import { mistake } from "../config/source.js";
 import { connect } from "./connect.js";
-import { type Connected, type Oversight, Served } from "./served.js";
+import { type Connected, type GatewayServices, Served } from "./served.js";
 import { stamped } from "./stamp.js";
 
 const idlePollMs = 100;
@@ -29,7 +29,7 @@ interface Entry {
   };
 }
 
-export interface FleetOptions extends Ports, Oversight {
+export interface FleetOptions extends Ports, GatewayServices {
   registry: Registry;
   middleware: MiddlewareChain;
   logger: Logger;

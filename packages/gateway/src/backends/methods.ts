@@ -2,10 +2,10 @@ import { type Backend, type Context, createContext, override, ProtoError } from 
 
 type Method = (...given: unknown[]) => unknown;
 
-/** How a port's method is treated. Looking, as at a list of tools, is no work that limits count. */
-type Sort = "stream" | "work" | "look";
+/** How a port's method is treated. Limits count a `stream` and `work`, but not a `query`, such as for a list of tools. */
+type CallKind = "stream" | "work" | "query";
 
-const sorts: Record<string, Sort> = {
+const callKinds: Record<string, CallKind> = {
   run: "stream",
   resume: "stream",
   generate: "stream",
@@ -14,20 +14,20 @@ const sorts: Record<string, Sort> = {
   getPrompt: "work",
   embed: "work",
   countTokens: "work",
-  describe: "look",
-  native: "look",
-  complete: "look",
-  watch: "look",
-  listTools: "look",
-  listResources: "look",
-  listResourceTemplates: "look",
-  listPrompts: "look",
+  describe: "query",
+  native: "query",
+  complete: "query",
+  watch: "query",
+  listTools: "query",
+  listResources: "query",
+  listResourceTemplates: "query",
+  listPrompts: "query",
 };
 
 /** One call of a port. Every method takes the context last, and only `describe` may go without. */
 export interface PortCall {
   method: string;
-  sort: Sort;
+  kind: CallKind;
   context: Context;
   /** Makes the call, with this context, on the wrapped port or on another. */
   make(context: Context, port?: object): unknown;
@@ -39,7 +39,7 @@ export function intercepted<Port extends Backend["port"]>(
   around: (call: PortCall) => unknown,
 ): Port {
   const own = override(port, {}) as object as Record<string, Method>;
-  const methods = Object.entries(sorts).flatMap(([method, sort]) => {
+  const methods = Object.entries(callKinds).flatMap(([method, kind]) => {
     if (!own[method]) return [];
     const wrapped: Method = (...given) => {
       const last = given.pop() as Context | undefined;
@@ -48,7 +48,7 @@ export function intercepted<Port extends Backend["port"]>(
         if (!target) throw new ProtoError("unsupported", `The backend no longer has "${method}".`);
         return target.call(other, ...given, context);
       };
-      return around({ method, sort, context: last ?? createContext(), make });
+      return around({ method, kind, context: last ?? createContext(), make });
     };
     return [[method, wrapped]];
   });

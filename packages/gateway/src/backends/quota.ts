@@ -37,7 +37,8 @@ export class Quota {
         const message = `${this.#subject} is at its limit of ${rate.text}. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
         throw new ProtoError("rate_limited", message, { retryAfterMs });
       }
-      [this.#used, this.#at] = [used, performance.now()];
+      this.#used = used;
+      this.#at = performance.now();
     }
     this.#open++;
     return () => void this.#open--;

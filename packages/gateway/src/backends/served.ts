@@ -16,7 +16,7 @@ import { intercepted, type PortCall } from "./methods.js";
 import { Breaker, Quota } from "./quota.js";
 import { TimeLimit, type TimeLimits } from "./time-limit.js";
 
-const usualSilenceMs = 10 * 60_000;
+const defaultSilenceMs = 10 * 60_000;
 
 /** A backend as a config or a program gave it. */
 export interface Connected extends Common {
@@ -29,7 +29,8 @@ export interface Connected extends Common {
   silence?: false | { fail: number };
 }
 
-export interface Oversight {
+/** What each backend needs of the gateway around it. */
+export interface GatewayServices {
   telemetry: Telemetry;
   redactor: Redactor;
   credentialOf(caller: Caller): string | undefined;
@@ -41,21 +42,21 @@ export class Served {
   readonly connected: Connected;
   /** What a new config has put under its name. Whoever still holds this one reaches that. */
   successor?: Served;
-  readonly #oversight: Oversight;
+  readonly #services: GatewayServices;
   readonly #quota: Quota;
   readonly #breaker?: Breaker;
   readonly #timeLimits: TimeLimits;
   #open = 0;
   #isClosed = false;
 
-  constructor(connected: Connected, oversight: Oversight) {
+  constructor(connected: Connected, services: GatewayServices) {
     const { backend, limits = {} } = connected;
     this.connected = connected;
-    this.#oversight = oversight;
+    this.#services = services;
     this.#quota = new Quota(`"${backend.name}"`, limits);
     this.#breaker = limits.breaker && new Breaker(backend.name, limits.breaker);
     // A timeout that is longer says that calls are expected to take that long.
-    const { silence = { fail: Math.max(usualSilenceMs, limits.timeout ?? 0) } } = connected;
+    const { silence = { fail: Math.max(defaultSilenceMs, limits.timeout ?? 0) } } = connected;
     const silenceMs = silence && backend.kind !== "agent" ? silence.fail : undefined;
     this.#timeLimits = { timeoutMs: limits.timeout, silenceMs };
     const port = intercepted(backend.port, (call) =>
@@ -102,7 +103,7 @@ export class Served {
       if (isLimited) this.#breaker?.check();
     } catch (error) {
       release?.();
-      this.#oversight.telemetry.refused(this.#breaker?.isOpen ? "breaker" : "backend_limit");
+      this.#services.telemetry.refused(this.#breaker?.isOpen ? "breaker" : "backend_limit");
       throw error;
     }
     this.#open++;
@@ -113,11 +114,11 @@ export class Served {
   }
 
   #call(call: PortCall, isAdmitted: boolean): unknown {
-    if (call.sort === "stream") return this.#stream(call, isAdmitted);
-    return call.sort === "work" ? this.#work(call) : this.#look(call);
+    if (call.kind === "stream") return this.#stream(call, isAdmitted);
+    return call.kind === "work" ? this.#work(call) : this.#query(call);
   }
 
-  async #look({ method, context: given, make }: PortCall): Promise<unknown> {
+  async #query({ method, context: given, make }: PortCall): Promise<unknown> {
     const leave = this.#enter(false);
     const context = this.#forwarding(given);
     // A watch goes on after it has answered, for as long as its own signal says.
@@ -126,7 +127,7 @@ export class Served {
     try {
       return await (limit ? limit.wait(Promise.resolve(make(limit.context))) : make(context));
     } catch (error) {
-      throw this.#oversight.redactor.error(error);
+      throw this.#services.redactor.error(error);
     } finally {
       limit?.end();
       leave();
@@ -148,7 +149,7 @@ export class Served {
   async *#stream(call: PortCall, isAdmitted: boolean): AsyncGenerator<AgentEvent | ModelEvent> {
     // Work that is being continued has been counted once, and must not fail for a limit now.
     const { context, limit, end } = this.#begin(call, !isAdmitted && call.method !== "resume");
-    const { telemetry, redactor } = this.#oversight;
+    const { telemetry, redactor } = this.#services;
     try {
       const events = call.make(context) as AsyncIterable<AgentEvent | ModelEvent>;
       for await (const event of limit?.stream(events) ?? events) {
@@ -166,16 +167,16 @@ export class Served {
     } catch (error) {
       throw end(error);
     } finally {
-      end(context.signal.reason ?? left);
+      end(context.signal.reason ?? callerLeft);
     }
   }
 
   /** `end` counts only the first time, and gives the error as a caller may see it. */
   #begin({ method, context: given }: PortCall, isLimited: boolean) {
-    const { telemetry, redactor } = this.#oversight;
+    const { telemetry, redactor } = this.#services;
     const { backend } = this;
     // Without the caller's token the backend's own would be sent, which may open more.
-    if (this.connected.forward?.token && !this.#oversight.credentialOf(given.caller)) {
+    if (this.connected.forward?.token && !this.#services.credentialOf(given.caller)) {
       const message = `"${backend.name}" takes its caller's own key or token, and this call has none.`;
       throw new ProtoError("forbidden", message);
     }
@@ -186,18 +187,23 @@ export class Served {
     );
     const limit = this.#limit(this.#timeLimits, traced);
     let isOver = false;
-    const end = (thrown: unknown, verdict?: string) => {
-      const hidden = thrown === undefined || thrown === left ? thrown : redactor.error(thrown);
-      if (isOver) return hidden;
+    const end = (thrown: unknown, failureMessage?: string) => {
+      const redacted =
+        thrown === undefined || thrown === callerLeft ? thrown : redactor.error(thrown);
+      if (isOver) return redacted;
       isOver = true;
-      const error = hidden === undefined ? undefined : ProtoError.from(hidden, "backend_failed");
+      const error =
+        redacted === undefined ? undefined : ProtoError.from(redacted, "backend_failed");
       limit?.end();
       leave();
       this.#breaker?.record(error);
       observed.end(
-        error ?? (verdict === undefined ? undefined : { code: "backend_failed", message: verdict }),
+        error ??
+          (failureMessage === undefined
+            ? undefined
+            : { code: "backend_failed", message: failureMessage }),
       );
-      return hidden;
+      return redacted;
     };
     return { context: limit?.context ?? traced, limit, end };
   }
@@ -212,7 +218,7 @@ export class Served {
     const { forward } = this.connected;
     if (!forward) return context.headers ? { ...context, headers: undefined } : context;
     const { caller } = context;
-    const token = forward.token ? this.#oversight.credentialOf(caller) : undefined;
+    const token = forward.token ? this.#services.credentialOf(caller) : undefined;
     const headers = {
       ...(forward.identity && {
         [forward.identity]: `${Buffer.from(caller.id)}`.replace(
@@ -227,4 +233,4 @@ export class Served {
 }
 
 const failed = { code: "backend_failed", message: "The agent failed." } as const;
-const left = new ProtoError("cancelled", "The caller left.");
+const callerLeft = new ProtoError("cancelled", "The caller left.");

@@ -1,5 +1,5 @@
 /** What pasting and typing leave in a config, which the parser's own messages do not name. */
-const slips = {
+const typos = {
   fence: [/^\s*```/, "Remove the ``` lines around the config."],
   space: [/[\u00a0\u202f\u3000]/, "Replace the no-break or wide spaces with plain ones."],
   quotes: [/[“”„‘’]/, "Replace the curly quotes with straight ones."],
@@ -7,16 +7,16 @@ const slips = {
   variable: [/[^"']\$\{/, "Inside { } or [ ], put a value that holds a variable in quotes."],
 } as const;
 
-/** The likely cure for a line that does not parse. */
+/** The likely fix for a line that does not parse. */
 export function adviceForLine(line: string): string | undefined {
-  return Object.values(slips).find(([sign]) => sign.test(line))?.[1];
+  return Object.values(typos).find(([pattern]) => pattern.test(line))?.[1];
 }
 
 /**
- * The cure for a key or value that parses, but not as it looks: indentation or quotes have become
+ * The fix for a key or value that parses, but not as it looks: indentation or quotes have become
  * part of its text. In YAML, prose may well start with a curly quote.
  */
 export function adviceForUnquoted(text: string, isJson: boolean): string | undefined {
-  const suspects = isJson ? [slips.space, slips.quotes] : [slips.space];
-  return suspects.find(([sign]) => sign.test(text.charAt(0)))?.[1];
+  const suspects = isJson ? [typos.space, typos.quotes] : [typos.space];
+  return suspects.find(([pattern]) => pattern.test(text.charAt(0)))?.[1];
 }

@@ -58,7 +58,9 @@ export async function a2a({ url }, target) {
   const begin = (contextId?) => async (sent) => {
     const parts = [];
     const warnings = [];
-    let [taskId, status, cancelled] = [];
+    let taskId;
+    let status;
+    let cancelled;
     const said = () => contentOf(status.message?.parts ?? [], blocks.a2a.read).text;
     async function send(content) {
       const ids = { messageId: crypto.randomUUID(), taskId, contextId };
@@ -147,7 +149,8 @@ export async function agntcy(gateway, target) {
       input: inputOf(contentFor(target, sent)),
       stream_mode: { actual_instance: ["values", "custom"] },
     };
-    let [last, ids] = [];
+    let last;
+    let ids;
     const warnings = [];
     const creation = { thread_id: thread, run_create_stateful };
     for await (const { data } of sdk.stream("create_and_stream_thread_run_output", creation)) {
@@ -155,7 +158,8 @@ export async function agntcy(gateway, target) {
         await sent.cancelAt;
         await sdk.call("cancel_thread_run", { thread_id: thread, run_id: data.run_id });
       }
-      [last, ids] = [data, { thread_id: thread, run_id: data.run_id }];
+      last = data;
+      ids = { thread_id: thread, run_id: data.run_id };
       if (data.update?.type === "warning") warnings.push(data.update.message);
       sent.onOutput?.(data.values?.text || data.update?.text);
     }

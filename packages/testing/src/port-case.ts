@@ -1,0 +1,9 @@
+import type { Capability, Connection } from "@proto/core";
+import type { Script } from "./scripted.js";
+
+export interface PortCase<Port> {
+  name: string;
+  /** The flag that promises this. Without one, every adapter of the port must pass. */
+  flag?: Capability;
+  run(connection: Connection<Port>, script: Script): Promise<void>;
+}
