@@ -7,6 +7,7 @@ import {
   type Connection,
   type ConnectOptions,
   type Context,
+  createConnection,
   createContext,
   type Message,
   ProtoError,
@@ -63,9 +64,18 @@ export function connectAutogen(
     }
   }
 
-  return sidecars.pool.connection({
-    description: { name, description: settings.description, inputModes },
-    converse,
+  return createConnection<Agent>({
+    name,
+    port: {
+      describe: () => ({ name, description: settings.description, inputModes }),
+      async *run(message, context) {
+        yield* converse(message, context);
+        sidecars.pool.recovered(context);
+        yield { type: "end", outcome: "completed" };
+      },
+    },
+    state: () => sidecars.pool.state,
+    close: () => sidecars.pool.close(),
     async check() {
       findPorts(plan, options);
       // Only Python can tell whether it has AutoGen, and only AutoGen whether the team is sound.

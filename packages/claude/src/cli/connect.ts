@@ -4,6 +4,8 @@ import {
   type Connection,
   type ConnectOptions,
   type Context,
+  createConnection,
+  hasCode,
   type Message,
   ProtoError,
 } from "@proto/core";
@@ -65,9 +67,27 @@ export function connectClaudeCli(
     }
   }
 
-  return processes.pool.connection({
-    description: { name, description: settings.description, inputModes },
-    converse,
+  const { pool } = processes;
+  // A missing login fails a turn, though no process has crashed.
+  let hasFailed = false;
+
+  async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
+    try {
+      yield* converse(message, context);
+    } catch (error) {
+      hasFailed = hasCode(error, "unavailable", "unauthenticated");
+      throw error;
+    }
+    hasFailed = false;
+    pool.recovered(context);
+    yield { type: "end", outcome: "completed" };
+  }
+
+  return createConnection<Agent>({
+    name,
+    port: { describe: () => ({ name, description: settings.description, inputModes }), run },
+    state: () => (hasFailed && pool.state === "idle" ? "failed" : pool.state),
+    close: () => pool.close(),
     check: () => checkCommand(commandOf(settings), directory),
   });
 }

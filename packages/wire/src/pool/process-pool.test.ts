@@ -1,32 +1,26 @@
-import { createContext, createMessage, ProtoError } from "@proto/core";
+import { createContext, ProtoError } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ProcessPool } from "./process-pool.js";
 
-function open(max, converse = async function* () {}) {
+function open(max) {
   const stopped = [];
   const stop = async (child, reason) => void stopped.push([child, reason?.code]);
-  const pool = new ProcessPool({ name: "team", max, stop });
-  const description = { name: "team" };
-  return {
-    pool,
-    stopped,
-    connection: pool.connection({ description, converse, async check() {} }),
-  };
+  return { pool: new ProcessPool({ name: "team", max, stop }), stopped };
 }
 
 test("a turn waits for a place, says so, and the longest wait goes first", async () => {
-  const { pool, connection } = open(1);
+  const { pool } = open(1);
   const told = [];
   const spawned = [];
   const context = createContext({ progress: ({ message }) => told.push(message) });
   const start = (name) => pool.start(context, () => spawned.push(name) && name);
   const [, second, third] = [await start("a"), start("b"), start("c")];
-  expect([spawned, connection.state]).toEqual([["a"], "connected"]);
+  expect([spawned, pool.state]).toEqual([["a"], "connected"]);
   expect(told).toEqual(Array(2).fill('Waiting for one of the 1 processes of "team".'));
   await pool.remove("a");
   await pool.remove(await second);
   await pool.remove(await third);
-  expect([spawned, connection.state]).toEqual([["a", "b", "c"], "idle"]);
+  expect([spawned, pool.state]).toEqual([["a", "b", "c"], "idle"]);
 });
 
 test("a process that blocks a turn holds it up, though there is a place", async () => {
@@ -44,32 +38,11 @@ test("a process that blocks a turn holds it up, though there is a place", async 
 });
 
 test("closing stops what runs, and refuses those who wait", async () => {
-  const { pool, stopped, connection } = open(1);
+  const { pool, stopped } = open(1);
   await pool.start(createContext(), () => "a");
   const waiting = pool.start(createContext(), () => "b").catch(({ code }) => code);
-  await connection.close();
-  expect([stopped, await waiting, connection.state]).toEqual([
-    [["a", "shutdown"]],
-    "shutdown",
-    "closed",
-  ]);
-});
-
-test.each([
-  [undefined, "completed", "idle"],
-  ["cancelled", "cancelled", "idle"],
-  ["backend_failed", "backend_failed", "idle"],
-  ["unavailable", "unavailable", "failed"],
-])("a turn that throws %s ends as %s, and leaves the agent %s", async (code, ending, state) => {
-  const { connection } = open(1, async function* () {
-    if (code) throw new ProtoError(code, "No.");
-  });
-  const events = connection.port.run(createMessage("hi"), createContext());
-  const ended = await events.next().then(
-    ({ value }) => value.outcome,
-    (error) => error.code,
-  );
-  expect([ended, connection.state]).toEqual([ending, state]);
+  await pool.close();
+  expect([stopped, await waiting]).toEqual([[["a", "shutdown"]], "shutdown"]);
 });
 
 test("one caller cannot take every place, and its wait is queued work", async () => {
