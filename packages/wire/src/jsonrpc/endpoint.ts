@@ -10,7 +10,7 @@ import {
   type Shares,
 } from "@proto/core";
 import { holdRequest } from "../hold-request.js";
-import { Deadlines } from "./deadlines.js";
+import { Alarm } from "./alarm.js";
 import { RpcError, rpcCodes } from "./errors.js";
 import {
   decodeRpc,
@@ -86,6 +86,8 @@ interface Pending<Options> {
   resolve(result: Json): void;
   reject(error: unknown): void;
   options: Options | undefined;
+  /** When it times out. */
+  dueAt: number;
   stopListening: (() => void) | undefined;
 }
 
@@ -102,9 +104,7 @@ export class RpcEndpoint<
   readonly #options: RpcEndpointOptions<Header>;
   readonly #pending = new InFlightMap<RpcId, Pending<Options>>();
   readonly #open = new OpenRequests();
-  readonly #deadlines = new Deadlines<RpcId>((id) =>
-    this.#giveUp(id, noReply(this.optionsOf(id)?.timeoutMs ?? 0)),
-  );
+  readonly #alarm = new Alarm(() => this.#expire());
   #nextId = 1;
   #closed?: ProtoError;
   #whenIdle?: () => void;
@@ -130,8 +130,9 @@ export class RpcEndpoint<
       signal?.throwIfAborted();
       // It is pending before it is sent, because a transport in memory may answer at once.
       const stopListening = signal && onAbort(signal, () => this.#giveUp(id, signal.reason));
-      this.#pending.set(id, { resolve, reject, options, stopListening });
-      if (options?.timeoutMs) this.#deadlines.set(id, options.timeoutMs);
+      const dueAt = options?.timeoutMs ? performance.now() + options.timeoutMs : Infinity;
+      this.#pending.set(id, { resolve, reject, options, dueAt, stopListening });
+      this.#alarm.ringBy(dueAt);
       try {
         this.#output.call("request", text, options);
       } catch (error) {
@@ -305,6 +306,15 @@ export class RpcEndpoint<
     for (const one of id === null ? this.#pending.keys() : [id]) this.#take(one)?.reject(failure);
   }
 
+  #expire(): void {
+    const now = performance.now();
+    for (const id of this.#pending.keys()) {
+      const { dueAt = Infinity, options } = this.#pending.get(id) ?? {};
+      if (dueAt > now) this.#alarm.ringBy(dueAt);
+      else this.#giveUp(id, noReply(options?.timeoutMs ?? 0));
+    }
+  }
+
   #giveUp(id: RpcId, reason: unknown): void {
     const pending = this.#take(id);
     if (!pending) return;
@@ -315,7 +325,6 @@ export class RpcEndpoint<
 
   #take(id: RpcId): Pending<Options> | undefined {
     const pending = this.#pending.take(id);
-    this.#deadlines.delete(id);
     pending?.stopListening?.();
     return pending;
   }

@@ -29,11 +29,15 @@ export type RpcInvalid = {
   mayAnswer?: RpcId;
 };
 
-type Fields = Partial<Record<"id" | "method" | "params" | "result" | "error", unknown>>;
-
 export function encodeRpc(message: RpcMessage): string {
-  const { id, method, params, result, error }: Fields = message;
-  return stringifyJson({ jsonrpc: "2.0", id, method, params, result, error });
+  const jsonrpc = "2.0";
+  // Each kind has an object of its own, since fields that are undefined take time to skip.
+  if (message.kind === "result")
+    return stringifyJson({ jsonrpc, id: message.id, result: message.result });
+  if (message.kind === "error")
+    return stringifyJson({ jsonrpc, id: message.id, error: message.error });
+  const id = message.kind === "request" ? message.id : undefined;
+  return stringifyJson({ jsonrpc, id, method: message.method, params: message.params });
 }
 
 /** Never throws. Batches and params by position are invalid: no protocol here has them. */

@@ -119,6 +119,20 @@ test("an abort rejects at once, and tells the peer only of a request that it was
   ]);
 });
 
+test("each request times out by its own limit, and the peer is told", async () => {
+  const { peer, input, sent } = alone({ cancellation: { method: "cancel", replies: false } });
+  const patient = peer.request("m", {}, { timeoutMs: 600_000 });
+  const calls = [20, 1].map((timeoutMs) => peer.request("m", {}, { timeoutMs }).catch((e) => e));
+  expect(await Promise.all(calls)).toMatchObject([
+    { code: "timeout", dispatched: true, message: expect.stringContaining("20 ms") },
+    { code: "timeout", dispatched: true, message: expect.stringContaining("1 ms") },
+  ]);
+  const cancelled = (await sent()).slice(3).map(({ params }) => params.requestId);
+  expect(cancelled.sort()).toEqual([2, 3]);
+  input.write(line({ id: 1, result: "ok" }));
+  expect(await patient).toBe("ok");
+});
+
 test("a request leaves no listener on its signal, however it ends", async () => {
   const [a] = pair({}, { request: ({ method }) => (method === "ok" ? 1 : Promise.reject()) });
   const { signal } = new AbortController();
