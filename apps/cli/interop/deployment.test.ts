@@ -1,16 +1,19 @@
 // docs/deployment.md: its unit, and its two nodes on PostgreSQL behind nginx. The tests run in order.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { StreamResponse } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { client as acpClient } from "@agentclientprotocol/sdk";
 import { createWebSocketStream } from "@agentclientprotocol/sdk/experimental/ws-client";
 import OpenAI from "openai";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { parse } from "yaml";
-import { freePort, startPostgres } from "../../../packages/tasks-postgres/interop/postgres.js";
+import {
+  freePort,
+  query,
+  startPostgres,
+} from "../../../packages/tasks-postgres/interop/postgres.js";
 import { request, textOf } from "../test/clients/a2a.js";
 import { legacyClient } from "../test/clients/mcp.js";
 import { codeBlocks, localize } from "../test/docs.js";
@@ -37,7 +40,11 @@ describe("two nodes behind nginx", () => {
   const headers = { Authorization: `Bearer ${team}` };
   const options = { serviceParameters: headers };
   const nodes = [];
-  let [postgres, nginx, site, url, startNode] = [];
+  let postgres;
+  let nginx;
+  let site;
+  let url;
+  let startNode;
   afterAll(async () => {
     await Promise.all(nodes.map((node) => node.stop("SIGINT")));
     await postgres?.close();
@@ -79,7 +86,15 @@ describe("two nodes behind nginx", () => {
     });
     nginx = await startNginx(site);
     // The node that came up first learns of the other at its next heartbeat.
-    await sleep(2500);
+    const leases = async () =>
+      (await query(database, "SELECT node || expires_at AS lease FROM proto.leases")).map(
+        ({ lease }) => lease,
+      );
+    const before = await leases();
+    await vi.waitUntil(
+      async () => !(await leases()).some((lease) => before.includes(lease)),
+      30_000,
+    );
   });
 
   const a2a = (name) => new ClientFactory().createFromUrl(`${url}/a2a/${name}/`);

@@ -9,7 +9,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { TemporarilyUnavailableError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { expect, onTestFinished, test } from "vitest";
 import { legacyClient } from "./clients/mcp.js";
@@ -45,11 +44,18 @@ async function setUp({ backend = {}, config = {}, program = bin } = {}) {
     expect(existsSync(join(cwd, "opened"))).toBe(false);
   });
 
+  const files = () => readdirSync(logins).map((name) => join(logins, name));
+
   return {
     server,
     proto,
     logins,
-    files: () => readdirSync(logins).map((name) => join(logins, name)),
+    files,
+    /** Resolves once the stored token is due for a refresh. */
+    due() {
+      const [, renewAt] = /"renewAt": ?(\d+)/.exec(readFileSync(files()[0], "utf8"));
+      return expect.poll(Date.now).toBeGreaterThan(Number(renewAt));
+    },
     async login(user, ...args) {
       const command = proto("login", "tracker", ...args);
       await fetch(await command.printed(/http:\S+(?=\n)/), { headers: { cookie: user } });
@@ -116,22 +122,24 @@ test("calls that race in two gateways refresh a refused token once", async () =>
 });
 
 test("a token that is due is refreshed before the server refuses it", async () => {
-  const { server, login, gateway } = await setUp();
+  const { server, login, gateway, due } = await setUp();
   server.lifeSeconds = 1;
   await login("ada");
   server.lifeSeconds = 3600;
-  const [whoami] = await Promise.all([gateway(), sleep(1000)]);
+  await due();
+  const whoami = await gateway();
   expect(await Promise.all(times(5, () => whoami()))).toEqual(times(5, () => "ada"));
   expect(server.refreshes).toBe(1);
 });
 
 test("an outage of the issuer costs no login, and no call whose token is still good", async () => {
-  const { server, login, gateway } = await setUp();
+  const { server, login, gateway, due } = await setUp();
   server.lifeSeconds = 1;
   await login("ada");
   server.lifeSeconds = 3600;
   server.refreshError = new TemporarilyUnavailableError("Try later");
-  const [whoami] = await Promise.all([gateway(), sleep(1000)]);
+  await due();
+  const whoami = await gateway();
   expect(await whoami()).toBe("ada");
   expect(server.refreshes).toBeGreaterThan(0);
 

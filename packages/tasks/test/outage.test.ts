@@ -85,7 +85,7 @@ test.each([
 );
 
 test("after an outage that outlasts every lease, the first node back takes nobody's tasks", async () => {
-  vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"] });
+  vi.useFakeTimers({ toFake: ["Date", "performance", "setInterval", "clearInterval"] });
   onTestFinished(() => void vi.useRealTimers());
   const store = createMemoryStore();
   const isDown = [false, false];

@@ -48,8 +48,10 @@ test.each(["chat/completions", "responses", "messages"])(
       response.end(chunk({ content: "ok" }, "stop"));
     });
     const body = bodyOf(path, "x".repeat(30e6));
-    const flood = Promise.all(Array.from({ length: 50 }, () => post("ann", path, body)));
-    await sleep(2000);
+    const posts = Array.from({ length: 50 }, () => post("ann", path, body));
+    const flood = Promise.all(posts);
+    // By the first reply, Ann has taken all the room that she can get.
+    await Promise.race(posts);
     expect((await post("bob", path, bodyOf(path, "y".repeat(1e5)))).status).toBe(200);
 
     const outcomes = (await flood).map(({ status, wait }) => `${status} ${wait}`);
