@@ -70,10 +70,11 @@ export function toTurnError(ending: Ending): RpcError {
 export function fromRpcError(thrown: unknown): ProtoError {
   if (!(thrown instanceof RpcError)) return ProtoError.from(thrown);
   // The official SDK says only "Internal error", and puts what was thrown here.
-  const { details } = objectOf(thrown.data);
+  const { details, retryAfterMs } = objectOf(thrown.data);
   const message = typeof details === "string" ? `${thrown.message}: ${details}` : thrown.message;
   return new ProtoError(fromCode.get(thrown.code) ?? "backend_failed", message, {
     cause: thrown,
+    retryAfterMs: typeof retryAfterMs === "number" && retryAfterMs >= 0 ? retryAfterMs : undefined,
     ...keep(thrown.toJSON()),
   });
 }

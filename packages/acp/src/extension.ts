@@ -16,6 +16,7 @@ import { objectOf, present } from "./native.js";
 const declaration = "proto/parts";
 const partKey = "proto/part";
 const artifactKey = "proto/artifact";
+const restartKey = "proto/restart";
 const valuesKey = "proto/values";
 const sessionKey = "proto/session";
 
@@ -93,6 +94,15 @@ export function restoreArtifact(fields: JsonObject, part: Part) {
   const { append, last, ...named } = taken.note;
   const artifact: Artifact = { ...named, parts: [part] };
   return { event: { type: "artifact", artifact, append, last } as const, rest: taken.rest };
+}
+
+/** A chunk whose text says that the run begins again, with a note that says so to our client. */
+export function noteRestart(chunk: JsonObject): JsonObject {
+  return withNote(chunk, restartKey, true);
+}
+
+export function isRestart(chunk: JsonObject): boolean {
+  return objectOf(chunk._meta)[restartKey] === true;
 }
 
 /** The response to a form that ACP's flat ones cannot hold. */

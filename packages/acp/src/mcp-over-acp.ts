@@ -5,11 +5,10 @@ import {
   type JsonObject,
   onAbort,
   ProtoError,
-  stringifyJson,
 } from "@proto/core";
-import { decodeRpc, encodeRpc, RpcError, type RpcId, type RpcMessage, RpcPeer } from "@proto/wire";
+import { RpcError, type RpcId, RpcPeer, validate } from "@proto/wire";
 import { objectOf } from "./native.js";
-import type { McpMessage } from "./wire.js";
+import { type McpMessage, mcpError } from "./wire.js";
 
 // MCP inside `mcp/message`, as a duplex at each end, so that the MCP adapter does the rest.
 
@@ -110,44 +109,33 @@ export interface Provider {
 /** The agent's side: a duplex to an MCP server that the client provides. */
 export function dialProvided(serverId: string, provider: Provider): Duplex {
   const [ours, theirs] = duplexPair();
-  const send = (message: RpcMessage) => ours.send(encodeRpc(message));
-  const calls = new Map<string, { id: RpcId; stop: AbortController }>();
-
-  const call = async (id: RpcId, method: string, params?: JsonObject) => {
-    const requestId = crypto.randomUUID();
-    const stop = new AbortController();
-    calls.set(requestId, { id, stop });
-    const reply = await provider
-      .request({ serverId, requestId, method, params }, stop.signal)
-      .then(objectOf, (error): JsonObject => ({ error: RpcError.from(error).toJSON() }));
-    calls.delete(requestId);
-    // As text, so that the MCP client checks it as it would any server's.
-    const outcome = reply.error == null ? { result: reply.result } : { error: reply.error };
-    if (!stop.signal.aborted) ours.send(stringifyJson({ jsonrpc: "2.0", id, ...outcome }));
-  };
-
-  const unlisten = provider.listen(({ requestId, method, params }) => {
-    const open = calls.get(`${requestId}`);
-    if (!open || typeof method !== "string") return;
-    const { _meta, ...rest } = objectOf(params);
-    const isSubscription = subscriptionKey in objectOf(_meta);
-    const meta = isSubscription ? { ...objectOf(_meta), [subscriptionKey]: open.id } : _meta;
-    send({ kind: "notification", method, params: { ...rest, _meta: meta } });
-  });
-
-  ours.listen({
-    frame(text) {
-      const message = decodeRpc(text);
-      if (message.kind === "request") void call(message.id, message.method, message.params);
-      if (message.kind !== "notification" || message.method !== mcpCancellation.method) return;
-      for (const { id, stop } of calls.values()) if (id === message.params?.requestId) stop.abort();
+  /** The MCP client's id for each open call, by ours. */
+  const calls = new Map<string, RpcId>();
+  const rpc = new RpcPeer(ours, {
+    async request({ id, method, params }, signal) {
+      const requestId = crypto.randomUUID();
+      calls.set(requestId, id);
+      const { result = null, error } = await provider
+        .request({ serverId, requestId, method, params }, signal)
+        .then(objectOf)
+        .finally(() => calls.delete(requestId));
+      if (error == null) return result;
+      throw new RpcError(validate(mcpError, error, "MCP error", "backend_failed"));
     },
-    refused() {},
     closed() {
       unlisten();
       release();
-      for (const { stop } of calls.values()) stop.abort();
     },
+    cancellation: mcpCancellation,
+  });
+
+  const unlisten = provider.listen(({ requestId, method, params }) => {
+    const id = calls.get(`${requestId}`);
+    if (id === undefined || typeof method !== "string") return;
+    const { _meta, ...rest } = objectOf(params);
+    const isSubscription = subscriptionKey in objectOf(_meta);
+    const meta = isSubscription ? { ...objectOf(_meta), [subscriptionKey]: id } : _meta;
+    rpc.notify(method, { ...rest, _meta: meta });
   });
   const release = onAbort(provider.closed, () => queueMicrotask(ours.close));
   return theirs;

@@ -111,6 +111,7 @@ export const mcpMessage = loose({
   params: object.nullish().transform((params) => params ?? undefined),
 });
 export type McpMessage = z.infer<typeof mcpMessage>;
+export const mcpError = z.object({ code: z.int(), message: z.string(), data: json.optional() });
 
 /** Whatever names a session: the reply to `session/new`, or the params of `session/cancel`. */
 export const sessionReference = loose({ sessionId: z.string() });

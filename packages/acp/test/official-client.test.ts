@@ -1,4 +1,4 @@
-import { createMessage, defineAgent, renderAnswer } from "@proto/core";
+import { createMessage, defineAgent, renderAnswer, restartNotice } from "@proto/core";
 import { Script, scriptedImage } from "@proto/testing";
 import { expect, test } from "vitest";
 import { officialClient, serve } from "./support.js";
@@ -21,6 +21,41 @@ test("text arrives as it is produced", async () => {
   script.release();
   expect(await turn).toEqual(ended);
   expect(said()).toBe("one two");
+});
+
+const artifact = (text, append?) => ({
+  type: "artifact",
+  artifact: { id: "a", parts: [{ type: "text", text }] },
+  append,
+});
+
+test.each([
+  [
+    "an artifact that is replaced by the same is given once",
+    [artifact("ha"), artifact("ha", true), artifact("haha")],
+    "haha",
+  ],
+  [
+    "of an artifact that is replaced by more, only the rest is given",
+    [artifact("ha"), artifact("haha")],
+    "haha",
+  ],
+  [
+    "an artifact that is replaced by another comes after a plain break",
+    [artifact("draft"), artifact("final")],
+    "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal",
+  ],
+  [
+    "a run that begins again does so after a plain break",
+    ["Hel", { type: "restart" }, "Hello"],
+    `Hel\n\n${restartNotice}\n\nHello`,
+  ],
+])("%s", async (_name, events, expected) => {
+  const { prompt, said } = await start({}, async function* () {
+    yield* events;
+  });
+  await prompt("go");
+  expect(said()).toBe(expected);
 });
 
 test("thoughts, tool calls and files become their updates", async () => {

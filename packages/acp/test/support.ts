@@ -13,9 +13,9 @@ import { WebSocket } from "ws";
 import { acp, connectAcp, serveAcp } from "../src/index.js";
 import { schemaFaults } from "./schema.js";
 
-/** The command of a child that joins its stdio to `server`, so that a test can be the agent. */
-export function pipeTo(server) {
-  const script = `const socket = require("node:net").connect(${server.address().port}, "127.0.0.1");
+/** The command of a child that joins its stdio to a local `port`, so that a test can be the agent. */
+export function pipeTo(port) {
+  const script = `const socket = require("node:net").connect(${port}, "127.0.0.1");
     socket.setNoDelay();
     process.stdin.pipe(socket).pipe(process.stdout);
     socket.on("close", () => process.stdin.destroy());`;
@@ -160,7 +160,7 @@ export async function officialAgent(onPrompt, given = {}) {
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const connection = connectAcp(
-    { command: pipeTo(server), ...config },
+    { command: pipeTo(server.address().port), ...config },
     { name: "coder", ...options },
   );
   onTestFinished(async () => {

@@ -6,6 +6,7 @@ import {
   type JsonObject,
   type PeerSession,
   ProtoError,
+  withTimeLimit,
 } from "@proto/core";
 import { RpcError, type RpcId, RpcPeer, type RpcRequest, validate } from "@proto/wire";
 import pkg from "../../package.json" with { type: "json" };
@@ -269,19 +270,12 @@ export class AgentConnection {
 
   async #initialize(): Promise<void> {
     const { name, capabilities: clientCapabilities } = this.#options;
-    const late = new AbortController();
-    const timer = setTimeout(() => {
-      const message = `"${name}" did not answer ACP's initialize within ${handshakeMs / 1000} seconds.`;
-      late.abort(new ProtoError("timeout", message));
-    }, handshakeMs);
     const clientInfo = { name: "proto", version: pkg.version };
-    const reply = await this.rpc
-      .request(
-        "initialize",
-        { protocolVersion, clientInfo, clientCapabilities },
-        { signal: late.signal },
-      )
-      .finally(() => clearTimeout(timer));
+    const params = { protocolVersion, clientInfo, clientCapabilities };
+    const limit = { what: `ACP's initialize with "${name}"`, timeoutMs: handshakeMs };
+    const reply = await withTimeLimit(limit, (signal) =>
+      this.rpc.request("initialize", params, { signal }),
+    );
     const agent = validate(initializeResponse, reply, `handshake of "${name}"`, "backend_failed");
     if (agent.protocolVersion !== protocolVersion) {
       const hint = agent.protocolVersion === 2 ? ' Set "version: 2" to use it.' : "";

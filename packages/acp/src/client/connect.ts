@@ -1,12 +1,10 @@
 import {
   type Agent,
-  type AgentEvent,
   type Connection,
   type ConnectOptions,
   type Context,
-  type Message,
-  Meter,
-  ProtoError,
+  createConnection,
+  type ProtoError,
 } from "@proto/core";
 import { checkCommand, validate } from "@proto/wire";
 import { type AcpConfig, configSchema } from "../config.js";
@@ -24,45 +22,28 @@ export function connectAcp(config: AcpConfig, given: ConnectOptions = {}): Conne
   const options = { ...given, name };
   const opener = new SessionOpener(settings, options);
   const launcher = new Launcher(settings, options);
-  const conversations = new Conversations(launcher, opener);
+  const conversations = new Conversations(launcher, opener, toError);
   const methods = new Methods({ name, login, launcher, opener, conversations });
-  const meter = new Meter();
 
-  function failure(thrown: unknown, context: Context): ProtoError {
-    const { signal } = context;
-    const error = signal.aborted
-      ? ProtoError.from(signal.reason, "cancelled")
-      : fromRpcError(thrown);
+  function toError(thrown: unknown, context: Context): ProtoError {
+    const error = fromRpcError(thrown);
     if (error.code !== "unauthenticated" || mayLogIn(context)) return error;
-    // Without the agent's own error, which would send an editor to a login that it is not offered.
     const message = `"${name}" needs a login: by "proto login ${name}", its own command, or a key in "env". It said: ${error.message}`;
-    return new ProtoError("unauthenticated", message, { cause: error });
+    // The agent's own error would send an editor to a login that it is not offered.
+    return error.with({ message, native: undefined });
   }
 
-  async function* run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
-    try {
-      context.signal.throwIfAborted();
-      yield* conversations.run(message, context);
-    } catch (thrown) {
-      const error = failure(thrown, context);
-      if (error.code !== "cancelled") throw error;
-      yield { type: "end", outcome: "cancelled" };
-    }
-  }
-
-  return {
+  return createConnection<Agent>({
+    name,
     port: {
       describe: () => ({ name, description }),
-      run: (message, context) => meter.stream(run(message, context)),
+      run: (message, context) => conversations.run(message, context),
       native: (method, params, context) =>
         methods
           .call(method, params, context)
-          .catch((error) => Promise.reject(failure(error, context))),
+          .catch((error) => Promise.reject(toError(error, context))),
     },
-    get state() {
-      return launcher.pool.state;
-    },
-    stats: () => meter.stats(),
+    state: () => launcher.pool.state,
     async check() {
       if (command) await checkCommand({ ...settings, command }, options.directory);
     },
@@ -71,5 +52,5 @@ export function connectAcp(config: AcpConfig, given: ConnectOptions = {}): Conne
       await launcher.close();
       await opener.close();
     },
-  };
+  });
 }

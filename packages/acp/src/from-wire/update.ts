@@ -1,5 +1,5 @@
 import { createMessage, type JsonObject, type OutputEvent } from "@proto/core";
-import { restoreArtifact } from "../extension.js";
+import { isRestart, restoreArtifact } from "../extension.js";
 import { keep, objectOf, present } from "../native.js";
 import { chunk, plan, type SessionNotification, toolCall } from "../wire.js";
 import { fromBlock } from "./content.js";
@@ -11,6 +11,7 @@ export function fromUpdate(notification: SessionNotification): OutputEvent {
   const { sessionUpdate, ...fields } = update;
   const $params = present(outer);
 
+  if (isRestart(fields)) return { type: "restart" };
   const isThought = sessionUpdate === "agent_thought_chunk";
   if (isThought || sessionUpdate === "agent_message_chunk") {
     const { content, ...rest } = chunk.safeParse(fields).data ?? {};

@@ -42,9 +42,7 @@ export async function callBackend(
     if (kept(error).code !== undefined) throw error;
     if (error.code === "unsupported") return undefined;
     // ACP's own code for this would send the editor to a login that it is not offered.
-    throw error.code === "unauthenticated"
-      ? new ProtoError("backend_failed", error.message)
-      : error;
+    throw error.code === "unauthenticated" ? error.with({ code: "backend_failed" }) : error;
   }
 }
 

@@ -7,10 +7,10 @@ import {
   type Ending,
   type JsonObject,
   type Message,
-  operatorNotice,
   ProtoError,
   readAnswer,
   renderQuestion,
+  TaskCursor,
   type Tasks,
 } from "@proto/core";
 import { kept } from "../native.js";
@@ -29,11 +29,12 @@ export class Relay {
   readonly #encoder: UpdateEncoder;
   /** Of what the encoder has degraded, to follow the updates that hold it. */
   readonly #notices: JsonObject[] = [];
-  #seq = 0;
+  readonly #cursor: TaskCursor;
   #shown?: string;
 
   constructor(taskId: string, { tasks, caller }: { tasks: Tasks; caller: Caller }, editor: Editor) {
     this.taskId = taskId;
+    this.#cursor = new TaskCursor(taskId);
     this.#tasks = tasks;
     this.#caller = caller;
     this.#editor = editor;
@@ -63,20 +64,19 @@ export class Relay {
     };
     const caller = this.#caller;
     const context = createContext({ caller, ask, signal: turn.signal, deadline: pause.signal });
-    let ending: Ending | undefined;
-    for await (const event of attend(this.#tasks, this.taskId, context, { after: this.#seq })) {
-      this.#seq = event.seq;
-      if (event.type === "end") ending = event;
+    const cursor = this.#cursor;
+    for await (const event of attend(this.#tasks, this.taskId, context, { after: cursor.seq })) {
+      cursor.apply(event);
       const barrier = event.type === "native" && kept(event).$mark;
       if (typeof barrier === "string") this.#editor.reached(barrier);
       const sent =
         event.type === "question"
-          ? this.#say(`${operatorNotice(this.taskId, event.question)}\n`)
+          ? this.#say(`${cursor.notice}\n`)
           : this.#editor.update(this.#encoder.encode(event).concat(this.#notices.splice(0)));
       // A client that has stopped reading must still be able to cancel, or to leave.
       await abortable(sent, turn.signal);
     }
-    return ending;
+    return cursor.ending;
   }
 
   /**

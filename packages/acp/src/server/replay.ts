@@ -1,4 +1,4 @@
-import { abortable, renderQuestion, type Task } from "@proto/core";
+import { abortable, renderQuestion, type Task, TaskCursor } from "@proto/core";
 import { kept } from "../native.js";
 import { UpdateEncoder } from "../to-wire/update.js";
 import type { Served } from "./backend.js";
@@ -14,15 +14,16 @@ export async function replay(served: Served, editor: Editor, signal: AbortSignal
   const { tasks, caller } = served;
   for (const { id, seq: upTo } of await turnsOf(served, editor.sessionId)) {
     const encoder = new UpdateEncoder(editor.peer.capabilities, () => {});
-    let question = "";
+    const cursor = new TaskCursor(id);
     for await (const event of tasks.follow(id, caller, { upTo, signal })) {
+      const { question } = cursor;
+      cursor.apply(event);
       if (event.type === "warning") continue;
       if (event.type === "native" && outdated.has(`${kept(event).sessionUpdate}`)) continue;
-      if (event.type === "question") question = renderQuestion(event.question);
       let updates = event.type === "message" ? encoder.echo(event.message) : undefined;
       // An answer that came as a message was part of the conversation, and so was its question.
-      if (event.type === "answer" && event.answer.message)
-        updates = [encoder.say(question), ...encoder.echo(event.answer.message)];
+      if (event.type === "answer" && event.answer.message && question)
+        updates = [encoder.say(renderQuestion(question)), ...encoder.echo(event.answer.message)];
       await abortable(editor.update(updates ?? encoder.encode(event)), signal);
     }
     signal.throwIfAborted();

@@ -1,7 +1,6 @@
 import {
   asAgent,
   type Backends,
-  type HttpRequest,
   type HttpResponse,
   type HttpService,
   ProtoError,
@@ -11,10 +10,11 @@ import {
 import { withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
+  createHttpService,
   errorResponse,
   type HandlerOptions,
   type HttpHandler,
-  shiftPath,
+  type RouteCall,
   watchCaller,
 } from "@proto/wire";
 import type { AcpSettings } from "../config.js";
@@ -33,11 +33,7 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
   const connections = new Set<StreamService>();
   let isClosed = false;
 
-  async function handle(request: HttpRequest): Promise<HttpResponse> {
-    const caller = await authenticate(request);
-    const [name, { path }] = shiftPath(request);
-    if (!name || path.length > 1)
-      throw new ProtoError("not_found", "ACP is served under the name of an agent.");
+  function upgrade({ request, params: { name = "" }, caller }: RouteCall): HttpResponse {
     asAgent(backends.get(name, caller));
     if (!request.wantsWebSocket) {
       const refusal = new ProtoError("invalid_request", "ACP is served over a WebSocket here.");
@@ -51,9 +47,10 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
         open(duplex) {
           if (isClosed) return void duplex.close();
           // A token that has expired begins nothing more, and its socket stays only for the turns it began.
-          let lapse: ProtoError | undefined;
+          let expiry: ProtoError | undefined;
           const get: Backends["get"] = (...given) => {
-            if (lapse) throw new ProtoError("forbidden", `${lapse.message} Open a new connection.`);
+            if (expiry)
+              throw new ProtoError("forbidden", `${expiry.message} Open a new connection.`);
             return backends.get(...given);
           };
           const current = { get, list: () => backends.list(caller) };
@@ -61,7 +58,7 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
           const connection = serveDuplex(duplex, served, { isLocal: false });
           connections.add(connection);
           const unwatch = watchCaller(serving, request, caller, (reason, isRevoked) => {
-            lapse = reason;
+            expiry = reason;
             if (isRevoked || !connection.hasTurns) void connection.close();
           });
           void connection.done.finally(() => {
@@ -73,12 +70,15 @@ export function serveHttp(options: ServeOptions & AcpSettings): HttpService {
     };
   }
 
-  return {
-    handle: (request) => handle(request).catch(errorResponse),
+  return createHttpService({
+    // A client of ACP's HTTP transport posts here, and is told to use a WebSocket.
+    routes: { "GET,POST /{name}": upgrade },
+    authenticate,
+    hint: "ACP is served over a WebSocket, under the name of an agent.",
     async close() {
       isClosed = true;
       await Promise.all([...connections].map((connection) => connection.close()));
       await serving.close();
     },
-  };
+  });
 }

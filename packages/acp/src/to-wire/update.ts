@@ -1,12 +1,14 @@
 import {
+  AppendOnly,
   type Context,
   type JsonObject,
   type Message,
   type Part,
   renderPart,
+  restartNotice,
   type TaskEventBody,
 } from "@proto/core";
-import { hasExtension, noteArtifact } from "../extension.js";
+import { hasExtension, noteArtifact, noteRestart } from "../extension.js";
 import { kept, objectOf } from "../native.js";
 import { everyContent, type PromptCapabilities } from "../wire.js";
 import { toBlock } from "./content.js";
@@ -38,13 +40,14 @@ export function fitUpdate(update: JsonObject, capabilities: JsonObject): JsonObj
 
 /** `$v2` holds the original of what a v2 agent sent, which only a v2 client has a use for. */
 export function withoutV2(fields: JsonObject): JsonObject {
-  return fields.$v2 === undefined ? fields : { ...fields, $v2: undefined };
+  return fields.$v2 === undefined ? fields : { ...fields, $v2: undefined, $rewrites: undefined };
 }
 
 /** Turns the events of one task into updates. */
 export class UpdateEncoder {
   readonly #warn: Context["warn"];
   readonly #accepts: PromptCapabilities;
+  readonly #appendOnly = new AppendOnly();
   readonly #announced = new Set<string>();
   /** Where the last chunk came from, if it was text that stopped in the middle of a line. */
   #openLine?: string | object;
@@ -54,7 +57,15 @@ export class UpdateEncoder {
     this.#accepts = { ...everyContent, extension: hasExtension(clientCapabilities) };
   }
 
-  encode(event: TaskEventBody): JsonObject[] {
+  encode(given: TaskEventBody): JsonObject[] {
+    // Our own client can take output back. Any other only adds each chunk to the last.
+    if (this.#accepts.extension) return this.#encode(given);
+    const { notice, event } = this.#appendOnly.next(given);
+    if (notice) return [this.say(`${notice}\n\n`), ...(event ? this.#encode(event) : [])];
+    return event ? this.#encode(event) : [];
+  }
+
+  #encode(event: TaskEventBody): JsonObject[] {
     switch (event.type) {
       case "text":
       case "thought": {
@@ -88,7 +99,7 @@ export class UpdateEncoder {
       case "native":
         return kept(event).sessionUpdate === undefined ? [] : [kept(event)];
       case "restart":
-        return [this.say("The task was interrupted and starts again. Ignore its output so far.\n")];
+        return [noteRestart(this.say(`${restartNotice}\n\n`))];
       case "end": {
         const words = this.#chunks(event.message?.parts ?? []);
         const reason = event.outcome === "rejected" ? event.error?.message : undefined;

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { agentProtocolRouter, RequestError } from "@agentclientprotocol/sdk/experimental/v2";
+import { collectOutput, createContext, createMessage, outputParts, textOf } from "@proto/core";
 import { expect, onTestFinished, test } from "vitest";
 import { connectAcp } from "../../src/index.js";
 import {
@@ -126,6 +127,20 @@ test("a whole message adds what is new, and a rewritten one is sent again with a
     expect.stringContaining("withdrew"),
   ]);
 });
+
+test.each([
+  ["rewritten", [text("Un"), text("o ")], "Uno two three"],
+  ["withdrawn", [], "two three"],
+])(
+  "a caller that is no editor gets only the final text of a message that is %s",
+  async (_how, content, expected) => {
+    const { port } = await officialAgent(({ update }) =>
+      update(chunk("One ", "a"), chunk("two", "b"), whole("a", ...content), chunk(" three", "b")),
+    );
+    const events = await Array.fromAsync(port.run(createMessage("go"), createContext()));
+    expect(textOf(outputParts(collectOutput(events)))).toBe(expected);
+  },
+);
 
 test("a tool call is announced, patched and added to", async () => {
   const updates = await relayed([

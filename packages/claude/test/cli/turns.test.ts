@@ -184,7 +184,9 @@ describe("failures", () => {
   });
 
   test("to log in are recognised on stderr, which the caller is not shown", async () => {
-    const { ending } = await standIn({ env: { COMPLAIN: "Invalid API key sk-1" } }).play([]);
+    const { connection, play } = standIn({ env: { COMPLAIN: "Invalid API key sk-1" } });
+    const { ending } = await play([]);
+    expect(connection.state).toBe("failed");
     expect(ending.error.code).toBe("unauthenticated");
     expect(ending.error.message).not.toContain("sk-1");
   });

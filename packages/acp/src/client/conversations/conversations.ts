@@ -29,10 +29,13 @@ const losses = {
   workspace: "This conversation's workspace had been removed, so it has a new one.",
 };
 
+type ToError = (thrown: unknown, context: Context) => ProtoError;
+
 /** Gives each conversation a session of its own, and runs its turns one at a time. */
 export class Conversations {
   readonly #launcher: Launcher;
   readonly #opener: SessionOpener;
+  readonly #toError: ToError;
   readonly #byId = new FairTable<Conversation>({
     what: "conversations with this agent",
     capacity: maxConversations,
@@ -56,12 +59,15 @@ export class Conversations {
    */
   readonly #owners = new FairTable<string>({ what: "session ids", capacity: maxOwners });
 
-  constructor(launcher: Launcher, opener: SessionOpener) {
+  /** `toError` gives what a failed turn throws. */
+  constructor(launcher: Launcher, opener: SessionOpener, toError: ToError) {
+    this.#toError = toError;
     this.#launcher = launcher;
     this.#opener = opener;
   }
 
   async *run(message: Message, context: Context): AsyncGenerator<AgentEvent> {
+    context.signal.throwIfAborted();
     const conversation = this.#find(context);
     const leave = await this.#enter(conversation, context);
     let lease: AgentLease | undefined;
@@ -97,6 +103,8 @@ export class Conversations {
         }
         yield event;
       }
+    } catch (thrown) {
+      throw this.#toError(thrown, context);
     } finally {
       lease?.release();
       leave();

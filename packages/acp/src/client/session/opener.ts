@@ -57,6 +57,7 @@ export class SessionOpener {
       session = new Session(agent, id, {
         modes: new Modes(this.#settings.modes),
         services: new Services(this.#settings, cwd, this.#options),
+        mayRewrite: this.#settings.version === 2,
         allowsExtension: this.allowsExtension,
         release: provided.close,
       });

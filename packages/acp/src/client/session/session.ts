@@ -44,6 +44,8 @@ const lasting = new Set([
 export interface SessionParts {
   modes: Modes;
   services: Services;
+  /** The agent may speak version 2, in which it can rewrite a message. */
+  mayRewrite: boolean;
   /** Whether an editor's own notifications may be passed on. */
   allowsExtension(method: string, editor: SessionPeer): boolean;
   /** Frees what was made for it, such as the token of its tools. */
@@ -185,7 +187,7 @@ export class Session implements OpenSession {
   async *prompt(params: JsonObject, context: Context): AsyncGenerator<AgentEvent> {
     context.signal.throwIfAborted();
     const { agent } = this;
-    const turn = new Turn(context, () => agent.rpc.pause());
+    const turn = new Turn(context, () => agent.rpc.pause(), this.#parts.mayRewrite);
     this.turn = turn;
     this.#parts.services.beginTurn();
     for (const notification of this.#pending.values()) turn.update(notification);

@@ -12,7 +12,7 @@ import {
   weigh,
 } from "@proto/core";
 import { LRUCache } from "lru-cache";
-import type { SessionPeer } from "../../editor-peer.js";
+import { editorOf, type SessionPeer } from "../../editor-peer.js";
 import {
   fromElicitationRequest,
   fromPermissionRequest,
@@ -25,6 +25,7 @@ import {
   toElicitationResponse,
   toPermissionResponse,
 } from "../../to-wire/question.js";
+import { Rewrites } from "../../v2/index.js";
 import type {
   ElicitationRequest,
   PermissionRequest,
@@ -43,6 +44,7 @@ export class Turn {
   readonly context: Context;
   /** A function is a question, to be asked once everything before it has been read. */
   readonly #channel: Channel<OutputEvent | (() => void)>;
+  readonly #rewrites?: Rewrites;
   readonly #over = new AbortController();
   /** Of each unfinished tool call, the fields that a policy goes by. */
   readonly #openTools = new Map<string, ToolActivity>();
@@ -52,7 +54,9 @@ export class Turn {
   #shown?: Promise<void> = Promise.resolve();
 
   /** `pause` stops the agent's output while the reader is far behind. */
-  constructor(context: Context, pause: () => (() => void) | undefined) {
+  constructor(context: Context, pause: () => (() => void) | undefined, mayRewrite: boolean) {
+    // An editor is told of a rewrite in its own version of ACP.
+    if (mayRewrite && !editorOf(context.peer)) this.#rewrites = new Rewrites(context.warn);
     this.#channel = new Channel({ pause });
     this.context = context;
   }
@@ -71,9 +75,10 @@ export class Turn {
   }
 
   update(notification: SessionNotification): void {
-    const event = fromUpdate(notification);
-    if (event.type === "tool") this.#noteTool(event.activity);
-    this.#channel.push(event);
+    for (const event of this.#rewrites?.next(notification) ?? [fromUpdate(notification)]) {
+      if (event.type === "tool") this.#noteTool(event.activity);
+      this.#channel.push(event);
+    }
     this.#shown = undefined;
   }
 

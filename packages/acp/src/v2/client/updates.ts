@@ -138,7 +138,8 @@ export class V1Updates {
         ? "The agent rewrote a message. The new version follows the old one."
         : "The agent withdrew a message that had already been sent.",
     );
-    return [...withOriginals([], loss), ...withOriginals([update], again.map(toChunk))];
+    const [first, ...others] = withOriginals([update], again.map(toChunk));
+    return [...withOriginals([], loss), { ...first, $rewrites: true }, ...others];
   }
 
   /** v1 has one plan, a checklist, which shows the one that changed last. */
