@@ -1,9 +1,9 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
-import { type AgntcyConfig, configSchema } from "./client/config.js";
-import { connectAgntcy } from "./client/connection.js";
+import { connectAgntcy } from "./client/connect.js";
 import { codec } from "./codec.js";
+import { type AgntcyConfig, configSchema } from "./config.js";
 import { auto, detect } from "./detect.js";
 import { type AgntcySettings, openService, settingsSchema } from "./server/service.js";
 

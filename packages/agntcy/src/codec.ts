@@ -11,9 +11,9 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { stableId, validate } from "@proto/wire";
-import { keep, type Warn } from "./content.js";
 import { fromCreation, isSame, toCreation } from "./creation.js";
-import { fromResult, toError, toResult } from "./output.js";
+import { fromResult, toError, toResult } from "./errors.js";
+import { keep, type Warn } from "./from-wire.js";
 import { creationSchema, objectOf, outputSchema, type RunOutput, uuid } from "./wire.js";
 
 /** The body that creates a run, or a run's output: alone, in the reply to a wait, or as an event's data. A string is an error. */

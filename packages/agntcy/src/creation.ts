@@ -8,7 +8,7 @@ import {
   type Part,
   stringifyJson,
 } from "@proto/core";
-import { fromContent, keep, messagesIn, roleOf, toContent, type Warn } from "./content.js";
+import { fromContent, keep, messagesIn, roleOf, toContent, type Warn } from "./from-wire.js";
 import { type Creation, present } from "./wire.js";
 
 /** A string or `{message}` is text, `{messages}` is their content, and anything else is data. */

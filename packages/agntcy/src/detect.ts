@@ -1,6 +1,6 @@
 import { isJsonObject, type Sample, stringifyJson } from "@proto/core";
 import * as z from "zod";
-import { matchRoutes } from "./routes.js";
+import { matchRoutes } from "./server/routes.js";
 import { agentsSchema, descriptorSchema, objectOf, outputSchema, runSchema } from "./wire.js";
 
 /** Fields of a new run that no other protocol has beside `input`. */

@@ -1,6 +1,6 @@
 export { agntcy } from "./adapter.js";
-export type { AgntcyConfig } from "./client/config.js";
-export { connectAgntcy } from "./client/connection.js";
+export { connectAgntcy } from "./client/connect.js";
+export type { AgntcyConfig } from "./config.js";
 export {
   type AgntcyServer,
   type AgntcyServerOptions,

@@ -11,8 +11,8 @@ import {
 } from "@proto/core";
 import { HttpClient, type HttpReply, readSse, replyError, validate } from "@proto/wire";
 import type { ZodType } from "zod";
+import type { AgntcyConfig } from "../config.js";
 import { objectOf, outputSchema, type RunOutput } from "../wire.js";
-import type { AgntcyConfig } from "./config.js";
 
 const refusals: Record<number, ErrorCode | undefined> = {
   404: "not_found",

@@ -9,8 +9,8 @@ import {
   renderPart,
   stringifyJson,
 } from "@proto/core";
-import type { Warn } from "../content.js";
 import { originalInput, toInput } from "../creation.js";
+import type { Warn } from "../from-wire.js";
 import { inputTitle } from "../specs.js";
 import { fieldsOf, hasType, resolve } from "./schema.js";
 

@@ -9,7 +9,7 @@ import {
   renderAnswer,
   stringifyJson,
 } from "@proto/core";
-import { toResume } from "../interrupt.js";
+import { toResume } from "../to-wire.js";
 import { type Descriptor, objectOf, present } from "../wire.js";
 import { jsonIn } from "./input.js";
 import { fieldsOf, hasType, resolve } from "./schema.js";

@@ -7,8 +7,8 @@ import {
   type Warning,
 } from "@proto/core";
 import * as z from "zod";
-import { fromContent, type Warn } from "../content.js";
-import { fromResult, type Result } from "../output.js";
+import { fromResult, type Result } from "../errors.js";
+import { fromContent, type Warn } from "../from-wire.js";
 import { json, keys } from "../wire.js";
 
 const text = z.string();

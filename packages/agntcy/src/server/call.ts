@@ -12,7 +12,7 @@ import type { Serving, Turns } from "@proto/tasks";
 import { type Holding, jsonResponse, validate } from "@proto/wire";
 import type { ZodType } from "zod";
 import * as z from "zod";
-import type { Route } from "../routes.js";
+import type { Route } from "./routes.js";
 import type { Webhooks } from "./webhooks.js";
 
 /** One authenticated request, with what its server has. */

@@ -10,8 +10,8 @@ import {
   type TaskEvent,
 } from "@proto/core";
 import { ignore, toCreation } from "../creation.js";
-import { toInterrupt } from "../interrupt.js";
-import { endingStatus, toError, toResult } from "../output.js";
+import { endingStatus, toError, toResult } from "../errors.js";
+import { toInterrupt } from "../to-wire.js";
 import { keys, type RunStatus } from "../wire.js";
 import { agentId } from "./agents.js";
 import { type Reader, timeOf } from "./call.js";

@@ -1,6 +1,6 @@
 import { type HttpResponse, type JsonObject, ProtoError } from "@proto/core";
 import * as z from "zod";
-import { fromResume } from "../interrupt.js";
+import { fromResume } from "../to-wire.js";
 import { json, object, runStatus, uuid } from "../wire.js";
 import { agentId } from "./agents.js";
 import {

@@ -20,9 +20,9 @@ import {
   retryAfter,
 } from "@proto/wire";
 import * as z from "zod";
-import { matchRoutes, type Operation } from "../routes.js";
 import { getAgent, getDescriptor, searchAgents } from "./agents.js";
 import type { Call, Handler } from "./call.js";
+import { matchRoutes, type Operation } from "./routes.js";
 import { runs } from "./runs.js";
 import * as threads from "./threads.js";
 import { Webhooks } from "./webhooks.js";

@@ -1,7 +1,7 @@
 import { type AgentBackend, isFinished, type Peer, ProtoError } from "@proto/core";
 import { readTrace, validate } from "@proto/wire";
-import { keep } from "../content.js";
 import { fromCreation } from "../creation.js";
+import { keep } from "../from-wire.js";
 import { type Creation, creationSchema, uuid } from "../wire.js";
 import { findAgent } from "./agents.js";
 import { type Call, readBody } from "./call.js";

@@ -9,9 +9,9 @@ import {
   type TaskEvent,
 } from "@proto/core";
 import { type SseEvent, sseResponse } from "@proto/wire";
-import { toContent } from "../content.js";
 import { ignore } from "../creation.js";
-import { toError } from "../output.js";
+import { toError } from "../errors.js";
+import { toContent } from "../from-wire.js";
 import type { Call } from "./call.js";
 import { type Run, RunView, statusTypes } from "./run-view.js";
 import { outputTypes } from "./transcript.js";

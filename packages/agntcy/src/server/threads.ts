@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { isFinished, type Json, type JsonObject, ProtoError, type Task, weigh } from "@proto/core";
 import * as z from "zod";
-import { messagesIn, toContent } from "../content.js";
 import { ignore } from "../creation.js";
+import { messagesIn, toContent } from "../from-wire.js";
 import { json, object, uuid } from "../wire.js";
 import {
   type Call,

@@ -9,8 +9,8 @@ import {
   textOf,
 } from "@proto/core";
 import { httpStatus } from "@proto/wire";
-import { fromContent, messagesIn, roleOf, toContent, type Warn } from "./content.js";
 import { ignore, isSame } from "./creation.js";
+import { fromContent, messagesIn, roleOf, toContent, type Warn } from "./from-wire.js";
 import { keys, present, type RunStatus } from "./wire.js";
 
 export type Result = { values?: Json; messages?: JsonObject[] | null };

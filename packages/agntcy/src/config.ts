@@ -1,7 +1,7 @@
 import type { JsonObject } from "@proto/core";
 import { urlFields } from "@proto/wire";
 import * as z from "zod";
-import { object } from "../wire.js";
+import { object } from "./wire.js";
 
 /** Where an Agent Connect server is, and how to call one of its agents. */
 export interface AgntcyConfig {

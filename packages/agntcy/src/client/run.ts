@@ -12,7 +12,8 @@ import {
 } from "@proto/core";
 import { stableId, validate } from "@proto/wire";
 import * as z from "zod";
-import { fromError } from "../output.js";
+import type { AgntcyConfig } from "../config.js";
+import { fromError } from "../errors.js";
 import { inputTitle } from "../specs.js";
 import {
   creationSchema,
@@ -24,7 +25,6 @@ import {
   runSchema,
 } from "../wire.js";
 import type { Api } from "./api.js";
-import type { AgntcyConfig } from "./config.js";
 import { inputFor } from "./input.js";
 import { readInterrupt } from "./question.js";
 import { OutputReader } from "./reader.js";

@@ -12,10 +12,10 @@ import {
   silentLogger,
 } from "@proto/core";
 import { validate } from "@proto/wire";
+import { type AgntcyConfig, configSchema } from "../config.js";
 import { agentsSchema, descriptorSchema, uuid } from "../wire.js";
 import { Api } from "./api.js";
-import { type AgntcyConfig, configSchema } from "./config.js";
-import { despiteCancel, type Remote, resumeTurn, runTurn } from "./turn.js";
+import { despiteCancel, type Remote, resumeTurn, runTurn } from "./run.js";
 
 const discoveryMs = 10_000;
 /** How long a descriptor is believed. */
