@@ -8,7 +8,7 @@ import type * as claudeCli from "../packages/claude/src/cli/config.js";
 import type * as claude from "../packages/claude/src/client/config.js";
 import type * as gateway from "../packages/gateway/src/config/schema.js";
 import type { GatewayConfig } from "../packages/gateway/src/config/written.js";
-import type * as i2i from "../packages/i2i/src/client/config.js";
+import type * as i2i from "../packages/i2i/src/config.js";
 import type * as mcp from "../packages/mcp/src/config.js";
 import type * as openai from "../packages/openai/src/connection.js";
 

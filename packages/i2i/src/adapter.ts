@@ -1,11 +1,11 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
-import { configSchema, type I2iConfig } from "./client/config.js";
 import { connectI2i } from "./client/connect.js";
 import { codec, detect } from "./codec.js";
-import { serveHttp } from "./server/http.js";
+import { configSchema, type I2iConfig } from "./config.js";
 import { listen } from "./server/listen.js";
+import { serveHttp } from "./server/service.js";
 import { type Settings, settingsSchema } from "./server/settings.js";
 
 const adapter: Adapter<I2iConfig, Settings> = {

@@ -12,12 +12,12 @@ import {
   type Warning,
 } from "@proto/core";
 import * as z from "zod";
-import { type Address, parseAddress, toAddress } from "./bottle/address.js";
-import { type Bottle, createBottle, type Header, headerOf, kindOf } from "./bottle/bottle.js";
-import { namesakeOf, parseBottle } from "./bottle/parse.js";
-import { encodingOf } from "./bottle/text.js";
-import { loneSurrogate, oneLine, writeBottle } from "./bottle/write.js";
-import { hasTag, names } from "./conventions.js";
+import { type Address, parseAddress, toAddress } from "./wire/address.js";
+import { type Bottle, createBottle, type Header, headerOf, kindOf } from "./wire/bottle.js";
+import { hasTag, names } from "./wire/extensions.js";
+import { namesakeOf, parseBottle } from "./wire/parse.js";
+import { encodingOf } from "./wire/text.js";
+import { loneSurrogate, oneLine, writeBottle } from "./wire/write.js";
 
 const partsType = "application/vnd.proto.parts+json";
 const contentHeaders = (name: string, value: string) =>

@@ -1,11 +1,11 @@
 import { ProtoError, type Records } from "@proto/core";
 import type { Policy } from "@proto/delivery";
-import type { Bottle } from "./bottle/bottle.js";
-import { parseBottle } from "./bottle/parse.js";
-import { writeBottle } from "./bottle/write.js";
-import { names, says } from "./conventions.js";
 import { redeliver } from "./reliable.js";
 import type { Transport } from "./transports/transport.js";
+import type { Bottle } from "./wire/bottle.js";
+import { names, says } from "./wire/extensions.js";
+import { parseBottle } from "./wire/parse.js";
+import { writeBottle } from "./wire/write.js";
 
 export interface OutboxOptions {
   /** Where unacknowledged bottles are kept, as from `tasks.records`. Default: nowhere. */

@@ -10,7 +10,7 @@ import {
   tick,
 } from "@proto/delivery";
 import * as z from "zod";
-import { type Bottle, kindOf } from "./bottle/bottle.js";
+import { type Bottle, kindOf } from "./wire/bottle.js";
 
 /**
  * A bottle as `@proto/delivery` sees it. Its id covers the Message-Id and the body both: the same

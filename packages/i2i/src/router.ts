@@ -1,20 +1,16 @@
 import { Channel, FairTable, type Records, weigh } from "@proto/core";
-import type { Address } from "./bottle/address.js";
-import {
-  type Capabilities,
-  createAdvertisement,
-  readAdvertisement,
-} from "./bottle/advertisement.js";
+import { envelopeOf, StoredLedgers } from "./reliable.js";
+import type { Arrival, Receiver } from "./transports/transport.js";
+import type { Address } from "./wire/address.js";
+import { type Capabilities, createAdvertisement, readAdvertisement } from "./wire/advertisement.js";
 import {
   type Bottle,
   createReply,
   kindOf,
   type PayloadType,
   type SpeechAct,
-} from "./bottle/bottle.js";
-import { acknowledgement, automaticReply, hasTag, names, says } from "./conventions.js";
-import { envelopeOf, StoredLedgers } from "./reliable.js";
-import type { Arrival, Receiver } from "./transports/transport.js";
+} from "./wire/bottle.js";
+import { acknowledgement, automaticReply, hasTag, names, says } from "./wire/extensions.js";
 
 const maxAdvertisedBytes = 16 * 1024 * 1024;
 

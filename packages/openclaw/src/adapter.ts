@@ -1,9 +1,9 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
-import { connectOpenClaw } from "./agent.js";
+import { connectOpenClaw } from "./client/connect.js";
+import { connectOpenClawTools } from "./client/toolset.js";
 import { codec, detect } from "./codec.js";
 import { configSchema, type OpenClawConfig } from "./config.js";
-import { connectOpenClawTools } from "./toolset.js";
 
 /** A client of OpenClaw's Gateway protocol, for a registry or a gateway. */
 export const openclaw: Adapter<OpenClawConfig> = {

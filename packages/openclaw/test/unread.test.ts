@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { createContext, createMessage, ProtoError } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Link } from "../src/link.js";
+import { Link } from "../src/client/socket.js";
 import { scriptedGateway } from "./gateway.js";
 import { connect, soon } from "./support.js";
 

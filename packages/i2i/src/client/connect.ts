@@ -15,19 +15,19 @@ import {
 import { defaultPolicy } from "@proto/delivery";
 import { durationMs } from "@proto/wire";
 import * as z from "zod";
-import { type Address, quote } from "../bottle/address.js";
-import { type Bottle, createBottle, type Header, headerOf } from "../bottle/bottle.js";
-import { oneLine } from "../bottle/write.js";
 import { keptIn, toContent } from "../codec.js";
-import { names, ownMarks } from "../conventions.js";
-import { markAway } from "../neighbours.js";
+import { addressOf, type I2iConfig } from "../config.js";
+import { markAway } from "../reserved-names.js";
 import { DirectoryTransport } from "../transports/directory/transport.js";
 import { HttpTransport, WebSocketTransport } from "../transports/remote.js";
 import type { Transport } from "../transports/transport.js";
-import { addressOf, type I2iConfig } from "./config.js";
+import { type Address, quote } from "../wire/address.js";
+import { type Bottle, createBottle, type Header, headerOf } from "../wire/bottle.js";
+import { names, ownMarks } from "../wire/extensions.js";
+import { oneLine } from "../wire/write.js";
 import { Exchange, type State, stateOf, stateSchema } from "./exchange.js";
 import { withOwnSockets } from "./own-sockets.js";
-import { ping } from "./ping.js";
+import { ping } from "./round-trip.js";
 
 /** How many turns that are over still have their late replies cleared away. */
 const remembered = 256;

@@ -11,14 +11,14 @@ import {
 } from "@proto/core";
 import type { Policy } from "@proto/delivery";
 import * as z from "zod";
-import { type Address, toAddress } from "../bottle/address.js";
-import { type Bottle, createBottle, headerOf, kindOf } from "../bottle/bottle.js";
-import { parseBottle } from "../bottle/parse.js";
-import { writeBottle } from "../bottle/write.js";
 import { toContent } from "../codec.js";
-import { errorOf, hasTag, names } from "../conventions.js";
+import { pieceOf, questionOf, resultOf, textIn } from "../from-wire.js";
 import { redeliver } from "../reliable.js";
-import { pieceOf, questionOf, resultOf, textIn } from "./from-wire.js";
+import { type Address, toAddress } from "../wire/address.js";
+import { type Bottle, createBottle, headerOf, kindOf } from "../wire/bottle.js";
+import { errorOf, hasTag, names } from "../wire/extensions.js";
+import { parseBottle } from "../wire/parse.js";
+import { writeBottle } from "../wire/write.js";
 
 const reconnectMs = [100, 500, 1000, 2000, 4000, 8000, 15_000];
 

@@ -1,7 +1,7 @@
-import type { Address } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { parseBottle } from "../bottle/parse.js";
-import { refusal } from "../conventions.js";
+import type { Address } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { refusal } from "../wire/extensions.js";
+import { parseBottle } from "../wire/parse.js";
 
 /** A body or a message as a bottle. `to` is the agent that the path names, if it does. */
 export function readBottle(text: string, to: Address | undefined): Bottle {

@@ -3,13 +3,13 @@ import { resolve } from "node:path";
 import { type Listener, ProtoError, type ServeOptions } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { durationMs } from "@proto/wire";
-import { isAway } from "../neighbours.js";
+import { isAway } from "../reserved-names.js";
 import { keyOf } from "../transports/directory/names.js";
 import { DirectoryTransport } from "../transports/directory/transport.js";
 import type { Transport } from "../transports/transport.js";
-import { Desk } from "./desk.js";
-import { Resident } from "./resident.js";
+import { Desk } from "./dispatcher.js";
 import type { Settings } from "./settings.js";
+import { Resident } from "./transport-server.js";
 
 export interface TransportServeOptions extends ServeOptions {
   /** Tells this transport from others that share the store, whose owed results are theirs. */

@@ -19,10 +19,10 @@ import {
   type Tasks,
   textOf,
 } from "@proto/core";
-import type { Bottle, Header } from "../bottle/bottle.js";
-import { oneLine } from "../bottle/write.js";
 import { toContent } from "../codec.js";
-import { names, refusal } from "../conventions.js";
+import type { Bottle, Header } from "../wire/bottle.js";
+import { names, refusal } from "../wire/extensions.js";
+import { oneLine } from "../wire/write.js";
 import { type Thread, threadBottle, threadOf } from "./thread.js";
 
 /** Of output that a sender has missed, about this much goes in one bottle. */

@@ -1,8 +1,8 @@
 import { type Caller, ProtoError } from "@proto/core";
-import { type Address, recipientsOf } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { hasTag, names, refusal, says } from "../conventions.js";
-import type { Desk, Line } from "./desk.js";
+import { type Address, recipientsOf } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { hasTag, names, refusal, says } from "../wire/extensions.js";
+import type { Desk, Line } from "./dispatcher.js";
 import { report } from "./report.js";
 import type { I2iServeOptions } from "./settings.js";
 

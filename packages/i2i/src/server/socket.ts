@@ -1,10 +1,10 @@
 import type { Caller, Duplex, HttpRequest, Release } from "@proto/core";
 import { holdRequest, watchCaller } from "@proto/wire";
-import type { Address } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { writeBottle } from "../bottle/write.js";
-import { names, refusal, says } from "../conventions.js";
-import type { Desk } from "./desk.js";
+import type { Address } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { names, refusal, says } from "../wire/extensions.js";
+import { writeBottle } from "../wire/write.js";
+import type { Desk } from "./dispatcher.js";
 import { readBottle, unaddressed } from "./frames.js";
 import { Session } from "./session.js";
 import type { I2iServeOptions } from "./settings.js";

@@ -1,8 +1,8 @@
 import { type Caller, ProtoError, type TaskEvent, type Tasks } from "@proto/core";
-import type { Address } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
 import { keptIn } from "../codec.js";
-import { automaticReply, names, says } from "../conventions.js";
+import type { Address } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { automaticReply, names, says } from "../wire/extensions.js";
 
 /** A task as a reply chain. Its log's first event says all of this, so any process can write to it. */
 export interface Thread {

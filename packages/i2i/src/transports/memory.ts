@@ -1,8 +1,8 @@
 import { type Logger, ProtoError, silentLogger } from "@proto/core";
-import { type Choose, quote, recipientsOf } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { parseBottle } from "../bottle/parse.js";
-import { writeBottle } from "../bottle/write.js";
+import { type Choose, quote, recipientsOf } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { parseBottle } from "../wire/parse.js";
+import { writeBottle } from "../wire/write.js";
 import { type Receiver, Receivers, type Transport } from "./transport.js";
 
 /** Agents in one process. Each gets a copy of its own, read from the bottle's text. */

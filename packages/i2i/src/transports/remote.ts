@@ -14,11 +14,11 @@ import {
   readSse,
   replyError,
 } from "@proto/wire";
-import { parseAddress } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { parseBottle } from "../bottle/parse.js";
-import { writeBottle } from "../bottle/write.js";
-import { errorOf, hasTag } from "../conventions.js";
+import { parseAddress } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { errorOf, hasTag } from "../wire/extensions.js";
+import { parseBottle } from "../wire/parse.js";
+import { writeBottle } from "../wire/write.js";
 import { type Arrival, type Receiver, Receivers, type Transport } from "./transport.js";
 
 export const bottleType = "text/plain; charset=utf-8";

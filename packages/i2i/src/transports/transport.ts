@@ -1,5 +1,5 @@
 import type { ProtoError } from "@proto/core";
-import type { Bottle } from "../bottle/bottle.js";
+import type { Bottle } from "../wire/bottle.js";
 
 /** How a bottle arrived. */
 export interface Arrival {

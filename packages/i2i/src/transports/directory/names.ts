@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Bottle, kindOf } from "../../bottle/bottle.js";
+import { type Bottle, kindOf } from "../../wire/bottle.js";
 
 const digest = (content: string | Uint8Array, length: number) =>
   createHash("sha256").update(content).digest("hex").slice(0, length);

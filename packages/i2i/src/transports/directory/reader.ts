@@ -2,15 +2,15 @@ import { type FSWatcher, watch } from "node:fs";
 import { lstat, lutimes, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type Logger, ProtoError } from "@proto/core";
-import { chooseById, parseAddress, type Roster } from "../../bottle/address.js";
-import { type Bottle, createBottle } from "../../bottle/bottle.js";
-import { parseBottle } from "../../bottle/parse.js";
-import { isTransient } from "../../conventions.js";
+import { chooseById, parseAddress, type Roster } from "../../wire/address.js";
+import { type Bottle, createBottle } from "../../wire/bottle.js";
+import { isTransient } from "../../wire/extensions.js";
+import { parseBottle } from "../../wire/parse.js";
 import type { Receivers } from "../transport.js";
+import { type Sighting, sight, versionOf } from "./file-state.js";
 import { type Folder, unlessGone } from "./folder.js";
 import { isStray, keyOf, stamped, unstamped } from "./names.js";
 import { readRoster } from "./roster.js";
-import { type Sighting, sight, versionOf } from "./sighting.js";
 
 /** A watch is only a hint: a network drive gives none. */
 const pollMs = 250;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Roster } from "../../bottle/address.js";
+import type { Roster } from "../../wire/address.js";
 import { type Folder, unlessGone } from "./folder.js";
 import { keyOf } from "./names.js";
 

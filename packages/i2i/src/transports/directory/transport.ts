@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { defaultLimits, type Limits, type Logger, ProtoError, silentLogger } from "@proto/core";
-import { parseAddress, recipientsOf } from "../../bottle/address.js";
-import type { Bottle } from "../../bottle/bottle.js";
-import { writeBottle } from "../../bottle/write.js";
+import { parseAddress, recipientsOf } from "../../wire/address.js";
+import type { Bottle } from "../../wire/bottle.js";
+import { writeBottle } from "../../wire/write.js";
 import { type Receiver, Receivers, type Transport } from "../transport.js";
 import { Folder } from "./folder.js";
 import { fileNameOf } from "./names.js";

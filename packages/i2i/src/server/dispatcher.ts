@@ -11,13 +11,13 @@ import {
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
 import { readTrace } from "@proto/wire";
-import type { Address } from "../bottle/address.js";
-import { type Bottle, type Header, headerOf, kindOf, speechActs } from "../bottle/bottle.js";
-import { oneLine } from "../bottle/write.js";
 import { toMessage } from "../codec.js";
-import { acknowledgement, hasTag, names, says } from "../conventions.js";
 import { envelopeOf, StoredLedgers } from "../reliable.js";
 import { pong } from "../router.js";
+import type { Address } from "../wire/address.js";
+import { type Bottle, type Header, headerOf, kindOf, speechActs } from "../wire/bottle.js";
+import { acknowledgement, hasTag, names, says } from "../wire/extensions.js";
+import { oneLine } from "../wire/write.js";
 import { eventOf, placeOf, threadBottle } from "./thread.js";
 
 /** The way back to a sender. */

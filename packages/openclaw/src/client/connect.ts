@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Agent, AgentEvent, Connection, ConnectOptions, Context, Message } from "@proto/core";
-import { Client } from "./client.js";
-import type { OpenClawConfig } from "./config.js";
-import { read } from "./errors.js";
+import type { OpenClawConfig } from "../config.js";
+import { read } from "../errors.js";
+import { checkAttachments, checkDirectives, toPrompt } from "../to-wire.js";
+import { Client } from "./gateway.js";
 import { handleSchema, Run } from "./run.js";
-import { checkAttachments, checkDirectives, toPrompt } from "./to-wire.js";
 
 const access = {
   scopes: ["operator.read", "operator.write", "operator.approvals"],

@@ -13,15 +13,15 @@ import {
   ProtoError,
 } from "@proto/core";
 import * as z from "zod";
+import { failedRun, isRefusal, isUnavailable, read } from "../errors.js";
+import { fromAgentEvent, textIn, toEnding, toolEnd } from "../from-wire.js";
+import type { Prompt } from "../to-wire.js";
+import * as wire from "../wire.js";
 import { Approvals } from "./approvals.js";
-import type { Client } from "./client.js";
-import { failedRun, isRefusal, isUnavailable, read } from "./errors.js";
-import { fromAgentEvent, textIn, toEnding, toolEnd } from "./from-wire.js";
-import type { Link } from "./link.js";
+import type { Client } from "./gateway.js";
 import { Reply } from "./reply.js";
-import { survey } from "./survey.js";
-import type { Prompt } from "./to-wire.js";
-import * as wire from "./wire.js";
+import { survey } from "./run-status.js";
+import type { Link } from "./socket.js";
 
 /** This is stored, so later releases have to read it. */
 export const handleSchema = z.object({

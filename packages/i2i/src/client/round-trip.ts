@@ -1,8 +1,8 @@
 import { ProtoError } from "@proto/core";
-import type { Address } from "../bottle/address.js";
-import { type Bottle, createBottle } from "../bottle/bottle.js";
-import { errorCodeOf, hasTag } from "../conventions.js";
 import type { Transport } from "../transports/transport.js";
+import type { Address } from "../wire/address.js";
+import { type Bottle, createBottle } from "../wire/bottle.js";
+import { errorCodeOf, hasTag } from "../wire/extensions.js";
 
 const waitMs = 5000;
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@proto/core";
-import pkg from "../package.json" with { type: "json" };
+import pkg from "../../package.json" with { type: "json" };
+import { protocolVersion } from "../wire.js";
 import type { Device } from "./device.js";
-import { protocolVersion } from "./wire.js";
 
 /** What a connection asks to be allowed, and which optional events it wants. */
 export type Access = { scopes: string[]; caps: string[] };

@@ -1,9 +1,9 @@
 import { anonymous, type Logger, ProtoError, type Records } from "@proto/core";
-import { parseAddress } from "../bottle/address.js";
-import type { Bottle } from "../bottle/bottle.js";
-import { hasTag, isTransient, names, refusal, says } from "../conventions.js";
 import type { Arrival, Receiver, Transport } from "../transports/transport.js";
-import type { Desk, Line } from "./desk.js";
+import { parseAddress } from "../wire/address.js";
+import type { Bottle } from "../wire/bottle.js";
+import { hasTag, isTransient, names, refusal, says } from "../wire/extensions.js";
+import type { Desk, Line } from "./dispatcher.js";
 import { report } from "./report.js";
 
 /** How often to look for replies that are owed and that nobody here is waiting to write. */

@@ -1,7 +1,7 @@
 import type { Ending } from "@proto/core";
-import { textIn, toEnding } from "./from-wire.js";
-import type { Link } from "./link.js";
-import * as wire from "./wire.js";
+import { textIn, toEnding } from "../from-wire.js";
+import * as wire from "../wire.js";
+import type { Link } from "./socket.js";
 
 /** What a gateway can say of a run to a client that has missed some of its events. */
 export interface Survey {

@@ -1,7 +1,7 @@
 import { urlFields } from "@proto/wire";
 import * as z from "zod";
-import { type Address, toAddress } from "../bottle/address.js";
-import { positiveDuration } from "../server/settings.js";
+import { positiveDuration } from "./server/settings.js";
+import { type Address, toAddress } from "./wire/address.js";
 
 /** A bare name is an agent's. */
 export function addressOf(text: string): Address | undefined {

@@ -11,8 +11,8 @@ import {
   stringifyJson,
 } from "@proto/core";
 import type { ZodType } from "zod";
-import { fromWireError, read } from "./errors.js";
-import * as wire from "./wire.js";
+import { fromWireError, read } from "../errors.js";
+import * as wire from "../wire.js";
 
 const handshakeMs = 30_000;
 /** What a gateway accepts before it has said. */

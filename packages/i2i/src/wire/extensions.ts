@@ -1,8 +1,8 @@
 import { type ErrorCode, ProtoError } from "@proto/core";
 import { httpStatus, readRetryAfter, retryAfter } from "@proto/wire";
-import type { Address } from "./bottle/address.js";
-import { type Bottle, createReply, type Header, headerOf } from "./bottle/bottle.js";
-import { oneLine } from "./bottle/write.js";
+import type { Address } from "./address.js";
+import { type Bottle, createReply, type Header, headerOf } from "./bottle.js";
+import { oneLine } from "./write.js";
 
 // I2I has speech acts and reply chains, and no more. These headers and tags are how we say the rest.
 

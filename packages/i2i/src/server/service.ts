@@ -18,12 +18,12 @@ import {
   SseStream,
   shiftPath,
 } from "@proto/wire";
-import { type Address, toAddress } from "../bottle/address.js";
-import { type Bottle, headerOf, kindOf } from "../bottle/bottle.js";
-import { writeBottle } from "../bottle/write.js";
-import { errorCodeOf, hasTag, names } from "../conventions.js";
 import { bottleType } from "../transports/remote.js";
-import { Desk } from "./desk.js";
+import { type Address, toAddress } from "../wire/address.js";
+import { type Bottle, headerOf, kindOf } from "../wire/bottle.js";
+import { errorCodeOf, hasTag, names } from "../wire/extensions.js";
+import { writeBottle } from "../wire/write.js";
+import { Desk } from "./dispatcher.js";
 import { readBottle, unaddressed } from "./frames.js";
 import { Session } from "./session.js";
 import type { I2iServeOptions } from "./settings.js";

@@ -1,10 +1,10 @@
 import type { Stats } from "node:fs";
 import { ProtoError } from "@proto/core";
-import { type Address, toAddress } from "../../bottle/address.js";
-import type { Bottle } from "../../bottle/bottle.js";
-import { parseBottle } from "../../bottle/parse.js";
-import { encodingOf } from "../../bottle/text.js";
-import { hasTag } from "../../conventions.js";
+import { type Address, toAddress } from "../../wire/address.js";
+import type { Bottle } from "../../wire/bottle.js";
+import { hasTag } from "../../wire/extensions.js";
+import { parseBottle } from "../../wire/parse.js";
+import { encodingOf } from "../../wire/text.js";
 import { sealOf } from "./names.js";
 
 /** What a file held when it was last read. */

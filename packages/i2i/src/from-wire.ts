@@ -7,9 +7,9 @@ import {
   type Question,
   textOf,
 } from "@proto/core";
-import { type Bottle, headerOf } from "../bottle/bottle.js";
-import { fromContent } from "../codec.js";
-import { errorCodeOf, names, ownMarks } from "../conventions.js";
+import { fromContent } from "./codec.js";
+import { type Bottle, headerOf } from "./wire/bottle.js";
+import { errorCodeOf, names, ownMarks } from "./wire/extensions.js";
 
 export const textIn = (bottle: Bottle) => textOf(fromContent(bottle));
 

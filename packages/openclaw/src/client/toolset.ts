@@ -9,10 +9,10 @@ import {
   type ToolCall,
   type Toolset,
 } from "@proto/core";
-import { Client } from "./client.js";
-import type { OpenClawConfig } from "./config.js";
-import { toToolResult } from "./from-wire.js";
-import * as wire from "./wire.js";
+import type { OpenClawConfig } from "../config.js";
+import { toToolResult } from "../from-wire.js";
+import * as wire from "../wire.js";
+import { Client } from "./gateway.js";
 
 const access = { scopes: ["operator.read", "operator.write"], caps: [] };
 

@@ -10,12 +10,12 @@ import {
   ProtoError,
 } from "@proto/core";
 import { dialWebSocket, durationMs, stableId } from "@proto/wire";
-import type { OpenClawConfig } from "./config.js";
+import type { OpenClawConfig } from "../config.js";
+import { isRefusal, isUnavailable } from "../errors.js";
+import * as wire from "../wire.js";
 import { Device } from "./device.js";
-import { isRefusal, isUnavailable } from "./errors.js";
 import { type Access, connectParams } from "./handshake.js";
-import { Link } from "./link.js";
-import * as wire from "./wire.js";
+import { Link } from "./socket.js";
 
 const firstPauseMs = 50;
 const longestPauseMs = 5000;

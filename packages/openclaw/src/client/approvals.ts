@@ -1,8 +1,8 @@
 import type { Answer, Context } from "@proto/core";
-import { isRefusal } from "./errors.js";
-import { toQuestion } from "./from-wire.js";
-import type { Link } from "./link.js";
-import * as wire from "./wire.js";
+import { isRefusal } from "../errors.js";
+import { toQuestion } from "../from-wire.js";
+import * as wire from "../wire.js";
+import type { Link } from "./socket.js";
 
 type Asked = { id: string; withdrawal: AbortController; answer?: Answer };
 
