@@ -53,5 +53,5 @@ test("the entries of an adapter that is off are refused without loading it", asy
 test("an importer's key is offered for a misspelt one, though an adapter cannot be loaded", async () => {
   const broken = { name: "broken", load: () => Promise.reject(new Error("Not installed.")) };
   const registry = new Registry([broken, { ...lazy("bot"), importer }]);
-  await expect(open({ bot: bots }, { registry })).rejects.toThrow(/bot: unknown key; .*, bots$/);
+  await expect(open({ bot: bots }, { registry })).rejects.toThrow(/bot: unknown key; .*, bots,/);
 });

@@ -88,8 +88,11 @@ async function splitOffImports(source: ConfigSource, registry: Registry) {
 /** With the usual key of each importer, so that it is among those offered for a misspelt one. */
 function schemaFor(registry: Registry): z.ZodType<Config> {
   const keys = registry.placements().flatMap(({ importer }) => importer?.keys.slice(0, 1) ?? []);
-  const more: object = Object.fromEntries(keys.map((key) => [key, z.undefined().optional()]));
-  return z.strictObject({ ...configSchema.shape, ...more });
+  const fields: [string, z.ZodType][] = Object.entries(configSchema.shape);
+  const afterBackends = fields.findIndex(([key]) => key === "models") + 1;
+  for (const key of keys.reverse())
+    fields.splice(afterBackends, 0, [key, z.undefined().optional()]);
+  return z.strictObject(Object.fromEntries(fields) as typeof configSchema.shape);
 }
 
 function writtenKeysAt({ withBlanks }: ConfigSource, section: string, name: string) {
