@@ -12,7 +12,7 @@ const statuses = new Map<string | undefined, ToolActivity["status"]>([
 ]);
 
 /** Comparing takes time that grows with the square of the changed lines. */
-const maxChangedLines = 1000;
+export const maxChangedLines = 1000;
 
 export function fromToolCall(call: ToolCall): ToolActivity {
   const { toolCallId: id, title, kind, status, rawInput: input, content, ...rest } = call;

@@ -1,10 +1,15 @@
 import type { JsonObject } from "@proto/core";
-import { parsePatch, type StructuredPatchHunk, structuredPatch } from "diff";
+import {
+  FILE_HEADERS_ONLY,
+  formatPatch,
+  parsePatch,
+  type StructuredPatchHunk,
+  structuredPatch,
+} from "diff";
+import { maxChangedLines } from "../from-wire/tool.js";
 import { objectOf } from "../native.js";
 import { objectsOf, stringOf, verbatim } from "./fields.js";
 
-/** Comparing takes time that grows with the square of the changed lines. */
-const maxChangedLines = 1000;
 const noNewline = "\\ No newline at end of file";
 
 /** A v1 diff, which has a file's two texts, as a Git patch with absolute paths and no prefixes. */
@@ -16,19 +21,14 @@ export function toV2Diff({ path, oldText, newText, ...rest }: JsonObject): JsonO
   const options = { context: 3, maxEditLength: maxChangedLines };
   const compared = structuredPatch("", "", before ?? "", after, undefined, undefined, options);
   const hunks = compared?.hunks ?? [rewritten(before ?? "", after)];
-  const lines = [
-    `diff --git ${name} ${name}`,
-    ...(isNew ? ["new file mode 100644"] : []),
-    ...(hunks.length > 0 ? [`--- ${isNew ? "/dev/null" : name}`, `+++ ${name}`] : []),
-    ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-      lines.join("\n"),
-    ]),
-  ];
+  const files = { oldFileName: isNew ? "/dev/null" : name, newFileName: name };
+  const patch = { ...files, oldHeader: undefined, newHeader: undefined, hunks };
+  const header = `diff --git ${name} ${name}\n${isNew ? "new file mode 100644\n" : ""}`;
+  const body = hunks.length > 0 ? formatPatch(patch, FILE_HEADERS_ONLY) : "";
   return {
     ...rest,
     changes: [{ operation: isNew ? "add" : "modify", path, fileType: "text" }],
-    patch: lines.length > 1 ? { format: "git_patch", text: `${lines.join("\n")}\n` } : undefined,
+    patch: isNew || body ? { format: "git_patch", text: header + body } : undefined,
   };
 }
 
@@ -93,11 +93,6 @@ function rewritten(before: string, after: string): StructuredPatchHunk {
   const added = split(after).map(signed("+"));
   const lines = [...removed, ...added];
   return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
-}
-
-/** An empty range is named by the line before it. */
-function range(start: number, count: number): string {
-  return `${count === 0 ? start - 1 : start},${count}`;
 }
 
 const escapes: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n" };

@@ -29,6 +29,8 @@ const losses = {
   workspace: "This conversation's workspace had been removed, so it has a new one.",
 };
 
+/** A session that began at the agent, outside any conversation. */
+type ForeignSession = Pick<WantedSession, "sessionId" | "wantsReplay">;
 type ToError = (thrown: unknown, context: Context) => ProtoError;
 
 /** Gives each conversation a session of its own, and runs its turns one at a time. */
@@ -74,7 +76,7 @@ export class Conversations {
     try {
       await conversation.catchUp(context);
       lease = await this.#acquire(conversation, context);
-      const session = await this.#ensure(conversation, lease, context);
+      const session = await this.#openSession(conversation, lease, context);
       conversation.hasHistory = true;
       const state = conversation.takeUnsaved(context);
       if (state) yield { type: "conversation", state };
@@ -112,14 +114,8 @@ export class Conversations {
     }
   }
 
-  /**
-   * Opens a conversation's session for an editor, and returns the reply for it. `foreign` is a
-   * session that began at the agent, and becomes this conversation's.
-   */
-  async open(
-    context: Context,
-    foreign?: Pick<WantedSession, "sessionId" | "wantsReplay">,
-  ): Promise<JsonObject> {
+  /** Opens a conversation's session for an editor, or adopts a `foreign` one. Returns the reply. */
+  async open(context: Context, foreign?: ForeignSession): Promise<JsonObject> {
     const conversation = this.#find(context);
     const editor = sessionPeerOf(context.peer);
     const reply = ({ id, reply, modes }: Session) => ({ ...reply, ...modes.state, sessionId: id });
@@ -128,10 +124,7 @@ export class Conversations {
     // Another editor is in a turn, which could last a day. This one takes over with its own first.
     if (conversation.session?.turn && !foreign) return reply(conversation.session);
 
-    const opened = await this.#use(conversation, context, foreign ?? {}, async () => {
-      // Opened anew, it has this editor's directory, services and servers.
-      if (foreign || conversation.session?.agent.canSuspend) await conversation.suspend();
-    });
+    const opened = await this.#use(conversation, context, { foreign, isReopened: true });
     opened.release();
     onAbort(editor?.session.closed, () => void this.#discardIfUnused(conversation));
     return reply(opened.session);
@@ -204,19 +197,18 @@ export class Conversations {
   async #use(
     conversation: Conversation,
     context: Context,
-    wanted = {},
-    before?: () => Promise<void>,
+    { foreign, isReopened }: { foreign?: ForeignSession; isReopened?: boolean } = {},
   ) {
     const leave = await this.#enter(conversation, context);
     let lease: AgentLease | undefined;
     try {
       await conversation.catchUp(context);
-      await before?.();
+      // Opened anew, it has this editor's directory, services and servers.
+      if (foreign || (isReopened && conversation.session?.agent.canSuspend))
+        await conversation.suspend();
       lease = await this.#acquire(conversation, context);
-      return {
-        session: await this.#ensure(conversation, lease, context, wanted),
-        release: lease.release,
-      };
+      const session = await this.#openSession(conversation, lease, context, foreign);
+      return { session, release: lease.release };
     } catch (error) {
       lease?.release();
       throw error;
@@ -234,11 +226,11 @@ export class Conversations {
     return lease;
   }
 
-  async #ensure(
+  async #openSession(
     conversation: Conversation,
     lease: AgentLease,
     context: Context,
-    foreign: Pick<WantedSession, "sessionId" | "wantsReplay"> = {},
+    foreign: ForeignSession = {},
   ): Promise<Session> {
     const { session: kept, sessionId: earlier, hasHistory, chosen } = conversation;
     if (kept?.agent === lease.agent && kept.isIdle) {

@@ -47,11 +47,11 @@ const fileServices = new Map<string, Service>([
 
 /** The files and terminals of one session, whose directory is `cwd`. */
 export class Services {
+  readonly terminals: Terminals;
   readonly #settings: Settings;
   readonly #cwd: string;
   readonly #folder: Folder;
   readonly #limits: Limits;
-  readonly #terminals: Terminals;
 
   constructor(
     settings: Settings,
@@ -62,12 +62,12 @@ export class Services {
     this.#cwd = cwd;
     this.#folder = { root: cwd, isPrivate };
     this.#limits = limits;
-    this.#terminals = new Terminals(cwd, settings.env);
+    this.terminals = new Terminals(cwd, settings.env);
   }
 
   request({ method, params, editor, forward }: Request): Promise<Json> {
     const service = method.startsWith("terminal/") ? "terminal" : fileServices.get(method);
-    const isOurs = service === "terminal" && this.#terminals.has(params.terminalId);
+    const isOurs = service === "terminal" && this.terminals.has(params.terminalId);
     const provider = isOurs ? "own" : service && providerOf(service, this.#settings, editor);
     if (!provider) throw RpcError.methodNotFound(method);
     if (provider === "editor") {
@@ -78,27 +78,9 @@ export class Services {
         cwd: this.#forEditor(cwd, editor),
       });
     }
-    if (service === "terminal") return this.#terminals.request(method, params);
+    if (service === "terminal") return this.terminals.request(method, params);
     if (service === "writeTextFile") return writeTextFile(this.#folder, params);
     return readTextFile(this.#folder, params, this.#limits.messageBytes);
-  }
-
-  /** An update as a caller can use it. */
-  present<Update extends JsonObject>(update: Update): Update {
-    return this.#terminals.present(update);
-  }
-
-  beginTurn(): void {
-    this.#terminals.beginTurn();
-  }
-
-  /** Stops the commands that the turn has started. */
-  cancelTurn(): Promise<void> {
-    return this.#terminals.cancelTurn();
-  }
-
-  close(): Promise<void> {
-    return this.#terminals.close();
   }
 
   /** Across machines, the session's directory stands for the one that the editor named. */

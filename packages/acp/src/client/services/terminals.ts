@@ -48,7 +48,7 @@ export class Terminals {
   }
 
   /** No caller knows these terminals, so a tool call that shows one gets its output as text. */
-  present<Update extends JsonObject>(update: Update): Update {
+  withOutput<Update extends JsonObject>(update: Update): Update {
     const { toolCallId, status, content } = update;
     if (toolCallId === undefined || this.#open.size + this.#showing.size === 0) return update;
     const earlier = this.#showing.get(toolCallId);
@@ -69,6 +69,7 @@ export class Terminals {
     this.#ofTurn = new WeakSet();
   }
 
+  /** Stops the commands that the turn has started. */
   async cancelTurn(): Promise<void> {
     this.#cancels++;
     const started = [...this.#open.values()].filter((program) => this.#ofTurn.has(program));

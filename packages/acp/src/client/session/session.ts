@@ -141,7 +141,10 @@ export class Session implements OpenSession {
       return;
     }
     const given = validate(sessionNotification, params, "update");
-    const notification = { ...given, update: this.#parts.services.present(given.update) };
+    const notification = {
+      ...given,
+      update: this.#parts.services.terminals.withOutput(given.update),
+    };
     const variant = notification.update.sessionUpdate;
     const isLasting = lasting.has(variant);
     // Other updates outside a turn are a load's history, or the last output of a cancelled turn.
@@ -189,7 +192,7 @@ export class Session implements OpenSession {
     const { agent } = this;
     const turn = new Turn(context, () => agent.rpc.pause(), this.#parts.mayRewrite);
     this.turn = turn;
-    this.#parts.services.beginTurn();
+    this.#parts.services.terminals.beginTurn();
     for (const notification of this.#pending.values()) turn.update(notification);
     this.#pending.clear();
 
@@ -238,13 +241,13 @@ export class Session implements OpenSession {
 
   async dispose(): Promise<void> {
     this.detach();
-    await Promise.all([this.#parts.services.close(), this.#parts.release()]);
+    await Promise.all([this.#parts.services.terminals.close(), this.#parts.release()]);
   }
 
   #cancelTurn(ended: Promise<void>, reason: ProtoError): void {
     this.agent.rpc.notify("session/cancel", { sessionId: this.id });
     this.#cancel?.abort(new ProtoError("cancelled", "The turn was cancelled."));
-    void this.#parts.services.cancelTurn();
+    void this.#parts.services.terminals.cancelTurn();
     void enforceCancel(this.agent, this, ended, reason);
   }
 

@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { objectOf, present } from "../../native.js";
+import { toNotice } from "../../to-wire/update.js";
 import { objectsOf, oneOf, stringOf, textBlock } from "../fields.js";
 import { isModeOption, toModes, toV1Commands, toV1Options } from "../settings.js";
 import { Messages, toV1Block } from "./messages.js";
@@ -113,8 +114,7 @@ export class V1Updates {
   /** Logs what v1 cannot say, and gives the notice of it for a client that takes notices. */
   loss(title: string): JsonObject[] {
     this.#warn(title);
-    const notice = { sessionUpdate: "notice", severity: "warning", title };
-    return shared.get("notice")?.(this.#client) ? [notice] : [];
+    return shared.get("notice")?.(this.#client) ? [toNotice(title)] : [];
   }
 
   #wholeMessage(sessionUpdate: string, update: JsonObject): JsonObject[] {
