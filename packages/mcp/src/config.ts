@@ -1,4 +1,4 @@
-import { commandFields, durationField, isLoopback, urlFields } from "@proto/wire";
+import { commandFields, durationField, isLoopback, reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
 
 const patterns = z.array(z.string().min(1, "expected a pattern, not an empty one"));
@@ -33,7 +33,7 @@ const oauthSchema = z
 /** The ways to reach a server, and the settings that only each of them has. */
 const ways = {
   command: ["cwd", "env"],
-  url: ["headers", "transport", "oauth"],
+  url: ["headers", "transport", "oauth", "reconnectTimeout"],
   socket: [],
 } as const;
 
@@ -42,6 +42,7 @@ export const settingsSchema = z
   .strictObject({
     ...commandFields,
     ...urlFields,
+    ...reconnectFields,
     socket: z.string().min(1),
     transport: z.enum(["http", "sse"]),
     oauth: oauthSchema,
@@ -93,6 +94,8 @@ export interface McpConfig {
   transport?: "http" | "sse";
   /** A server that asks for OAuth gets it without this. An Authorization header turns it off. */
   oauth?: OAuthSettings;
+  /** How long a server at a URL may be out of reach while it runs a task for us. Default 2 minutes. */
+  reconnectTimeout?: string;
   /**
    * Who shares a process or a session of the server. Default `auto`: one for each caller, and one of
    * its own for a session or a conversation that can be asked questions.

@@ -24,7 +24,10 @@ function fromRpcError(error: RpcErrorObject): ProtoError {
   if (error.code === mcpCodes.headerMismatch || error.code === mcpCodes.unsupportedVersion) {
     return new ProtoError("backend_failed", message);
   }
-  return new ProtoError(codeOf(error), message, { native: { mcp: rest } });
+  // Where there is no header to carry it, as on stdio, another gateway says here how long to wait.
+  const wait = at(error.data, "retryAfterMs");
+  const retryAfterMs = typeof wait === "number" && wait >= 0 ? wait : undefined;
+  return new ProtoError(codeOf(error), message, { native: { mcp: rest }, retryAfterMs });
 }
 
 /** What was thrown while calling, as our error. */
@@ -34,7 +37,7 @@ export function fromThrown(thrown: unknown): ProtoError {
 
 /** The status of an error outside a session. In one it is 200, since 404 would end the session. */
 export function statusOf({ code, cause }: RpcError): number {
-  if (hasCode(cause, "rate_limited")) return 429;
+  if (cause instanceof ProtoError && cause.code === "rate_limited") return 429;
   if (code === rpcCodes.methodNotFound) return 404;
   return code <= mcpCodes.headerMismatch && code >= mcpCodes.unsupportedVersion ? 400 : 200;
 }
@@ -57,19 +60,16 @@ export function toResourceError(thrown: unknown, uri: string, revision: string):
   });
 }
 
-/** Marks the loss of a connection that a request had already gone out on. */
+/** The failure of a request that the server may have acted on. */
 export function afterDispatch(thrown: unknown): unknown {
-  return hasCode(thrown, "unavailable") ? thrown.afterDispatch() : thrown;
+  return thrown instanceof ProtoError ? thrown.afterDispatch() : thrown;
 }
 
 /** The failure of a request that has no effect, such as a handshake or a list, wherever it got to. */
 export function withoutEffect(thrown: unknown): unknown {
-  if (!(thrown instanceof ProtoError) || !thrown.dispatched) return thrown;
-  return new ProtoError(thrown.code, thrown.message, { cause: thrown, native: thrown.native });
-}
-
-export function hasCode(thrown: unknown, code: ErrorCode): thrown is ProtoError {
-  return thrown instanceof ProtoError && thrown.code === code;
+  return thrown instanceof ProtoError && thrown.dispatched
+    ? thrown.with({ dispatched: false })
+    : thrown;
 }
 
 function codeOf({ code, message, data }: RpcErrorObject): ErrorCode {

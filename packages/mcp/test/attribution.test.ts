@@ -1,5 +1,4 @@
 // A legacy child does not say which call its question or log line belongs to.
-import { setTimeout as sleep } from "node:timers/promises";
 import { ProtoError } from "@proto/core";
 import { describe, expect, test } from "vitest";
 import { sdk1, sdk2Modern } from "./hosts.js";
@@ -26,9 +25,7 @@ test.each([
   ["modern", sdk2Modern],
 ])("%s clients of one caller are each asked their own questions at one moment", async (_, host) => {
   const clients = await crowd((await served()).join, host);
-  const asking = clients.map(({ say }, index) =>
-    say("ask", { text: names[index], delayMs: 600, times: 2 }),
-  );
+  const asking = clients.map(({ say }, index) => say("ask", { text: names[index], times: 2 }));
   expect(await Promise.all(asking)).toEqual(
     names.map((name) => `${name} heard ${name},${name} heard ${name}`),
   );
@@ -44,8 +41,9 @@ async function person(join, name, options) {
 /** The job that `a` starts asks its question while only `b` has a call running. */
 async function overlap(a, b) {
   await b.say("echo", { text: "" });
-  await a.say("askLater", { text: "overwrite prod?", afterMs: 150 });
-  await b.say("echo", { text: "", delayMs: 400 });
+  const job = { text: "overwrite prod?", until: "b", ends: "asked" };
+  await a.say("background", { tool: "ask", job });
+  await b.say("echo", { text: "", begins: "b", until: "asked" });
 }
 
 describe("the question of a job that outlasts its call", () => {
@@ -54,7 +52,7 @@ describe("the question of a job that outlasts its call", () => {
     const a = await person(join, "a");
     const b = await person(join, "b");
     await overlap(a, b);
-    await expect.poll(() => a.say("answeredLater")).toBe("a");
+    await expect.poll(() => a.say("jobResult")).toBe("a");
     expect([a.asked, b.asked]).toEqual([["overwrite prod?"], []]);
   });
 
@@ -67,7 +65,7 @@ describe("the question of a job that outlasts its call", () => {
     const a = await person(join, "a", { host });
     const b = await person(join, "b", { host });
     await overlap(a, b);
-    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    await expect.poll(() => a.say("jobResult")).toContain("A question was refused");
     expect([a.asked, b.asked, started().length]).toEqual([[], [], 1]);
   });
 
@@ -77,7 +75,7 @@ describe("the question of a job that outlasts its call", () => {
     const a = await named("a");
     const b = await named("b");
     await overlap(a, b);
-    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    await expect.poll(() => a.say("jobResult")).toContain("A question was refused");
     expect(b.asked).toEqual([]);
   });
 
@@ -89,7 +87,7 @@ describe("the question of a job that outlasts its call", () => {
       say: (name, args) => say(name, args, { ask, conversation: { id } }),
     }));
     await overlap(a, b);
-    await expect.poll(() => a.say("answeredLater")).toContain("A question was refused");
+    await expect.poll(() => a.say("jobResult")).toContain("A question was refused");
     expect(asked).toEqual([]);
   });
 });
@@ -113,12 +111,17 @@ test("a shared child's second call without a session is not asked, and is told w
 
 test("the questions of one session's parallel calls are each put once, whichever call ends first", async () => {
   const asked = [];
-  const elicit = ({ message }) => asked.push(message) && sleep(Number(message), saying(message));
+  // The calls end in the order a, c, b.
+  const answeredAfter = { b: 2, c: 0 };
+  const elicit = async ({ message }) => {
+    asked.push(message);
+    await answers[answeredAfter[message]];
+    return saying(message);
+  };
   const { say } = await (await served()).join({ elicit });
-  const texts = ["0", "200", "100"];
-  const answers = texts.map((text) => say("ask", { text, delayMs: 100 }));
-  expect(await Promise.all(answers)).toEqual(texts);
-  expect(asked.sort()).toEqual(texts.toSorted());
+  const answers = names.map((text) => say("ask", { text, begins: text, until: names }));
+  expect(await Promise.all(answers)).toEqual(names);
+  expect(asked.sort()).toEqual(names);
 });
 
 describe("calls without a session", () => {
@@ -132,15 +135,19 @@ describe("calls without a session", () => {
   });
 
   test("are not asked the question of one that was cancelled", async () => {
-    const { say } = mock();
+    const { say, raise, raised } = mock();
     const asked = [];
     const context = { ask: (question) => asked.push(question.text) && ask() };
     await say("pid", {}, context);
     const stop = new AbortController();
-    const cancelled = say("ask", { text: "stray", delayMs: 150 }, { ask, signal: stop.signal });
-    setTimeout(() => stop.abort(new ProtoError("cancelled", "Stop.")), 30);
+    const late = { text: "late", begins: "running", until: "next", ends: "asked" };
+    const cancelled = say("ask", late, { ask, signal: stop.signal });
+    await raised("running");
+    stop.abort(new ProtoError("cancelled", "Stop."));
     await expect(cancelled).rejects.toMatchObject({ code: "cancelled" });
-    await say("echo", { text: "", delayMs: 400 }, context);
+    // The question comes as soon as the next call is waiting, or has been sent.
+    const queued = () => raise("next") ?? (() => {});
+    await say("echo", { text: "", begins: "next", until: "asked" }, { ...context, queued });
     expect(await say("ask", { text: "own" }, context)).toBe("yes");
     expect(asked).toEqual(["own"]);
   });
@@ -155,8 +162,8 @@ describe("a log line", () => {
     await Promise.all([a.client.setLoggingLevel("debug"), b.client.setLoggingLevel("error")]);
     for (const level of ["debug", "error"]) {
       await Promise.all([
-        a.say("log", { text: `a ${level}`, level, delayMs: 50 }),
-        b.say("log", { text: `b ${level}`, level, delayMs: 50 }),
+        a.say("log", { text: `a ${level}`, level, begins: `a ${level}`, until: `b ${level}` }),
+        b.say("log", { text: `b ${level}`, level, begins: `b ${level}`, until: `a ${level}` }),
       ]);
     }
     await expect.poll(() => [logsOf(a), logsOf(b)]).toEqual([["a debug", "a error"], ["b error"]]);
@@ -191,13 +198,15 @@ describe("a log line", () => {
   });
 
   test("goes to the one session that has used the child, and else to none", async () => {
-    const { join } = await served();
+    const { join, raise } = await served();
     const [a, b] = await Promise.all([join(), join()]);
-    await a.say("log", { text: "alone", afterMs: 50 });
+    await a.say("background", { tool: "log", job: { text: "alone", until: "returned" } });
+    raise("returned");
     await expect.poll(() => logsOf(a)).toEqual(["alone"]);
     await b.say("echo", { text: "" });
-    await a.say("log", { text: "during the call of b", afterMs: 100 });
-    await b.say("echo", { text: "", delayMs: 300 });
+    const job = { text: "during the call of b", until: "b", ends: "logged" };
+    await a.say("background", { tool: "log", job });
+    await b.say("echo", { text: "", begins: "b", until: "logged" });
     expect([logsOf(a), logsOf(b)]).toEqual([["alone"], []]);
   });
 });

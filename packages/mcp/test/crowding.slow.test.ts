@@ -8,7 +8,7 @@ import { connect, serve } from "./support.js";
 
 const inConversation = (id, more) => ({ canAsk: true, conversation: { id: `${id}` }, ...more });
 
-test("a caller whose conversations all hold a link leaves room for another", async () => {
+test("a caller whose conversations all hold a connection leaves room for another", async () => {
   let running = 0;
   const kit = defineToolset({
     hang: { call: (_args, { signal }) => ++running && once(signal, "abort") },

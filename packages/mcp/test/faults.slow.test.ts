@@ -24,11 +24,13 @@ const call = (id, name, args, _meta) => ({
 });
 
 test("two calls with one id never cross", async () => {
-  const { url, started } = await served();
+  const { url, started, raise, raised } = await served();
   const [a, b] = await Promise.all([openSession(url), openSession(url)]);
-  const slow = a.send(call(1, "echo", { text: "slow", delayMs: 500 }));
+  const slow = a.send(call(1, "echo", { text: "slow", begins: "slow", until: "checked" }));
+  await raised("slow");
   expect(textOf((await b.send(call(1, "echo", { text: "fast" }))).result)).toBe("fast");
   expect((await a.send(call(1, "echo", { text: "fast" }))).error.message).toContain("still open");
+  raise("checked");
   expect(textOf((await slow).result)).toBe("slow");
   expect(started()).toHaveLength(1);
 });
@@ -74,7 +76,8 @@ test("refreshing the tools opens no more sessions", async () => {
 test("two clients with one progress token see their own, and a cancel stops only its call", async () => {
   const { url, say } = await served({ isolation: "shared" });
   const [a, b] = await Promise.all([openSession(url), openSession(url)]);
-  const steps = (text) => call(7, "steps", { text }, { progressToken: "p" });
+  const steps = (text) =>
+    call(7, "steps", { text, pausesUntil: "cancel 1" }, { progressToken: "p" });
   const finishing = a.send(steps("a"));
   const cancelled = await stream(url, steps("b"), b.session);
   expect((await cancelled.next()).params).toEqual({
@@ -127,8 +130,9 @@ test("an unnamed event with CRLF, no space and U+2028 is read whole, and ours ar
     };
     const result = results[method] ?? { content: [{ type: "text", text: "a\u2028b" }] };
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.write(`data:${JSON.stringify({ jsonrpc: "2.0", id, result })}\r\n\r`);
-    setTimeout(() => response.end("\n"), 20);
+    response.write(`data:${JSON.stringify({ jsonrpc: "2.0", id, result })}\r\n\r`, () =>
+      response.end("\n"),
+    );
   });
   expect(await connect(config).say("t")).toBe("a\u2028b");
 

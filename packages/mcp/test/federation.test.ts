@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { defineToolset, ProtoError } from "@proto/core";
 import { Script } from "@proto/testing";
 import { describe, expect, test } from "vitest";
@@ -222,20 +221,23 @@ test.each(crossings)(
 );
 
 test.each(["http", "legacyHttp"])(
-  "a client is told to look again when a backend over %s is back",
+  "a client is told to list again when a backend over %s is back",
   async (way) => {
     const b = shelf("b");
     const handler = await serve[way]({ tools: { b } });
     let isDown = false;
+    let refusals = 0;
     const proxy = await overHttp((request, response) =>
-      isDown ? response.destroy() : handler.listener(request, response),
+      isDown ? ++refusals && response.destroy() : handler.listener(request, response),
     );
     const { client, heard } = await join({ tools: { b: connect({ url: `${proxy.url}/b` }).port } });
     await expect.poll(() => b.watchers.size).toBe(1);
     isDown = true;
     proxy.kill();
     expect((await client.listTools()).tools).toEqual([]);
-    await sleep(1000);
+    // It has to keep trying, not only to try once.
+    const before = refusals;
+    await expect.poll(() => refusals).toBeGreaterThan(before + 1);
     isDown = false;
     await expect.poll(() => heard("tools/list_changed")).not.toEqual([]);
     expect((await client.listTools()).tools).toHaveLength(2);

@@ -1,12 +1,9 @@
 // A server that says nothing costs one wait, and is replaced. One that is only busy is left alone.
-import { writeFileSync } from "node:fs";
-import { join as joinPath } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, createMessage, defineToolset, modelAsAgent } from "@proto/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sdk1 } from "./hosts.js";
 import { mock } from "./mocked.js";
-import { isRunning, scratch } from "./processes.js";
+import { isRunning } from "./processes.js";
 import { connect, overHttp, serve } from "./support.js";
 
 /** Far less than the ten seconds that a list waits for a backend. */
@@ -31,7 +28,7 @@ const namesOf = async ({ client }, options) =>
   (await client.listTools({}, options)).tools.map(({ name }) => name);
 
 describe.each([
-  ["a child that never starts", async () => mock({ env: { START_MS: "100000" } })],
+  ["a child that never starts", async () => mock({ env: { HELD: "1" } })],
   ["a URL that never answers", async () => connect((await overHttp(() => {})).config)],
 ])("%s", (_name, start) => {
   test("holds up one list, and after that nobody's lists, links or agents", async () => {
@@ -95,12 +92,20 @@ test("a session's own child of a server that never lists is not waited for again
 });
 
 test("a child with one thread is left to finish a call that was cancelled", async () => {
-  const { say } = mock();
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { say, raise, raised } = mock();
   const pid = await say("pid");
-  const signal = AbortSignal.timeout(1000);
-  await expect(say("block", { forMs: 22_000 }, { signal })).rejects.toThrow();
-  await sleep(8000);
-  expect(await say("pid")).toBe(pid);
+  const stop = new AbortController();
+  const cancelled = say("block", { begins: "blocked", blocksUntil: "done" }, stop);
+  await raised("blocked");
+  stop.abort();
+  await expect(cancelled).rejects.toThrow();
+  await vi.advanceTimersByTimeAsync(8000);
+  const next = say("pid");
+  await vi.advanceTimersByTimeAsync(60_000);
+  raise("done");
+  expect(await next).toBe(pid);
 });
 
 test("a child with one thread is left to build its first list", async () => {
@@ -118,16 +123,15 @@ test("an idle child that stops answering is found by a ping", async () => {
 });
 
 test("a child that answers nothing during a long call is kept, and holds up nobody else", async () => {
-  const { port, started } = mock();
+  const { port, started, raise } = mock();
   const join = await beside(port);
   const ann = await join("ann");
   const bob = await join("bob");
-  const untilFile = joinPath(scratch(), "done");
-  const busy = ann.say("hung__block", { forMs: 20_000, untilFile }, { timeout: 100_000 });
+  const busy = ann.say("hung__block", { forMs: 20_000, blocksUntil: "done" }, { timeout: 100_000 });
   await expect.poll(started, eventually).toHaveLength(1);
   await expect.poll(() => namesOf(ann), eventually).toEqual(["healthy__link"]);
   expect(await namesOf(bob)).toContain("hung__echo");
-  writeFileSync(untilFile, "");
+  raise("done");
   expect(await ann.say("hung__pid")).toBe(await busy);
   // It is left out until the last page of the list that it owes has come.
   await expect.poll(() => namesOf(ann), eventually).toContain("hung__echo");

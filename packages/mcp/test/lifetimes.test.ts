@@ -1,16 +1,15 @@
 // What happens when a call, a session or a server begins or ends at an awkward moment.
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createContext, ProtoError } from "@proto/core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sdk1 } from "./hosts.js";
 import { mock, saying, served } from "./mocked.js";
-import { connect, legacy, overHttp, serve } from "./support.js";
+import { connect, legacy, modernMeta, overHttp, postModern, serve } from "./support.js";
 
 const logsOf = ({ heard }) => heard("message").map(({ data }) => data);
 
 test("a server that starts too slowly for a list is announced when it is ready", async () => {
-  const { port } = mock({ env: { START_MS: "300" } });
+  const { port, raise } = mock({ env: { HELD: "1" } });
   const watching = new AbortController();
   onTestFinished(() => watching.abort());
   const changed = [];
@@ -19,40 +18,52 @@ test("a server that starts too slowly for a list is announced when it is ready",
   const listed = port.listTools(createContext(patience));
   patience.abort(new ProtoError("timeout", "Too slow."));
   await expect(listed).rejects.toMatchObject({ code: "timeout" });
-  await expect.poll(() => changed, { timeout: 4000 }).toContain("tools");
+  raise("start");
+  await expect.poll(() => changed).toContain("tools");
 });
 
 test("a session that ends while its own child is starting takes the child with it", async () => {
-  const backend = mock({ isolation: "per-session", env: { START_MS: "500" } });
+  const backend = mock({ isolation: "per-session", env: { HELD: "1" } });
   const { call, transport } = await sdk1(await serve.http({ tools: { mock: backend.port } }));
   call("mock__pid").catch(() => {});
-  await expect.poll(backend.started, { timeout: 4000 }).toHaveLength(1);
+  await expect.poll(backend.started).toHaveLength(1);
   await transport.terminateSession();
-  await expect.poll(backend.running, { timeout: 4000 }).toEqual([]);
+  await expect.poll(backend.running).toEqual([]);
 });
 
 test("what a cancelled call goes on to say does not reach another session", async () => {
-  const { join } = await served();
+  const { join, raised } = await served();
   const asked = [];
   const elicit = ({ message }) => asked.push(message) && saying("yes");
   const [leaver, other] = await Promise.all([join({ elicit }), join({ elicit })]);
-  await other.say("echo", { text: "known to be silent" });
-  const cancelled = ["ask", "log"].map((tool) =>
-    expect(leaver.say(tool, { text: "private", delayMs: 500 }, { timeout: 200 })).rejects.toThrow(),
-  );
+  await other.say("echo", { text: "known to ask nothing" });
+  const stop = new AbortController();
+  const cancelled = ["ask", "log"].map((tool) => {
+    const args = { text: "private", begins: tool, until: "other", ends: `${tool} ended` };
+    return expect(leaver.say(tool, args, { signal: stop.signal })).rejects.toThrow();
+  });
+  await raised("ask", "log");
+  stop.abort();
   await Promise.all(cancelled);
-  await other.say("echo", { text: "", delayMs: 800 });
+  await raised("cancel 2");
+  await other.say("echo", { text: "", begins: "other", until: ["ask ended", "log ended"] });
   expect([asked, logsOf(other)]).toEqual([[], []]);
   expect(await leaver.say("ask", { text: "again" })).toBe("yes");
 });
 
 test("the log lines that an ended session set going do not reach the next", async () => {
-  const { join } = await served({ isolation: "shared" });
+  const { join, raise, raised } = await served({ isolation: "shared" });
   const [ann, bob] = await Promise.all([join(), join({ user: "bob" })]);
-  await ann.say("log", { text: "private", afterMs: 400 });
+  await ann.say("background", {
+    tool: "log",
+    job: { text: "private", until: "idle", ends: "logged" },
+  });
   await ann.transport.terminateSession();
   await bob.say("echo", { text: "" });
-  await sleep(600);
+  raise("idle");
+  await raised("logged");
+  // Its reply follows the log line on the child's stdout.
+  await bob.say("echo", { text: "" });
   expect(logsOf(bob)).toEqual([]);
 });
 
@@ -79,4 +90,34 @@ test("a session is opened again when its server refuses it with a 400 under the 
   expect(await say("which")).toBe("session 1");
   current = undefined;
   expect(await say("which")).toBe("session 2");
+});
+
+test("a child is kept past idleTimeout for as long as one of its resources is watched", async () => {
+  const { port, say, connection } = mock();
+  const watching = new AbortController();
+  onTestFinished(() => watching.abort());
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  const pid = await say("pid");
+  await port.watch({ uri: "note://a" }, () => {}, createContext(watching));
+  const anHourLater = () => vi.advanceTimersByTime(60 * 60 * 1000) && connection.state;
+  expect(anHourLater()).toBe("connected");
+  expect(await say("pid")).toBe(pid);
+  watching.abort();
+  await expect.poll(anHourLater).toBe("idle");
+});
+
+test("a call that waits for input goes on only for the same caller and request, and once", async () => {
+  const { url } = await served();
+  const call = { name: "ask", arguments: { text: "?" }, _meta: modernMeta({ elicitation: {} }) };
+  const { requestState, inputRequests } = (await postModern(url, "tools/call", call)).result;
+  const inputResponses = { [Object.keys(inputRequests)[0]]: saying("yes") };
+  const repeat = (changes, headers) =>
+    postModern(url, "tools/call", { ...call, requestState, inputResponses, ...changes }, headers);
+  const refused = { error: { message: expect.stringContaining("not of this call") } };
+  expect(await repeat({}, { "x-user": "bob" })).toMatchObject(refused);
+  expect(await repeat({ name: "echo" })).toMatchObject(refused);
+  expect(await repeat({ arguments: { text: "other" } })).toMatchObject(refused);
+  expect((await repeat()).result.content).toMatchObject([{ text: "yes" }]);
+  expect(await repeat()).toMatchObject(refused);
 });

@@ -1,13 +1,18 @@
 // A legacy stdio server with no SDK, for seeing exactly what the gateway does with a child.
 // It adds its pid to the file that STARTS names, and exits at once while the file BROKEN exists.
-// It reads nothing for the first START_MS. It has a tool more for each line of the file EXTRA, and
+// With HELD, it reads nothing until the flag "start". It has a tool more for each line of the file EXTRA, and
 // says so when that changes. Its first list blocks it for LIST_MS, and with MUTE it never lists
 // its tools. Its resources are the lines of the file NOTES.
-import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
+//
+// Flags put calls in order, across children too. A flag is a file beside STARTS. A call raises the
+// flag that its argument `begins` names, waits for those in `until`, does its work, and raises
+// `ends`. The Nth cancel that a child is sent raises "cancel N".
+import { appendFileSync, existsSync, readFileSync, watch, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const { STARTS, BROKEN, STUBBORN, SECRET, START_MS, LIST_MS, EXTRA, NOTES, MUTE } = process.env;
+const { STARTS, BROKEN, STUBBORN, SECRET, HELD, LIST_MS, EXTRA, NOTES, MUTE } = process.env;
 appendFileSync(STARTS, `${process.pid}\n`);
 if (BROKEN && existsSync(BROKEN)) process.exit(3);
 if (STUBBORN) {
@@ -24,6 +29,21 @@ let declared;
 let hasListed = false;
 
 const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+const flag = (name) => join(dirname(STARTS), `flag ${name}`);
+const raise = (name) => name && writeFileSync(flag(name), "");
+
+async function raised(names = []) {
+  while (![names].flat().every((name) => existsSync(flag(name)))) await sleep(10);
+}
+
+async function inOrder({ begins, until, ends }, work) {
+  raise(begins);
+  await raised(until);
+  const result = await work();
+  raise(ends);
+  return result;
+}
 
 const request = (method, params) =>
   new Promise((resolve) => {
@@ -48,17 +68,15 @@ const tools = {
     }
     return answers.join();
   },
-  async log({ text: data, level = "info", afterMs }) {
-    const log = () => notify("message", { level, data });
-    if (afterMs) setTimeout(log, afterMs);
-    else log();
+  log({ text: data, level = "info" }) {
+    notify("message", { level, data });
     return "logged";
   },
-  async steps({ text }, { progressToken }, id) {
+  async steps({ text, pausesUntil }, { progressToken }, id) {
     waiting.set(`call ${id}`, text);
     for (const progress of [1, 2, 3]) {
       notify("progress", { progressToken, progress, message: text });
-      await sleep(100);
+      await raised(pausesUntil);
     }
     return text;
   },
@@ -67,15 +85,16 @@ const tools = {
 const grown = [];
 const extra = () => (EXTRA ? readFileSync(EXTRA, "utf8").split("\n").filter(Boolean) : []);
 if (EXTRA) watch(EXTRA, { persistent: false }, () => notify("tools/list_changed"));
-let answeredLater = "";
+let jobResult = "";
 
 /** These can be called, but are in no list. */
 const unlisted = {
-  askLater({ text, afterMs }) {
-    sleep(afterMs).then(async () => (answeredLater = await tools.ask({ text })));
+  /** Runs a tool as a job that outlasts the call. */
+  background({ tool, job }) {
+    inOrder(job, async () => (jobResult = await tools[tool](job)));
     return "started";
   },
-  answeredLater: () => answeredLater,
+  jobResult: () => jobResult,
   note: ({ text }) => appendFileSync(NOTES, `${text}\n`) ?? "noted",
   askIf: ({ text }) => (text ? tools.ask({ text }) : "nothing to ask"),
   grow({ text }) {
@@ -83,9 +102,9 @@ const unlisted = {
     notify("tools/list_changed");
     return "grown";
   },
-  block({ forMs, untilFile }) {
+  block({ forMs = 0, blocksUntil }) {
     block(forMs);
-    while (untilFile && !existsSync(untilFile)) block(50);
+    while (blocksUntil && !existsSync(flag(blocksUntil))) block(50);
     return `${process.pid}`;
   },
 };
@@ -97,6 +116,7 @@ const methods = {
     return { protocolVersion: "2025-11-25", capabilities: { tools: {}, logging: {} }, serverInfo };
   },
   "logging/setLevel": () => ({}),
+  "resources/subscribe": () => ({}),
   "resources/list"() {
     const names = NOTES ? readFileSync(NOTES, "utf8").split("\n").filter(Boolean) : [];
     return { resources: names.map((name) => ({ name, uri: `note://${name}` })) };
@@ -113,20 +133,21 @@ const methods = {
     return { tools: page, nextCursor: end < names.length ? `${end}` : undefined };
   },
   async "tools/call"({ name, arguments: args = {}, _meta }, id) {
-    await sleep(args.delayMs ?? 0);
-    return {
-      content: [{ type: "text", text: await (tools[name] ?? unlisted[name])(args, _meta, id) }],
-    };
+    if (args.delayMs) await sleep(args.delayMs);
+    const text = await inOrder(args, () => (tools[name] ?? unlisted[name])(args, _meta, id));
+    return { content: [{ type: "text", text }] };
   },
   "mock/meta": ({ _meta }) => ({ seen: _meta }),
 };
 
-if (START_MS) await sleep(Number(START_MS));
-createInterface({ input: process.stdin }).on("line", async (line) => {
+if (HELD) await raised("start");
+const input = createInterface({ input: process.stdin });
+input.on("close", () => STUBBORN || process.exit());
+input.on("line", async (line) => {
   const { id, method, params, ...reply } = JSON.parse(line);
   if (!method) waiting.get(id)(reply);
   else if (method === "notifications/cancelled")
-    cancelled.push(waiting.get(`call ${params.requestId}`));
+    raise(`cancel ${cancelled.push(waiting.get(`call ${params.requestId}`))}`);
   else if (line.includes('"mirror"')) {
     // As text, so that big integers keep their digits.
     const [, args = "null"] = /"arguments":(\{.*?\})/.exec(line) ?? [];

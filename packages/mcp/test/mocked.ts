@@ -1,13 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { expect } from "vitest";
 import { sdk1 } from "./hosts.js";
 import { isRunning, scratch } from "./processes.js";
 import { connect, serve } from "./support.js";
 
 export const mockCommand = [process.execPath, fileURLToPath(new URL("mock.js", import.meta.url))];
 
-/** The mock as a backend, and the pids of the children that it has had. */
+/** The mock as a backend, and the pids of the children that it has had. mock.js explains its flags. */
 export function mock({ env, ...settings } = {}) {
   const directory = scratch();
   const STARTS = join(directory, "starts");
@@ -15,7 +16,11 @@ export function mock({ env, ...settings } = {}) {
   const config = { command: mockCommand, env: { STARTS, BROKEN, ...env }, ...settings };
   const started = () =>
     existsSync(STARTS) ? readFileSync(STARTS, "utf8").trim().split("\n").map(Number) : [];
+  const flag = (name) => join(directory, `flag ${name}`);
   return {
+    raise: (name) => writeFileSync(flag(name), ""),
+    raised: (...names) =>
+      expect.poll(() => names.filter((name) => !existsSync(flag(name)))).toEqual([]),
     ...connect(config, { name: "mock" }),
     started,
     running: () => started().filter(isRunning),

@@ -29,12 +29,16 @@ function leaving() {
 test("parallel calls of a tool that asks nothing share a child, with their log lines", async () => {
   const { join } = await served();
   const { client, say, heard } = await join({ host: sdk2Modern, elicit: () => saying("yes") });
-  const pids = await Promise.all(texts.map(() => say("pid", { delayMs: 150 })));
+  const pids = await Promise.all(texts.map(() => say("pid")));
   const _meta = { "io.modelcontextprotocol/logLevel": "info" };
   await say("log", { text: "unheard" });
   await Promise.all([
-    say("pid", { delayMs: 200 }),
-    client.callTool({ name: "log", arguments: { text: "line", delayMs: 50 }, _meta }),
+    say("pid", { begins: "open", until: "logged" }),
+    client.callTool({
+      name: "log",
+      arguments: { text: "line", until: "open", ends: "logged" },
+      _meta,
+    }),
   ]);
   expect(new Set(pids).size).toBe(1);
   expect(heard("message")).toMatchObject([{ data: "line" }]);
@@ -44,7 +48,7 @@ test("a question among overlapping calls is refused, and then they no longer ove
   const { say } = mock();
   await say("askIf", {}, { ask });
   const together = () =>
-    Promise.all(texts.map((text) => say("askIf", { text, delayMs: 50 }, { ask })));
+    Promise.all(texts.map((text) => say("askIf", { text, begins: text, until: texts }, { ask })));
   expect((await together())[0]).toContain("any of several calls");
   expect(await together()).toEqual(texts);
 });
@@ -53,17 +57,17 @@ test("a question is put while a long call is open", async () => {
   const skip = clock();
   const { say } = mock();
   await say("pid", {}, { ask });
-  say("pid", { delayMs: 60_000 }, { ask }).catch(() => {});
-  const asking = say("ask", { text: "own" }, { ask });
-  setTimeout(() => skip(2000), 50);
-  expect(await asking).toBe("own");
+  say("pid", { until: "never" }, { ask }).catch(() => {});
+  const queued = () => skip(2000) && (() => {});
+  expect(await say("ask", { text: "own" }, { ask, queued })).toBe("own");
 });
 
 test("the reply to a cancelled call clears its child of doubt", async () => {
   const { say, started } = mock();
   await say("askIf", {}, { ask });
-  await expect(say("steps", { text: "" }, leaving())).rejects.toThrow("Stop.");
-  await say("echo", { text: "", delayMs: 400 }, { ask });
+  const steps = { text: "", pausesUntil: "cancel 1", ends: "replied" };
+  await expect(say("steps", steps, leaving())).rejects.toThrow("Stop.");
+  await say("echo", { text: "", until: "replied" }, { ask });
   expect(await say("askIf", { text: "own" }, { ask })).toBe("own");
   expect(started()).toHaveLength(1);
 });

@@ -78,8 +78,9 @@ describe.each(pairs)("the official client %s, over %s", (host, transport) => {
     const { script, call } = await start({ waitMs: timeout / 6 });
     let { structuredContent: task } = await call("helper", { message: "stream" }, { timeout });
     expect(task.state).toBe("working");
-    setTimeout(() => script.release(), 3 * timeout);
-    while (task.state === "working") {
+    // Each call waits for a sixth of the time-out.
+    for (let calls = 0; task.state === "working"; calls++) {
+      if (calls === 18) script.release();
       task = (await call("helper", { taskId: task.taskId }, { timeout })).structuredContent;
     }
     expect(task).toMatchObject({ state: "completed", text: "one two" });

@@ -1,5 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { PassThrough } from "node:stream";
+import { text } from "node:stream/consumers";
 import { createContext, textOf } from "@proto/core";
 import { listen } from "@proto/testing";
 import { lineDuplex, readSse } from "@proto/wire";
@@ -46,6 +49,28 @@ export async function overHttp(listener) {
     for (const socket of sockets) socket.destroy();
   };
   return { config: { url }, url, kill, listener };
+}
+
+/** A listener for the HTTP+SSE transport, which we do not serve. `serve` gets a duplex for each client. */
+export function sseListener(serve) {
+  const inputs = new Map();
+  return async (request, response) => {
+    const id = new URL(request.url, "http://host").searchParams.get("session");
+    if (id) {
+      inputs.get(id)?.write(`${await text(request)}\n`);
+      return response.writeHead(inputs.has(id) ? 202 : 404).end();
+    }
+    const session = randomUUID();
+    const input = new PassThrough();
+    const output = new PassThrough();
+    inputs.set(session, input);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.write(`event: endpoint\ndata: /?session=${session}\n\n`);
+    response.once("close", () => input.end());
+    const frame = (line) => response.write(`data: ${line}\n\n`);
+    lineDuplex(output, new PassThrough()).listen({ frame, closed() {} });
+    serve(lineDuplex(input, output));
+  };
 }
 
 /** Our server, by transport. */

@@ -89,10 +89,9 @@ test("a stream that the official server closes mid-call is resumed", async () =>
     eventStore,
     retryInterval: 20,
   });
-  // Its event ids sort by the millisecond, so two events must not share one.
-  const storeEvent = eventStore.storeEvent.bind(eventStore);
-  eventStore.storeEvent = (...given) =>
-    new Promise((resolve) => setTimeout(() => resolve(storeEvent(...given)), 3));
+  // Its own event ids sort by the millisecond, which two events may share.
+  let count = 0;
+  eventStore.generateEventId = (stream) => `${stream}_${`${++count}`.padStart(6, "0")}`;
   await server.connect(transport);
   const { config } = await overHttp((request, response) =>
     transport.handleRequest(request, response),
@@ -161,10 +160,12 @@ test("each caller's headers go to a server, in a session of that caller's", asyn
 test("requests that are piped in are answered though the input has ended", async () => {
   const input = new PassThrough();
   const output = new PassThrough();
-  serveMcp(lineDuplex(input, output), { tools: { mock: mock().port }, name: "mock" });
+  const { port, raise } = mock();
+  serveMcp(lineDuplex(input, output), { tools: { mock: port }, name: "mock" });
+  input.once("end", () => raise("ended"));
   const requests = [
     { id: 0, method: "initialize", params: { protocolVersion: legacy, capabilities: {} } },
-    call("echo", { text: "piped", delayMs: 100 }),
+    call("echo", { text: "piped", until: "ended" }),
   ];
   input.end(requests.map((one) => `${JSON.stringify({ jsonrpc: "2.0", ...one })}\n`).join(""));
   const replies = (await text(output))

@@ -2,6 +2,7 @@ import {
   type Connection,
   type ConnectOptions,
   createConnection,
+  hasCode,
   matcher,
   ProtoError,
   silentLogger,
@@ -9,7 +10,6 @@ import {
 } from "@proto/core";
 import { rpcCodes, validate } from "@proto/wire";
 import { configSchema, type McpConfig, type Settings, settingsSchema } from "../config.js";
-import { hasCode } from "../errors.js";
 import {
   fromWireCompletion,
   fromWirePromptResult,
@@ -22,6 +22,14 @@ import { McpBackend } from "./backend.js";
 import { listings } from "./lists/listings.js";
 import { mcpPeer } from "./requester.js";
 import { createDialer } from "./transport/dial.js";
+
+// A call goes down through these:
+//
+//   connect.ts    the toolset's methods, as MCP requests
+//   backend.ts    which connection a request takes (isolation.ts, scheduler.ts, lists/)
+//   pool.ts       the open connections, and who is told of their changes (watchers.ts)
+//   connection/   one child process or session: its handshake, calls and questions
+//   transport/    JSON-RPC on stdio, a socket, Streamable HTTP or HTTP+SSE, with oauth/
 
 /** An MCP server as a toolset. It connects on first use, and again after the server has gone. */
 export function connectMcp(config: McpConfig, options: ConnectOptions = {}): Connection<Toolset> {
@@ -95,7 +103,7 @@ function createToolset(settings: Settings, backend: McpBackend): Toolset {
 /** A server that does not know the method has none of what was asked for. */
 function hasNo(what: string): (error: unknown) => never {
   return (error) => {
-    const code = hasCode(error, "unsupported") && error.native?.mcp?.code;
+    const code = ProtoError.from(error).native?.mcp?.code;
     throw code === rpcCodes.methodNotFound
       ? new ProtoError("not_found", `There is no ${what}.`)
       : error;

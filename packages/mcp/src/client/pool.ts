@@ -63,13 +63,12 @@ export class Pool {
       backsOffByKey: true,
       isReady: ({ isReady }) => isReady,
       isAbandoned: ({ scope }) => scope.session?.awaySince !== undefined,
-      stop: (connection) => this.#stop(connection),
+      stop: (connection, closing) => this.#stop(connection, closing !== undefined),
     });
   }
 
   get state() {
-    const { state } = this.#pool;
-    return this.#isUnreachable || state === "closed" ? "failed" : state;
+    return this.#isUnreachable ? "failed" : this.#pool.state;
   }
 
   peek({ key }: Scope): ServerConnection | undefined {
@@ -273,11 +272,11 @@ export class Pool {
     });
   }
 
-  async #stop(connection: ServerConnection): Promise<void> {
+  async #stop(connection: ServerConnection, isClosing: boolean): Promise<void> {
     const { scope, isBroken, hasChangedLists } = connection;
     this.#unwatch(connection);
     // Its watchers go back to the lists of the spare.
-    if (!isBroken && this.#pool.state !== "closed") {
+    if (!isBroken && !isClosing) {
       if (hasChangedLists && scope.spare) this.watchers.listsChanged(scope);
       this.#watchSpare(scope);
     }

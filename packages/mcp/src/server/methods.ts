@@ -182,7 +182,7 @@ export class Methods {
 
   #forgetLists(): void {
     this.#tools.forget();
-    this.catalog.federation.resources.forget();
+    this.catalog.federation.forget();
   }
 
   #port({ exchange }: Invocation): Partial<Toolset> {

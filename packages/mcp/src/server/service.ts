@@ -1,15 +1,16 @@
 import {
-  type HttpRequest,
   type HttpResponse,
   type HttpService,
   InFlight,
   ProtoError,
   type ServeOptions,
   Shares,
+  weigh,
 } from "@proto/core";
 import { type Serving, withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
+  createHttpService,
   decodeRpc,
   encodeRpc,
   type HandlerOptions,
@@ -17,13 +18,13 @@ import {
   httpStatus,
   jsonResponse,
   mediaType,
+  type RouteCall,
   RpcError,
   type RpcId,
   type RpcMessage,
   type RpcRequest,
   retryAfter,
   rpcCodes,
-  shiftPath,
 } from "@proto/wire";
 import { checkMirrorHeaders, sessionHeader, versionHeader } from "../headers.js";
 import { isModern, legacyRevisions } from "../wire.js";
@@ -31,8 +32,11 @@ import type { Client } from "./client.js";
 import { legacyClient, modernClient } from "./client.js";
 import { acceptsStream, HttpExchange, type Post } from "./http/exchange.js";
 import { HttpSession } from "./http/session.js";
-import { SessionTable } from "./http/session-table.js";
 import { type McpSettings, Methods } from "./methods.js";
+import { CallerTable } from "./rights.js";
+
+// A request comes in here, or on stdio in stream.ts, and methods.ts answers it. That finds its backend
+// in catalog/, and runs the work in a call (call/), which can ask the client and become a task.
 
 /** A request in a session goes on without its connection, so connections do not bound them. */
 const maxRequestsInSessions = 10_000;
@@ -45,12 +49,16 @@ export function createMcpServer(options: McpServerOptions): HttpHandler {
 }
 
 export function serveHttp(options: ServeOptions & McpSettings): HttpService {
-  const endpoint = new Endpoint(options);
-  return {
-    handle: (request) => endpoint.handle(request),
-    owns: isEndpoint,
-    close: () => endpoint.close(),
-  };
+  const serving = withServeDefaults(options);
+  const endpoint = new Endpoint(serving, options);
+  const handle = (call: RouteCall) => endpoint.handle(call);
+  return createHttpService({
+    routes: { "GET,POST,DELETE /": handle, "GET,POST,DELETE /{backend}": handle },
+    authenticate: serving.authenticate,
+    refuse: (error) => refusal(null, error),
+    hint: "Send MCP messages with POST, to / or to /NAME.",
+    close: (reason) => endpoint.close(reason),
+  });
 }
 
 /** Both revisions at one address. A request's own `_meta` tells them apart. */
@@ -58,45 +66,48 @@ class Endpoint {
   readonly #serving: Serving;
   readonly #methods: Methods;
   readonly #open = new InFlight<HttpExchange>();
-  readonly #sessions: SessionTable;
+  readonly #sessions: CallerTable<HttpSession>;
   readonly #sessionRequests = new Shares(maxRequestsInSessions);
   #closed?: ProtoError;
 
-  constructor(options: ServeOptions & McpSettings) {
-    this.#serving = withServeDefaults(options);
-    this.#methods = new Methods(this.#serving, options);
-    this.#sessions = new SessionTable(this.#serving.backends, options.sessionTimeoutMs);
+  constructor(serving: Serving, settings: McpSettings) {
+    this.#serving = serving;
+    this.#methods = new Methods(serving, settings);
+    this.#sessions = new CallerTable(serving.backends, {
+      what: "sessions",
+      capacity: 10_000,
+      // A session whose client declares more than is usual counts as several.
+      sizeOf: ({ session }) => Math.ceil(weigh(session.client.capabilities) / 4096),
+      idleMs: settings.sessionTimeoutMs ?? 24 * 60 * 60 * 1000,
+      isBusy: ({ isBusy }) => isBusy,
+      drop: (session, reason) => session.close(reason),
+    });
   }
 
-  async handle(http: HttpRequest): Promise<HttpResponse> {
-    const startedAt = performance.now();
-    const { authenticate, limits } = this.#serving;
-    let id: RpcId | null = null;
+  async handle(call: RouteCall): Promise<HttpResponse> {
+    const { request: http, caller, params } = call;
+    const post = { http, caller, backend: params.backend, startedAt: performance.now() };
+    if (http.exchange) http.exchange.caller ??= caller.id;
+    if (http.method !== "POST") return this.#getOrDelete(post);
+    if (mediaType(http.header("content-type")) !== "application/json") {
+      return refusal(null, invalid("The Content-Type must be application/json."), 415);
+    }
+    const { limits } = this.#serving;
+    const message = decodeRpc(await http.text(limits.messageBytes), limits);
+    if (message.kind === "invalid") return refusal(message.id, message.error);
     try {
-      const caller = await authenticate(http);
-      if (http.exchange) http.exchange.caller ??= caller.id;
-      if (!isEndpoint(http.path)) throw new ProtoError("not_found", "No MCP endpoint is here.");
-      const backend = http.path.length > 1 ? shiftPath(http)[0] : undefined;
-      const post = { http, caller, backend, startedAt };
-      if (http.method !== "POST") return this.#otherMethod(post);
-      if (mediaType(http.header("content-type")) !== "application/json") {
-        return refusal(null, invalid("The Content-Type must be application/json."), 415);
-      }
-      const message = decodeRpc(await http.text(limits.messageBytes), limits);
-      if (message.kind === "invalid") return refusal(message.id, message.error);
-      if (message.kind === "request") id = message.id;
       if (this.#closed) throw this.#closed;
       return await this.#receive(message, post);
     } catch (error) {
-      return refusal(id, error);
+      return refusal(message.kind === "request" ? message.id : null, error);
     }
   }
 
-  async close(): Promise<void> {
-    this.#closed ??= new ProtoError("shutdown", "The server is shutting down.");
-    for (const exchange of this.#open.values()) exchange.abort(this.#closed);
-    this.#methods.close(this.#closed);
-    this.#sessions.close(this.#closed);
+  async close(reason: ProtoError): Promise<void> {
+    this.#closed = reason;
+    for (const exchange of this.#open.values()) exchange.abort(reason);
+    this.#methods.close(reason);
+    this.#sessions.close(reason);
     await this.#serving.close();
   }
 
@@ -137,7 +148,7 @@ class Endpoint {
     const { catalog } = this.#methods;
     const opened = new HttpSession({ client, caller, backend, catalog }, this.#serving.limits);
     const { session } = opened;
-    this.#sessions.add(opened, caller);
+    this.#sessions.add(session.id, caller, opened);
     const response = await this.#start(request, session.client, post, opened).response;
     return { ...response, headers: { ...response.headers, [sessionHeader]: session.id } };
   }
@@ -166,15 +177,20 @@ class Endpoint {
   }
 
   #session(id: string, { http, caller, backend }: Post): HttpSession {
-    const session = this.#sessions.get(id, caller, backend);
+    const opened = this.#sessions.get(id, caller);
+    if (!opened || opened.backend !== backend) {
+      throw new ProtoError("not_found", 'The session is not known. Open one with "initialize".');
+    }
+    opened.session.continueAs(caller);
     const revision = http.header(versionHeader);
     if (revision !== undefined && !legacyRevisions.includes(revision)) {
       throw invalid(`Unsupported protocol version "${revision}" for a session.`);
     }
-    return session;
+    return opened;
   }
 
-  #otherMethod(post: Post): HttpResponse {
+  /** Both are for legacy sessions. Without one, the specification wants 405. */
+  #getOrDelete(post: Post): HttpResponse {
     const { http } = post;
     const id = http.header(sessionHeader);
     if (id !== undefined && http.method === "GET" && acceptsStream(http)) {
@@ -185,13 +201,9 @@ class Endpoint {
       return refusal(null, error, 405, { allow: id === undefined ? "POST" : "GET, POST, DELETE" });
     }
     this.#session(id, post);
-    this.#sessions.end(id, new ProtoError("cancelled", "The client ended its session."));
+    this.#sessions.delete(id, new ProtoError("cancelled", "The client ended its session."));
     return { status: 200 };
   }
-}
-
-function isEndpoint(path: string): boolean {
-  return /^(\/[^/]+)?\/?$/.test(path);
 }
 
 function invalid(message: string): RpcError {

@@ -3,6 +3,7 @@ import {
   anonymous,
   budget,
   type Duplex,
+  hasCode,
   isFinished,
   type JsonObject,
   onAbort,
@@ -15,7 +16,7 @@ import {
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { RpcError, RpcPeer, type RpcRequest } from "@proto/wire";
-import { hasCode, toRpcError } from "../errors.js";
+import { toRpcError } from "../errors.js";
 import { cancellation, isModern } from "../wire.js";
 import { legacyClient, modernClient } from "./client.js";
 import type { Channel } from "./exchange.js";

@@ -7,18 +7,20 @@ import {
   createContext,
   createMessage,
   FairTable,
+  hasCode,
   isFinished,
   type JsonObject,
   onAbort,
-  operatorNotice,
   ProtoError,
   type Task,
+  TaskCursor,
   type Tasks,
   type ToolCall,
+  waitingFor,
 } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import { acceptsForms, toElicitation } from "../elicitation.js";
-import { fromThrown, hasCode, missingCapability } from "../errors.js";
+import { fromThrown, missingCapability } from "../errors.js";
 import { withMeta } from "../native.js";
 import { toWireResult } from "../to-wire.js";
 import { at, listParams, metaKeys, modern, taskParams, tasksExtension } from "../wire.js";
@@ -236,16 +238,17 @@ export class TaskMethods {
   }
 
   async #ending(id: string, seq: number, caller: Caller): Promise<DetailedStatus | undefined> {
-    const [event] = await this.#tasks.history(id, caller, { types: ["end"], upTo: seq });
-    return event?.type === "end" ? toolStatus(event) : undefined;
+    const cursor = new TaskCursor(id);
+    await cursor.moveTo(this.#tasks, caller, seq);
+    return cursor.ending && toolStatus(cursor.ending);
   }
 
   /** A task's status, unless it has a result. */
   #withoutResult(task: Task, { context: { peer }, target }: Call): DetailedStatus | undefined {
-    const { id, state, question } = task;
+    const { id, state } = task;
+    const { question, notice } = waitingFor(task);
     if (state === "cancelled") return { status: "cancelled" };
-    if (question?.operatorOnly)
-      return { status: "working", statusMessage: operatorNotice(id, question) };
+    if (notice) return { status: "working", statusMessage: notice };
     if (question && acceptsForms(peer?.capabilities ?? {})) {
       const request = {
         method: "elicitation/create",

@@ -155,3 +155,43 @@ test("a place is held until its member has gone, and the wait for it is queued w
   gone.resolve();
   expect(await opening).toBe("b");
 });
+
+test("an abandoned member makes room before its caller's older ones", async () => {
+  const { stopped, use } = keyed({ isAbandoned: (member) => member === "left" });
+  for (const key of ["old", "left", "new"]) (await use(key)).release();
+  expect(stopped).toEqual(["left"]);
+});
+
+test("a member that is held counts against its caller, who can be refused in place of waiting", async () => {
+  const { pool, use } = keyed({ max: 1, refusesWhenFull: true });
+  (await use("a")).release();
+  const release = pool.hold("a", "ann");
+  await expect(use("b")).rejects.toMatchObject({ code: "rate_limited" });
+  release();
+  await use("b");
+  expect(pool.members()).toEqual(["b"]);
+});
+
+test("a member that is renamed is found by its new key alone", async () => {
+  const { pool, use } = keyed();
+  (await use("spare")).release();
+  pool.rename("spare", "own", "bob");
+  expect([pool.peek("spare"), pool.peek("own")]).toEqual([undefined, "spare"]);
+});
+
+test("hangs can hold back one key alone, however long its members ran", async () => {
+  const { pool, use } = keyed({ backsOffByKey: true });
+  let now = performance.now();
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  for (let count = 0; count < 6; count++) {
+    now += 60_000;
+    (await use("a")).release();
+    now += 20_000;
+    pool.crashed("a", death, { hasHung: true });
+    await pool.remove("a");
+  }
+  await expect(use("a")).rejects.toMatchObject({ retryAfterMs: expect.any(Number) });
+  await use("b");
+  expect(pool.reserve({ key: "a", skipsBackoff: true }, as("ann")).open(() => "a")).toBe("a");
+});

@@ -1,6 +1,7 @@
 import {
   abortable,
   type Context,
+  hasCode,
   type JsonObject,
   type Logger,
   onAbort,
@@ -9,7 +10,7 @@ import {
   type Tool,
   type ToolsetChange,
 } from "@proto/core";
-import { fromThrown, hasCode } from "../../errors.js";
+import { fromThrown } from "../../errors.js";
 import { fromWireChange } from "../../from-wire.js";
 import { withoutRelayEnvelope, withoutResultEnvelope } from "../../native.js";
 import { interactiveMethods, metaOf, modernMeta } from "../../wire.js";
@@ -228,7 +229,15 @@ export class ServerConnection {
     if (this.#isOver) watchdog.close();
     this.#watchdog = watchdog;
     const listTools = (context: Context) => this.listTools(context);
-    this.#sender = new Sender({ name, transport, negotiated, watchdog, capabilities, listTools });
+    this.#sender = new Sender({
+      name,
+      reconnect: dialer.reconnect,
+      transport,
+      negotiated,
+      watchdog,
+      capabilities,
+      listTools,
+    });
     this.listed.add("description");
     return negotiated;
   }

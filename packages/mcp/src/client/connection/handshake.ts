@@ -1,12 +1,14 @@
 import {
   abortable,
+  hasCode,
   type Json,
   type JsonObject,
   ProtoError,
   type ToolsetDescription,
+  withTimeLimit,
 } from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
-import { hasCode, withoutEffect } from "../../errors.js";
+import { withoutEffect } from "../../errors.js";
 import { fromWireServer } from "../../from-wire.js";
 import * as wire from "../../wire.js";
 import { wasRejectedUnread } from "../transport/http.js";
@@ -98,25 +100,27 @@ export class Handshake {
   }
 
   async #negotiate(): Promise<Negotiated> {
-    let failure: unknown;
+    let failure: ProtoError | undefined;
     const probe = this.#discover().catch((error) => {
-      failure = error;
+      failure = ProtoError.from(error);
     });
-    const within = (ms: number) => abortable(probe, AbortSignal.timeout(ms)).catch(() => {});
+    const within = (timeoutMs: number) =>
+      withTimeLimit({ what: "Discovery", timeoutMs }, (limit) => abortable(probe, limit)).catch(
+        () => {},
+      );
     const discovered = await within(
       this.transport.hasHeaders ? discoverMs.http : discoverMs.stream,
     );
     if (discovered) return discovered;
     // A server that wants us to come back later has said nothing of its revision.
-    if (hasCode(failure, "rate_limited")) throw failure;
-    if (hasCode(failure, "unavailable") && failure.retryAfterMs !== undefined) throw failure;
+    if (failure?.code === "rate_limited" || failure?.retryAfterMs !== undefined) throw failure;
     try {
       return await this.#initialize();
     } catch (error) {
       // Silence may have been a modern server that was slow to start.
       const late = await within(discoverMs.stream);
       if (late) return late;
-      throw hasCode(failure, "unauthenticated") ? failure : error;
+      throw failure?.code === "unauthenticated" ? failure : error;
     }
   }
 

@@ -1,8 +1,15 @@
-import { type Context, type Json, type JsonObject, ProtoError, type Tool } from "@proto/core";
+import {
+  type Context,
+  hasCode,
+  type Json,
+  type JsonObject,
+  ProtoError,
+  type Tool,
+} from "@proto/core";
 import { validate } from "@proto/wire";
-import { hasCode, withoutEffect } from "../../errors.js";
+import { withoutEffect } from "../../errors.js";
 import { fromWireTool } from "../../from-wire.js";
-import { type ParamHeader, readParamHeaders } from "../../param-headers.js";
+import { type ParamHeader, readParamHeaders } from "../../headers.js";
 import { at, page } from "../../wire.js";
 
 const maxPages = 1000;

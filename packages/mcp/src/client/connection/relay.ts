@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Json,
   type JsonObject,
@@ -6,6 +5,7 @@ import {
   type PeerChannel,
   ProtoError,
   Shares,
+  sleep,
   stringifyJson,
 } from "@proto/core";
 import { RpcError } from "@proto/wire";

@@ -1,5 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Json, type JsonObject, ProtoError } from "@proto/core";
+import {
+  backoffMs,
+  type Json,
+  type JsonObject,
+  ProtoError,
+  type RetryPolicy,
+  retry,
+  sleep,
+} from "@proto/core";
 import { RpcError, validate } from "@proto/wire";
 import { at, inputRequired, task } from "../../wire.js";
 import { allows } from "../capabilities.js";
@@ -10,7 +17,7 @@ import type { OpenCall } from "./open-calls.js";
 
 /** Rounds in which nobody is asked anything are paced and counted, or they could spin for ever. */
 const unattended = { pauseMs: 100, maxRounds: 100 };
-const poll = { firstMs: 25, defaultMs: 1000, minMs: 25, maxMs: 30_000 };
+const poll = { firstMs: 25, defaultMs: 1000, maxMs: 30_000 };
 
 /** How one call sends its requests. */
 export interface CallChannel {
@@ -18,6 +25,8 @@ export interface CallChannel {
   call: OpenCall;
   /** What the request declared. */
   capabilities: JsonObject;
+  /** There if the transport outlasts an outage, so that a task can be polled again after one. */
+  reconnect?: RetryPolicy;
   send(method: string, params: JsonObject): Promise<JsonObject>;
   /** Sends a request that outlives the call, and whose result nobody waits for. */
   tell(method: string, params: JsonObject): void;
@@ -48,7 +57,7 @@ export async function runRounds(
     const inputResponses = responses.length > 0 ? Object.fromEntries(responses) : undefined;
     answers = { inputResponses, requestState: round.requestState };
     if (inputResponses && context.canAsk) continue;
-    if (count++ > 0) await sleep(unattended.pauseMs, undefined, { signal: context.signal });
+    if (count++ > 0) await sleep(unattended.pauseMs, context.signal);
   }
   const message = `"${name}" still wanted input after ${unattended.maxRounds} rounds.`;
   throw new ProtoError("backend_failed", message);
@@ -72,8 +81,8 @@ async function pollForLiveness(
   to: CallChannel,
   signal: AbortSignal,
 ): Promise<void> {
-  for (let delayMs = poll.defaultMs; ; delayMs = Math.min(delayMs + 100, poll.maxMs)) {
-    await sleep(delayMs, undefined, { signal });
+  for (;;) {
+    await sleep(poll.defaultMs, signal);
     await to.send("tasks/get", { taskId });
     if (!signal.aborted) to.call.context.progress({});
   }
@@ -87,12 +96,15 @@ function followTask(created: JsonObject, to: CallChannel): Promise<JsonObject> {
   const asked = new Map<string, AbortController>();
   const failure = new AbortController();
   const signal = AbortSignal.any([context.signal, failure.signal]);
+  // Both of a task's requests are safe to repeat.
+  const policy = { ...(to.reconnect ?? { maxRetries: 0 }), signal };
+  const send = (method: string, params: JsonObject) => retry(() => to.send(method, params), policy);
   const ask = async (request: ServerRequest & { id: string }) => {
     const withdrawn = new AbortController();
     asked.set(request.id, withdrawn);
     try {
       const inputResponses = { [request.id]: await respond(request, to, withdrawn.signal) };
-      await to.send("tasks/update", { taskId, inputResponses });
+      await send("tasks/update", { taskId, inputResponses });
       asked.delete(request.id);
     } catch (error) {
       if (!withdrawn.signal.aborted) failure.abort(error);
@@ -100,13 +112,12 @@ function followTask(created: JsonObject, to: CallChannel): Promise<JsonObject> {
   };
 
   return whileTaskRuns(taskId, to, async () => {
-    for (let delayMs = poll.firstMs, said: string | undefined; ; delayMs *= 2) {
+    for (let count = 0, said: string | undefined; ; count++) {
       const { pollIntervalMs = poll.defaultMs } = seen;
       // A task that is quick need not cost a whole interval.
-      delayMs = Math.max(poll.minMs, Math.min(delayMs, pollIntervalMs, poll.maxMs));
-      await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      await sleep(Math.min(backoffMs(count, poll), Math.max(pollIntervalMs, poll.firstMs)), signal);
       const answered = new Set(asked.keys());
-      seen = validate(task, await to.send("tasks/get", { taskId }), "task", "backend_failed");
+      seen = validate(task, await send("tasks/get", { taskId }), "task", "backend_failed");
       const { status, statusMessage, result, error, inputRequests = {} } = seen;
       if (status === "completed" && result) return result;
       if (error) throw new RpcError(error);

@@ -1,8 +1,16 @@
-import { abortable, type Context, isJsonObject, type JsonObject, ProtoError } from "@proto/core";
+import {
+  abortable,
+  type Context,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  ProtoError,
+  type RetryPolicy,
+} from "@proto/core";
 import { RpcError, type RpcId } from "@proto/wire";
-import { mcpCodes } from "../../errors.js";
+import { afterDispatch, mcpCodes } from "../../errors.js";
+import { writeParamHeaders } from "../../headers.js";
 import { withMeta } from "../../native.js";
-import { writeParamHeaders } from "../../param-headers.js";
 import { at, interactiveMethods, metaKeys, modernMeta, tasksExtension } from "../../wire.js";
 import { withTasks } from "../capabilities.js";
 import { mcpPeer } from "../requester.js";
@@ -19,6 +27,7 @@ const sideRequestMs = 5000;
 
 export interface SenderOptions {
   name: string;
+  reconnect?: RetryPolicy;
   transport: Transport;
   negotiated: Negotiated;
   /** What we have declared. */
@@ -107,12 +116,14 @@ export class Sender {
   }
 
   #channel(call: OpenCall, capabilities: JsonObject, meta: JsonObject | undefined): CallChannel {
-    const { name, transport, watchdog } = this.#options;
+    const { name, transport, watchdog, reconnect } = this.#options;
     const stamp = (params: JsonObject) => (meta ? withMeta(params, meta) : params);
+    let hasReply = false;
     return {
       name,
       call,
       capabilities,
+      reconnect: transport.hasHeaders ? reconnect : undefined,
       send: async (method, params) => {
         const needs = method === "tools/call" ? this.toolNeeds?.get(`${params.name}`) : undefined;
         const headers = needs && writeParamHeaders(needs.headers, params.arguments);
@@ -121,9 +132,16 @@ export class Sender {
         const onId = isWholeWork ? (id: RpcId) => (call.requestId = id) : undefined;
         const options = { signal: call.context.signal, origin: call, headers, onId };
         watchdog.sent();
-        const result = await transport.request(method, stamp(params), options).finally(() => {
+        let result: Json;
+        try {
+          result = await transport.request(method, stamp(params), options);
+        } catch (error) {
+          // However a later round or a poll fails, the server has taken the call.
+          throw hasReply ? afterDispatch(error) : error;
+        } finally {
           if (!options.signal.aborted) watchdog.heard();
-        });
+        }
+        hasReply = true;
         if (isJsonObject(result)) return result;
         throw new ProtoError("backend_failed", `The result of "${name}" is no object.`);
       },

@@ -1,4 +1,4 @@
-import { abortable, type Context, type JsonObject, ProtoError } from "@proto/core";
+import { abortable, Backoff, type Context, type JsonObject, ProtoError } from "@proto/core";
 import { RpcError } from "@proto/wire";
 import { at, lists } from "../../wire.js";
 import type { Watcher } from "../watchers.js";
@@ -18,7 +18,6 @@ export interface SubscriptionsOptions {
 }
 
 const timeoutMs = 10_000;
-const retry = { firstMs: 250, maxMs: 30_000 };
 
 /** Keeps what a server has been asked to report in step with who is watching. */
 export class Subscriptions {
@@ -27,10 +26,11 @@ export class Subscriptions {
   #listening?: { filter: string; stop: AbortController };
   #acknowledge?: () => void;
   #queue: Promise<unknown> = Promise.resolve();
-  #retry?: NodeJS.Timeout;
-  #retryMs = retry.firstMs;
+  readonly #backoff = new Backoff({ firstMs: 250, maxMs: 30_000, ref: false });
+  readonly #closing = new AbortController();
+  #isRetrying = false;
+  /** Nothing has been reported for a while, so changes may have been missed. */
   #hasGap = false;
-  #isClosed = false;
 
   constructor(options: SubscriptionsOptions) {
     this.#options = options;
@@ -54,8 +54,7 @@ export class Subscriptions {
   }
 
   close(): void {
-    this.#isClosed = true;
-    clearTimeout(this.#retry);
+    this.#closing.abort();
     this.#stop();
   }
 
@@ -86,7 +85,7 @@ export class Subscriptions {
 
   /** A listen request cannot be changed, so it is replaced, and the two overlap. */
   async #listen(watchers: Watcher[]): Promise<void> {
-    if (this.#isClosed) return;
+    if (this.#closing.signal.aborted) return;
     const { negotiated, listen, isWanted, resumed } = this.#options;
     const uris = [...new Set(watchers.flatMap(({ uri }) => uri ?? []))].sort();
     const offered = lists.filter((list) => at(negotiated.capabilities, list, "listChanged"));
@@ -107,27 +106,31 @@ export class Subscriptions {
       await abortable(Promise.race([acknowledged, ended]), AbortSignal.timeout(timeoutMs));
     } catch (error) {
       stop.abort(error);
-      if (!(error instanceof RpcError)) this.#tryAgain();
+      if (!(error instanceof RpcError)) this.#tryAgain(error);
       throw error;
     }
     const since = performance.now();
     this.#stop();
     this.#listening = { filter, stop };
-    ended.catch(() => {
+    ended.catch((error) => {
       if (stop.signal.aborted) return;
       this.#listening = undefined;
-      if (performance.now() - since > timeoutMs) this.#retryMs = retry.firstMs;
-      this.#tryAgain();
+      if (performance.now() - since > timeoutMs) this.#backoff.reset();
+      this.#tryAgain(error);
     });
-    if (this.#isClosed) return this.#stop();
+    if (this.#closing.signal.aborted) return this.#stop();
     if (this.#hasGap) resumed();
     this.#hasGap = false;
   }
 
-  #tryAgain(): void {
+  #tryAgain(error: unknown): void {
     this.#hasGap = this.#listening === undefined;
-    clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => this.update(), this.#retryMs).unref();
-    this.#retryMs = Math.min(2 * this.#retryMs, retry.maxMs);
+    if (this.#isRetrying) return;
+    this.#isRetrying = true;
+    const again = () => {
+      this.#isRetrying = false;
+      return this.update();
+    };
+    this.#backoff.wait(ProtoError.from(error), this.#closing.signal).then(again, () => {});
   }
 }

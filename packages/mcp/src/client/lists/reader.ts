@@ -4,15 +4,16 @@ import {
   abortable,
   type Context,
   createContext,
+  hasCode,
   ProtoError,
   type ToolsetChange,
   type Warning,
+  weigh,
 } from "@proto/core";
-import { hasCode } from "../../errors.js";
+import { ListCache } from "../../list-cache.js";
 import type { Scope } from "../isolation.js";
 import type { Pool } from "../pool.js";
 import { mcpPeer } from "../requester.js";
-import { ListCache, type Listed } from "./cache.js";
 import { type Listing, listings } from "./listings.js";
 import { ListTimeouts } from "./timeouts.js";
 
@@ -20,6 +21,16 @@ import { ListTimeouts } from "./timeouts.js";
 const overdueMs = 9500;
 /** What an unresponsive server gets, to show that it has recovered. */
 const graceMs = 500;
+/** Not every change is announced, so a list expires: later, if reading it again takes a new process. */
+const freshMs = { running: 5000, stopped: 60_000 };
+
+interface Listed {
+  value: unknown;
+  /** About the items that were left out. */
+  warnings: Warning[];
+  /** A list of an earlier generation is out of date. */
+  generation: number;
+}
 
 /** A read that is under way. It outlasts those who wait for it, to find out when the server is back. */
 interface PendingRead {
@@ -40,7 +51,7 @@ export class ListReader {
   readonly #name: string;
   readonly #pool: Pool;
   readonly #spawns: boolean;
-  readonly #cache = new ListCache();
+  readonly #cache = new ListCache<Listed>(24 * 60 * 60 * 1000, weigh);
   readonly #timeouts = new ListTimeouts();
   readonly #pending = new Map<string, PendingRead>();
   /** How many tool calls have ended, by profile. It is the generation of the lists of resources. */
@@ -54,10 +65,10 @@ export class ListReader {
 
   async read<Value>(listing: Listing<Value>, source: Scope, context: Context): Promise<Value> {
     context.signal.throwIfAborted();
-    const isRunning = this.#pool.peek(source) !== undefined;
-    const { value, warnings } =
-      this.#cache.fresh(keyOf(source, listing), this.#generation(listing, source), isRunning) ??
-      (await this.#wait(listing, source, context));
+    const maxAgeMs = this.#pool.peek(source) ? freshMs.running : freshMs.stopped;
+    const cached = this.#cache.fresh(keyOf(source, listing), maxAgeMs);
+    const isCurrent = cached?.generation === this.#generation(listing, source);
+    const { value, warnings } = isCurrent ? cached : await this.#wait(listing, source, context);
     for (const warning of warnings) context.warn(warning);
     return value as Value;
   }
@@ -70,7 +81,8 @@ export class ListReader {
     for (const listing of Object.values<Listing<unknown>>(listings)) {
       if (change?.type === "list" && change.list !== listing.list) continue;
       this.#pending.delete(keyOf(spare, listing));
-      const before = this.#cache.expire(keyOf(spare, listing));
+      this.#cache.expire(keyOf(spare, listing));
+      const before = this.#cache.get(keyOf(spare, listing));
       if (before && change && spare !== scope)
         this.#compare(listing, spare, before).catch(() => {});
     }
@@ -141,7 +153,7 @@ export class ListReader {
     const run = async () => {
       try {
         const value = await this.#pool.use(source, context, (one) => listing.read(one, context));
-        const listed = { value, warnings, generation, readAt: performance.now() };
+        const listed = { value, warnings, generation };
         const isLatest = this.#pending.get(key) === read;
         if (isLatest && this.#isCached(source)) this.#cache.set(key, source.owner, listed);
         this.#timeouts.answered(source, method);

@@ -1,5 +1,4 @@
-import { ProtoError } from "@proto/core";
-import { hasCode } from "../../errors.js";
+import { hasCode } from "@proto/core";
 import type { TokenSource } from "./bearer.js";
 import { type Challenge, splitScope, union } from "./challenge.js";
 import { discover, noOAuth } from "./discovery.js";
@@ -29,9 +28,7 @@ export function clientCredentials(resource: Resource): TokenSource {
     const tokens = await requestTokens(resource, login, "client_credentials", asked).catch(
       (error) => {
         // The fault is in the config, and no login would mend it.
-        throw hasCode(error, "unauthenticated")
-          ? new ProtoError("backend_failed", error.message)
-          : error;
+        throw hasCode(error, "unauthenticated") ? error.with({ code: "backend_failed" }) : error;
       },
     );
     held = { ...login, scopes, tokens };

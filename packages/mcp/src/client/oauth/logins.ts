@@ -1,5 +1,4 @@
-import { type LoginOptions, ProtoError } from "@proto/core";
-import { hasCode } from "../../errors.js";
+import { hasCode, type LoginOptions, ProtoError } from "@proto/core";
 import type { TokenSource } from "./bearer.js";
 import { type Challenge, splitScope, union } from "./challenge.js";
 import { discover } from "./discovery.js";

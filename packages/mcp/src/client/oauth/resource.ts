@@ -1,5 +1,5 @@
 import { type Json, ProtoError } from "@proto/core";
-import { type HttpCall, isLoopback } from "@proto/wire";
+import { type HttpCall, isLoopback, replyError, retryAfterOf } from "@proto/wire";
 import type { OAuthSettings } from "../../config.js";
 import type { Http } from "../transport/transport.js";
 
@@ -27,9 +27,12 @@ export async function exchange(
   try {
     const headers = { accept: "application/json", ...call.headers };
     const reply = await http.request(url, { ...call, headers, signal });
+    const isBusy = reply.status >= 429 && retryAfterOf(reply) !== undefined;
+    if (isBusy) throw replyError(reply, resource.name).with({ dispatched: false });
     return { status: reply.status, json: parse(await reply.text()) };
   } catch (thrown) {
     call.signal?.throwIfAborted();
+    if (ProtoError.from(thrown).retryAfterMs !== undefined) throw thrown;
     // A new error, since the MCP request that this was for has not been dispatched.
     const why = timeout.aborted ? "It did not answer." : ProtoError.from(thrown).message;
     throw failure(resource, `failed at ${new URL(url).origin}: ${why}`, "unavailable");

@@ -1,18 +1,20 @@
 import { connect } from "node:net";
 import { resolve } from "node:path";
-import type { ConnectOptions, Context, LoginOptions } from "@proto/core";
-import { checkCommand, HttpClient, lineDuplex, spawnDuplex } from "@proto/wire";
+import type { ConnectOptions, Context, LoginOptions, RetryPolicy } from "@proto/core";
+import { checkCommand, HttpClient, lineDuplex, reconnectPolicy, spawnDuplex } from "@proto/wire";
 import type { Settings } from "../../config.js";
 import { createOAuth } from "../oauth/oauth.js";
 import { overDuplex } from "./duplex.js";
 import { HttpTransport } from "./http.js";
-import { sseDuplex } from "./sse.js";
+import { overSse } from "./sse.js";
 import type { Http, OpenTransport, Transports } from "./transport.js";
 
 /** Opens transports to one backend, as its settings say. */
 export interface Dialer {
   /** Whether a connection costs a process. */
   spawns: boolean;
+  /** How a task is followed through an outage. */
+  reconnect?: RetryPolicy;
   /** Without a caller, the credentials are the backend's own. */
   transports(caller: string | undefined, forwarded: () => Context["headers"]): Transports;
   check(): Promise<void>;
@@ -25,15 +27,19 @@ export function createDialer(
   settings: Settings,
   options: ConnectOptions & { name: string },
 ): Dialer {
-  const { command, cwd, url, socket = "", transport } = settings;
+  const { command, cwd, url = "", socket = "", transport } = settings;
   const { name, limits, dial, directory = "." } = options;
   const callers = new Map<string | undefined, { env?: object; headers?: object }>(
     Object.entries(settings.callers ?? {}),
   );
   const nothing = async () => {};
 
-  if (dial) {
-    const open: OpenTransport = (inbound) => overDuplex(dial(), options, inbound);
+  if (dial || !(command || url)) {
+    const toSocket = () => {
+      const stream = connect(resolve(directory, socket));
+      return lineDuplex(stream, stream, limits);
+    };
+    const open: OpenTransport = (inbound) => overDuplex((dial ?? toSocket)(), options, inbound);
     return { spawns: false, transports: () => ({ open }), check: nothing, close: nothing };
   }
 
@@ -44,14 +50,6 @@ export function createDialer(
     };
     const check = () => checkCommand({ command, cwd, env: settings.env }, directory);
     return { spawns: true, transports, check, close: nothing };
-  }
-
-  if (!url) {
-    const open: OpenTransport = (inbound) => {
-      const stream = connect(resolve(directory, socket));
-      return overDuplex(lineDuplex(stream, stream, limits), options, inbound);
-    };
-    return { spawns: false, transports: () => ({ open }), check: nothing, close: nothing };
   }
 
   const client = new HttpClient({ ...options, headers: settings.headers });
@@ -71,13 +69,14 @@ export function createDialer(
     };
     const target = { http: { request }, url, name, limits };
     const streamable: OpenTransport = (inbound) => new HttpTransport(target, inbound);
-    const sse: OpenTransport = (inbound) => overDuplex(sseDuplex(target), options, inbound);
+    const sse: OpenTransport = (inbound) => overSse(target, options, inbound);
     if (transport === undefined) return { open: streamable, fallback: sse };
     return { open: transport === "sse" ? sse : streamable };
   };
   const close = () => oauth.close().then(() => client.close());
   const { login, secretPaths } = oauth;
-  return { spawns: false, transports, check: nothing, login, secretPaths, close };
+  const reconnect = reconnectPolicy(settings);
+  return { spawns: false, reconnect, transports, check: nothing, login, secretPaths, close };
 }
 
 function withHeaders(http: Http, headers: object | undefined): Http {

@@ -20,7 +20,7 @@ export function overDuplex(duplex: Duplex, options: ConnectOptions, inbound: Inb
     request(method, params, options = {}) {
       const isSent = options.origin !== undefined && !peer.closed;
       return peer.request(method, params, options).catch((error) => {
-        throw isSent ? afterDispatch(error) : error;
+        throw isSent && !options.signal?.aborted ? afterDispatch(error) : error;
       });
     },
     notify: (method, params) => peer.notify(method, params),

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Limits, ProtoError } from "@proto/core";
+import { backoffMs, type Limits, ProtoError, sleep } from "@proto/core";
 import {
   decodeRpc,
   type HttpReply,
@@ -17,11 +16,10 @@ export interface HttpTarget {
   limits?: Limits;
 }
 
-const defaultRetryMs = 250;
-const maxRetryMs = 60_000;
+const schedule = { firstMs: 250, maxMs: 60_000 };
 
 export function isStream(reply: HttpReply): boolean {
-  return mediaType(reply.header("content-type")) === "text/event-stream";
+  return reply.status === 200 && mediaType(reply.header("content-type")) === "text/event-stream";
 }
 
 /** One stream of a server's messages, and the place in it, across the responses that carry it. */
@@ -30,7 +28,7 @@ export class MessageStream {
   lastEventId?: string;
   readonly #target: HttpTarget;
   readonly #receive: (message: RpcMessage | RpcInvalid) => void;
-  #retryMs = defaultRetryMs;
+  #retryMs = schedule.firstMs;
 
   constructor(target: HttpTarget, receive: (message: RpcMessage | RpcInvalid) => void) {
     this.#target = target;
@@ -40,7 +38,7 @@ export class MessageStream {
   /** Reads a response to its end. Returns why it ended, which a dropped connection is one way to. */
   async read(reply: HttpReply): Promise<ProtoError> {
     const { limits, name } = this.#target;
-    const onRetry = (retryMs: number) => (this.#retryMs = Math.min(retryMs, maxRetryMs));
+    const onRetry = (retryMs: number) => (this.#retryMs = retryMs);
     try {
       for await (const { event = "message", id, data } of readSse(reply.body, {
         limits,
@@ -57,10 +55,10 @@ export class MessageStream {
     return new ProtoError("unavailable", `"${name}" closed its stream before replying.`);
   }
 
-  /** Waits for as long as the server asked, and twice that for each attempt that brought nothing. */
-  async pause(emptyTries: number, signal: AbortSignal | undefined): Promise<void> {
-    const delayMs = Math.max(this.#retryMs, emptyTries > 0 ? defaultRetryMs : 0) * 2 ** emptyTries;
-    await sleep(Math.min(delayMs, maxRetryMs), undefined, { signal });
+  /** Waits for as long as the server asked, and longer after each try that brought nothing. */
+  pause(emptyTries: number, signal: AbortSignal | undefined, retryAfterMs = 0): Promise<void> {
+    const delayMs = emptyTries > 0 ? backoffMs(emptyTries, schedule) : 0;
+    return sleep(Math.min(Math.max(delayMs, this.#retryMs, retryAfterMs), schedule.maxMs), signal);
   }
 
   /** Asks for the stream from where it was left. */

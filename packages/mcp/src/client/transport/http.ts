@@ -8,7 +8,8 @@ import {
   type RpcInvalid,
   type RpcMessage,
   type RpcRequest,
-  statusError,
+  replyError,
+  retryAfterOf,
 } from "@proto/wire";
 import { afterDispatch, toRpcError } from "../../errors.js";
 import { mirrorHeaders, sessionHeader, versionHeader } from "../../headers.js";
@@ -78,7 +79,10 @@ export class HttpTransport implements Transport {
   async initialized(revision: string, signal: AbortSignal): Promise<void> {
     this.#session[versionHeader] = revision;
     const message: RpcMessage = { kind: "notification", method: "notifications/initialized" };
-    (await this.#post(message, this.#session, signal)).discard();
+    const reply = await this.#post(message, this.#session, signal);
+    if (retryAfterOf(reply) !== undefined && reply.status >= 400)
+      throw replyError(reply, this.#target.name);
+    reply.discard();
     // The official SDK drops what it has to say until this stream is open. Some servers hold its
     // headers back until they have an event.
     await new Promise<void>((opened) => {
@@ -114,18 +118,18 @@ export class HttpTransport implements Transport {
         if (!isFirst) throw error;
       });
       opened();
-      if (reply?.status === 200 && isStream(reply)) {
+      if (reply && isStream(reply)) {
         const openedAt = performance.now();
         await stream.read(reply);
         emptyTries = performance.now() - openedAt > optionalMs ? 0 : emptyTries + 1;
       } else {
         reply?.discard();
-        // A server need not offer one.
-        if (!reply || isFirst) return;
+        // A server need not offer one, but one that is busy now may do so later.
+        if (!reply || (isFirst && ![429, 503].includes(reply.status))) return;
         if (reply.status === 404 || reply.status === 400) throw this.#sessionLost(reply.status);
         emptyTries++;
       }
-      await stream.pause(emptyTries, signal);
+      await stream.pause(emptyTries, signal, retryAfterOf(reply));
     }
   }
 
@@ -159,7 +163,7 @@ export class HttpTransport implements Transport {
             this.#session,
             AbortSignal.any([resumed.signal, signal ?? resumed.signal]),
           );
-          if (reply.status === 200 && isStream(reply)) continue;
+          if (isStream(reply)) continue;
           reply.discard();
           throw ending;
         }
@@ -190,17 +194,15 @@ export class HttpTransport implements Transport {
   async #refusal(reply: HttpReply, id: RpcId, method: string): Promise<Error> {
     const { status } = reply;
     const { name, limits } = this.#target;
+    if (![400, 404, 405].includes(status)) return replyError(reply, name);
     const message = decodeRpc(await reply.text(), limits);
-    // A proxy may have passed the request on before it gave up.
-    if (status === 502 || status === 504) return statusError(status, name).afterDispatch();
-    if (![400, 404, 405].includes(status)) return statusError(status, name);
     const own = message.kind === "error" && message.id === id ? message.error : undefined;
     // Many servers answer an unknown session with 400, where the specification says 404.
     const blamesSession = status === 404 || /session/i.test(own?.message ?? "");
     const isGone = blamesSession && this.#session[sessionHeader] !== undefined;
     if (own && !isGone) return new RpcError(own);
     const isOpening = method === "initialize" || method === "server/discover";
-    const error = isOpening ? statusError(status, name) : this.#sessionLost(status);
+    const error = isOpening ? replyError(reply, name) : this.#sessionLost(status);
     rejectedUnread.add(error);
     if (!isOpening) this.#inbound.closed(error);
     return error;

@@ -1,20 +1,54 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Duplex, type DuplexListener, ProtoError } from "@proto/core";
-import { readSse, statusError } from "@proto/wire";
+import {
+  type ConnectOptions,
+  type Duplex,
+  type DuplexListener,
+  isTransient,
+  ProtoError,
+  sleep,
+} from "@proto/core";
+import { decodeRpc, type RpcId, readSse, replyError } from "@proto/wire";
+import { cancellation } from "../../wire.js";
+import { overDuplex } from "./duplex.js";
 import { type HttpTarget, isStream } from "./http-stream.js";
+import type { Inbound, Transport } from "./transport.js";
 
+/** How long a post waits for the one before, which it could otherwise overtake. */
 const orderMs = 100;
 
 /**
  * The HTTP+SSE transport of 2024-11-05. All that the server says comes on one stream, whose first
- * event names the address to post to.
+ * event names the address to post to. A post that is refused fails only the request in it.
  */
-export function sseDuplex({ http, url, name, limits }: HttpTarget): Duplex {
+export function overSse(target: HttpTarget, options: ConnectOptions, inbound: Inbound): Transport {
+  const open = new Map<RpcId, AbortController>();
+  const duplex = sseDuplex(target, (id, error) => open.get(id)?.abort(error));
+  const transport = overDuplex(duplex, options, inbound);
+  return {
+    ...transport,
+    request(method, params, given = {}) {
+      const refused = new AbortController();
+      const signal = AbortSignal.any([refused.signal, given.signal ?? refused.signal]);
+      let id: RpcId = 0;
+      const onId = (own: RpcId) => {
+        id = own;
+        open.set(id, refused);
+        given.onId?.(id);
+      };
+      return transport
+        .request(method, params, { ...given, signal, onId })
+        .finally(() => open.delete(id));
+    },
+  };
+}
+
+function sseDuplex(
+  { http, url, name, limits }: HttpTarget,
+  refused: (id: RpcId, error: ProtoError) => void,
+): Duplex {
   const closing = new AbortController();
   const { signal } = closing;
   let listener: DuplexListener | undefined;
   let found: (endpoint: URL) => void;
-  // Each post waits for the one before, since they could overtake each other.
   let posted = new Promise<URL>((resolve) => (found = resolve));
 
   const finish = (thrown: unknown) => {
@@ -26,10 +60,7 @@ export function sseDuplex({ http, url, name, limits }: HttpTarget): Duplex {
 
   const read = async () => {
     const reply = await http.request(url, { headers: { accept: "text/event-stream" }, signal });
-    if (reply.status !== 200 || !isStream(reply)) {
-      reply.discard();
-      throw statusError(reply.status, name);
-    }
+    if (!isStream(reply)) throw replyError(reply, name);
     for await (const { event = "message", data } of readSse(reply.body, { limits })) {
       if (event === "message") listener?.frame(data);
       else if (event === "endpoint") {
@@ -45,8 +76,13 @@ export function sseDuplex({ http, url, name, limits }: HttpTarget): Duplex {
   const post = async (endpoint: URL, body: string) => {
     const headers = { "content-type": "application/json" };
     const reply = await http.request(endpoint, { method: "POST", headers, body, signal });
-    reply.discard();
-    if (reply.status >= 300) throw statusError(reply.status, name);
+    if (reply.status < 300) return reply.discard();
+    const error = replyError(reply, name);
+    const message = decodeRpc(body, limits);
+    const isCancel = message.kind === "notification" && message.method === cancellation.method;
+    // The session is of no more use if the server has forgotten it, or waits for what was lost.
+    if (!isTransient(error) || !(isCancel || message.kind === "request")) throw error;
+    if (message.kind === "request") refused(message.id, error);
   };
 
   return {

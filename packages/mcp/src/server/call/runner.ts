@@ -1,11 +1,12 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { type Backends, type JsonObject, type Logger, ProtoError } from "@proto/core";
 import { validate } from "@proto/wire";
 import { missingCapability } from "../../errors.js";
 import { modern, roundParams, tasksExtension } from "../../wire.js";
 import type { Invocation } from "../exchange.js";
-import { Revocations } from "../rights.js";
+import { CallerTable, Revocations } from "../rights.js";
 import { Call, type CallOptions } from "./call.js";
-import { SuspendedCalls } from "./suspended.js";
 
 export type Work = (call: Call) => Promise<JsonObject>;
 
@@ -19,11 +20,17 @@ export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
 /** Runs the work of a request in a call, and carries that across the rounds of a modern one. */
 export class Runner {
   readonly #logger: Logger;
-  readonly #suspended: SuspendedCalls;
+  /** Modern calls between two rounds, by their `requestState`, which is random and good once. */
+  readonly #suspended: CallerTable<{ call: Call; request: unknown }>;
   readonly #revocations: Revocations;
 
   constructor(backends: Backends, logger: Logger) {
-    this.#suspended = new SuspendedCalls(backends);
+    this.#suspended = new CallerTable(backends, {
+      what: "calls waiting for input",
+      capacity: 1000,
+      idleMs: 60 * 60 * 1000,
+      drop: ({ call }, reason) => call.abort(reason),
+    });
     this.#revocations = new Revocations(backends);
     this.#logger = logger;
   }
@@ -49,10 +56,10 @@ export class Runner {
       ? validate(roundParams, params, "params")
       : noRound;
     const { adopt, rejoin, waitMs, taskId } = options;
-    // The task's id needs no signature, since its caller may wait on it and answer it anyway.
-    const [signed, askedFor] = requestState?.split(":") ?? [];
-    const suspended = signed === undefined ? undefined : this.#suspended.take(signed, invocation);
-    const fresh = signed === undefined ? work : askedFor ? rejoin?.(askedFor) : undefined;
+    // The task's id needs no protection, since its caller may wait on it and answer it anyway.
+    const [key, askedFor] = requestState?.split(":") ?? [];
+    const suspended = key === undefined ? undefined : this.#resume(key, invocation);
+    const fresh = key === undefined ? work : askedFor ? rejoin?.(askedFor) : undefined;
     if (!suspended && !fresh) throw unknownState();
     const call =
       suspended ??
@@ -70,9 +77,12 @@ export class Runner {
     call.retain(invocation.exchange);
     try {
       if ("inputRequests" in end) {
-        const state = [this.#suspended.suspend(call, invocation), call.askedFor]
-          .filter(Boolean)
-          .join(":");
+        const next = randomUUID();
+        this.#suspended.add(next, invocation.exchange.caller, {
+          call,
+          request: requestOf(invocation),
+        });
+        const state = call.askedFor ? `${next}:${call.askedFor}` : next;
         return { resultType: "input_required", ...end, requestState: state };
       }
       if (adopt) return await adopt(call);
@@ -89,10 +99,24 @@ export class Runner {
     this.#revocations.close();
   }
 
+  /** Takes the call that waits under `key`, if the same caller is repeating the same request. */
+  #resume(key: string, invocation: Invocation): Call | undefined {
+    const suspended = this.#suspended.get(key, invocation.exchange.caller);
+    if (!suspended || !isDeepStrictEqual(suspended.request, requestOf(invocation)))
+      return undefined;
+    this.#suspended.delete(key);
+    return suspended.call;
+  }
+
   #call(invocation: Invocation, options: Omit<CallOptions, "logger">): Call {
     const revoked = this.#revocations.signalOf(invocation.exchange.caller);
     return new Call(invocation, { ...options, logger: this.#logger, revoked });
   }
+}
+
+/** What stays the same through the rounds of a call. */
+function requestOf({ method, params, exchange }: Invocation): unknown[] {
+  return [exchange.backend, method, params.name, params.uri, params.arguments ?? {}];
 }
 
 function unknownState(): ProtoError {

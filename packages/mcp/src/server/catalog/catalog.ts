@@ -13,9 +13,9 @@ import {
   type ToolsetDescription,
 } from "@proto/core";
 import { implementation, lists } from "../../wire.js";
-import { attempt } from "./attempt.js";
 import { Federation } from "./federation.js";
 import { keepWatching } from "./keep-watching.js";
+import { attempt } from "./listing.js";
 
 export type Served = AgentBackend | ToolsetBackend;
 

@@ -4,34 +4,26 @@ import {
   type Caller,
   type CompletionRequest,
   type Context,
+  hasCode,
   type PromptRequest,
   ProtoError,
   type Toolset,
   type ToolsetBackend,
   type ToolsetChange,
 } from "@proto/core";
-import { hasCode } from "../../errors.js";
-import { attempt, attemptMs } from "./attempt.js";
+import { attempt, attemptMs } from "./listing.js";
 import { federatedName, mayBeShortened, prefixOf, separator } from "./names.js";
 import { MergedResources } from "./resources.js";
 
-/** The prompts and resources of all toolsets, as one toolset's. */
-export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
-  readonly resources: MergedResources;
-  readonly #backends: Backends;
-
-  constructor(backends: Backends) {
-    this.#backends = backends;
-    this.resources = new MergedResources(backends);
-  }
-
+/** The resources, prompts and completions of all toolsets, as one toolset's. */
+export class Federation extends MergedResources implements Omit<Toolset, "listTools" | "callTool"> {
   /** The toolset that a federated name belongs to, and what follows the separator. */
   split(name: string, caller: Caller, what: string): [backend: ToolsetBackend, rest: string] {
     const at = name.indexOf(separator, 1);
     const prefix = name.slice(0, Math.max(at, 0));
     let backend: ReturnType<Backends["get"]> | undefined;
     try {
-      if (prefix) backend = this.#backends.get(prefix, caller);
+      if (prefix) backend = this.backends.get(prefix, caller);
     } catch (error) {
       if (!hasCode(error, "not_found")) throw error;
       backend = this.#toolsets(caller).find((one) => prefixOf(one.name) === prefix);
@@ -39,11 +31,6 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
     if (backend?.kind === "toolset") return [backend, name.slice(at + separator.length)];
     throw new ProtoError("not_found", `There is no ${what} named "${name}".`);
   }
-
-  listResources = (context: Context) => this.resources.list(context);
-  listResourceTemplates = (context: Context) => this.resources.listTemplates(context);
-  readResource = (request: { uri: string }, context: Context) =>
-    this.resources.read(request, context);
 
   async listPrompts(context: Context) {
     const lists = this.#toolsets(context.caller).map(async ({ name, port }) => {
@@ -60,7 +47,7 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
     const result = await backend.port.getPrompt?.({ ...request, name }, context);
     if (!result) throw new ProtoError("not_found", `There is no prompt named "${request.name}".`);
     const own = result.messages.map(({ part }) => part);
-    const parts = await this.resources.relink(backend.name, own, context);
+    const parts = await this.relink(backend.name, own, context);
     const messages = result.messages.map((one, index) => ({
       ...one,
       part: parts[index] ?? one.part,
@@ -73,7 +60,7 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
     const ask = async ({ port }: ToolsetBackend, own: CompletionRequest["subject"]) =>
       (await port.complete?.({ ...request, subject: own }, context)) ?? { values: [] };
     if (subject.type === "resource") {
-      return this.resources.at(subject.uriTemplate, context, (backend, uriTemplate) =>
+      return this.at(subject.uriTemplate, context, (backend, uriTemplate) =>
         ask(backend, { ...subject, uriTemplate }),
       );
     }
@@ -87,7 +74,7 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
     context: Context,
   ) {
     if (subject.uri !== undefined) {
-      await this.resources.at(subject.uri, context, async ({ port }, uri, prefix) => {
+      await this.at(subject.uri, context, async ({ port }, uri, prefix) => {
         const report = (change: ToolsetChange) =>
           listener(change.type === "resource" ? { ...change, uri: prefix + change.uri } : change);
         await port.watch?.({ uri }, report, context);
@@ -110,6 +97,6 @@ export class Federation implements Omit<Toolset, "listTools" | "callTool"> {
   }
 
   #toolsets(caller: Caller): ToolsetBackend[] {
-    return this.#backends.list(caller).filter((backend) => backend.kind === "toolset");
+    return this.backends.list(caller).filter((backend) => backend.kind === "toolset");
   }
 }

@@ -2,6 +2,7 @@ import {
   abortable,
   type Backends,
   type Context,
+  hasCode,
   type Part,
   ProtoError,
   type Resource,
@@ -9,10 +10,9 @@ import {
   type ToolsetBackend,
   weigh,
 } from "@proto/core";
-import { hasCode } from "../../errors.js";
 import type { ReadResult } from "../../from-wire.js";
-import { attempt } from "./attempt.js";
-import { ListCache } from "./list-cache.js";
+import { ListCache } from "../../list-cache.js";
+import { attempt, listedMs, listKey } from "./listing.js";
 
 const scheme = "proto://";
 /** How long a result waits to learn whether another toolset has the URIs of its links. */
@@ -34,23 +34,23 @@ type Listed = { backend: ToolsetBackend; addresses: Addresses };
  * too. Only where two toolsets have the same one does the later toolset's become `proto://NAME/URI`.
  */
 export class MergedResources {
-  readonly #backends: Backends;
-  readonly #cache = new ListCache<Addresses>(({ resources, templates }) =>
+  protected readonly backends: Backends;
+  readonly #cache = new ListCache<Addresses>(listedMs.kept, ({ resources, templates }) =>
     weigh([resources, templates]),
   );
 
   constructor(backends: Backends) {
-    this.#backends = backends;
+    this.backends = backends;
   }
 
-  async list(context: Context): Promise<Resource[]> {
+  async listResources(context: Context): Promise<Resource[]> {
     const all = await Promise.all(this.#listAll(context, true));
     return all.flatMap(({ backend, addresses }) =>
       addresses.resources.map((one) => ({ ...one, uri: expose(all, backend.name, one.uri) })),
     );
   }
 
-  async listTemplates(context: Context): Promise<ResourceTemplate[]> {
+  async listResourceTemplates(context: Context): Promise<ResourceTemplate[]> {
     const all = await Promise.all(this.#listAll(context, true));
     return all.flatMap(({ backend, addresses }) =>
       addresses.templates.map((one) => ({
@@ -60,7 +60,7 @@ export class MergedResources {
     );
   }
 
-  async read(request: { uri: string }, context: Context): Promise<ReadResult> {
+  async readResource(request: { uri: string }, context: Context): Promise<ReadResult> {
     return this.at(request.uri, context, async ({ port }, uri, prefix) => {
       const result = await port.readResource?.({ ...request, uri }, context);
       return (
@@ -127,7 +127,7 @@ export class MergedResources {
   }
 
   #toolsets({ caller }: Context): ToolsetBackend[] {
-    return this.#backends
+    return this.backends
       .list(caller)
       .flatMap((backend) =>
         backend.kind === "toolset" && backend.port.readResource ? backend : [],
@@ -137,10 +137,10 @@ export class MergedResources {
   #listAll(context: Context, mustAsk: boolean): Promise<Listed>[] {
     const list = async (backend: ToolsetBackend): Promise<Listed> => {
       const { name, port } = backend;
-      const known = this.#cache.get(name, context.caller);
-      if (known?.isFresh && !known.value.isDown && !mustAsk) {
-        return { backend, addresses: known.value };
-      }
+      const key = listKey(name, context);
+      const known = this.#cache.get(key);
+      const fresh = mustAsk ? undefined : this.#cache.fresh(key, listedMs.fresh);
+      if (fresh && !fresh.isDown) return { backend, addresses: fresh };
       let isDown = true;
       const listed = await attempt(name, "was left out of the resources", context, (limited) =>
         Promise.all([
@@ -153,15 +153,15 @@ export class MergedResources {
       );
       const [resources = [], templates = []] = listed ?? [];
       // One that is down keeps its addresses, so that the URIs of the others do not change meanwhile.
-      const uris =
-        (listed ? undefined : known?.value.uris) ?? new Set(resources.map(({ uri }) => uri));
+      const uris = (listed ? undefined : known?.uris) ?? new Set(resources.map(({ uri }) => uri));
       const addresses = {
         resources,
-        templates: listed ? templates : (known?.value.templates ?? []),
+        templates: listed ? templates : (known?.templates ?? []),
         uris,
         isDown: isDown && !listed,
       };
-      return { backend, addresses: this.#cache.set(name, context.caller, addresses) };
+      this.#cache.set(key, context.caller.id, addresses);
+      return { backend, addresses };
     };
     const lists = this.#toolsets(context).map(list);
     // Not all of them are waited for.

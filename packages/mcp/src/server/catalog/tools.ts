@@ -2,6 +2,7 @@ import {
   agentAsTool,
   type Caller,
   type Context,
+  hasCode,
   ProtoError,
   type Tasks,
   type Tool,
@@ -10,11 +11,10 @@ import {
   type ToolsetBackend,
   weigh,
 } from "@proto/core";
-import { hasCode } from "../../errors.js";
-import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../../param-headers.js";
-import { attempt } from "./attempt.js";
+import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../../headers.js";
+import { ListCache } from "../../list-cache.js";
 import type { Catalog, Served } from "./catalog.js";
-import { ListCache } from "./list-cache.js";
+import { attempt, listedMs, listKey } from "./listing.js";
 import { agentName, federatedName, mayBeShortened, separator } from "./names.js";
 
 /** What a call needs to know of a toolset's list. Most tools are in neither map. */
@@ -35,7 +35,7 @@ export interface Resolved {
 export class Tools {
   readonly #catalog: Catalog;
   readonly #tasks: Tasks;
-  readonly #indexes = new ListCache<ToolIndex>(({ shortened, headers }) =>
+  readonly #indexes = new ListCache<ToolIndex>(listedMs.kept, ({ shortened, headers }) =>
     weigh([...shortened, ...headers]),
   );
 
@@ -87,7 +87,7 @@ export class Tools {
       if (only !== undefined) return result;
       return {
         ...result,
-        parts: await federation.resources.relink(backend.name, result.parts, context),
+        parts: await federation.relink(backend.name, result.parts, context),
       };
     };
     return { backend, call };
@@ -118,12 +118,16 @@ export class Tools {
       }));
     }
     const tools = await backend.port.listTools(context);
-    this.#indexes.set(backend.name, context.caller, indexTools(backend.name, tools));
+    this.#indexes.set(
+      listKey(backend.name, context),
+      context.caller.id,
+      indexTools(backend.name, tools),
+    );
     return tools;
   }
 
   async #ownName(backend: ToolsetBackend, name: string, context: Context) {
-    const find = () => this.#indexes.get(backend.name, context.caller)?.value.shortened.get(name);
+    const find = () => this.#indexes.get(listKey(backend.name, context))?.shortened.get(name);
     if (find() === undefined) await this.#listOf(backend, context);
     return find();
   }
@@ -134,15 +138,16 @@ export class Tools {
     header: (name: string) => string | undefined,
     context: Context,
   ): Promise<void> {
-    const known = () => this.#indexes.get(backend.name, context.caller);
-    const check = () => checkParamHeaders(known()?.value.headers.get(name) ?? [], args, header);
+    const key = listKey(backend.name, context);
+    const known = () => this.#indexes.get(key);
+    const check = () => checkParamHeaders(known()?.headers.get(name) ?? [], args, header);
     try {
-      if (known()?.isFresh) return check();
+      if (this.#indexes.fresh(key, listedMs.fresh)) return check();
     } catch {
       // The tool may have changed since it was listed.
     }
     // One that cannot list its tools is not asked again at each call.
-    this.#indexes.set(backend.name, context.caller, known()?.value ?? indexTools(backend.name, []));
+    this.#indexes.set(key, context.caller.id, known() ?? indexTools(backend.name, []));
     await attempt(backend.name, "did not list its tools", context, (limited) =>
       this.#listOf(backend, limited),
     );

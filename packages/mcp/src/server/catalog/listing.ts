@@ -1,7 +1,15 @@
-import { abortable, type Context, ProtoError } from "@proto/core";
+import { abortable, type Context, ProtoError, withTimeLimit } from "@proto/core";
 
 /** How long one backend may hold up a handshake, or a list of everything. */
 export const attemptMs = 10_000;
+
+/** How long what a backend listed for a caller is relied on, and how long it is kept. */
+export const listedMs = { fresh: 30_000, kept: 10 * 60 * 1000 };
+
+/** Lists depend on who asks, so each caller has its own. */
+export function listKey(backend: string, { caller }: Context): string {
+  return `${backend.length} ${backend}${caller.id}`;
+}
 
 /**
  * Gives nothing, and warns of the `consequence`, if a backend's work fails or is slow. The work has
@@ -13,22 +21,16 @@ export async function attempt<T>(
   context: Context,
   work: (context: Context) => Promise<T> | T,
 ): Promise<T | undefined> {
-  const controller = new AbortController();
-  const timer = setTimeout(() => {
-    controller.abort(new ProtoError("timeout", `It gave no answer in ${attemptMs / 1000} s.`));
-  }, attemptMs).unref();
-  const signal = AbortSignal.any([controller.signal, context.signal]);
+  const run = (deadline: AbortSignal) => {
+    const signal = AbortSignal.any([deadline, context.signal]);
+    return abortable(Promise.resolve(work({ ...context, signal, deadline })), signal);
+  };
   try {
-    return await abortable(
-      Promise.resolve(work({ ...context, signal, deadline: controller.signal })),
-      signal,
-    );
+    return await withTimeLimit({ what: "Its answer", timeoutMs: attemptMs }, run);
   } catch (error) {
     context.signal.throwIfAborted();
     const message = `"${backend}" ${consequence}. ${ProtoError.from(error).message}`;
     context.warn({ feature: "backend", message });
     return undefined;
-  } finally {
-    clearTimeout(timer);
   }
 }
