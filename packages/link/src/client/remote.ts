@@ -46,6 +46,8 @@ export class Remote {
   /** Aborts at `close`. */
   readonly closed = this.#closing.signal;
   #shared?: Promise<OpenLink>;
+  /** The same promise, once it has resolved. */
+  #settled?: Promise<OpenLink>;
 
   constructor(
     framing: Framing,
@@ -79,9 +81,10 @@ export class Remote {
       };
       const opening = this.open({ ...this.#handlers, closed }, !this.config.plain);
       this.#shared = opening;
-      opening.catch(forget);
+      opening.then(() => (this.#settled = opening), forget);
     }
-    return abortable(this.#shared, signal);
+    // Listening to a signal is much of a short call's cost, and here there is seldom a wait to end.
+    return this.#shared === this.#settled ? this.#shared : abortable(this.#shared, signal);
   }
 
   /** A new connection. It greets if it is told to, or has a key to show. */
