@@ -3,9 +3,9 @@ import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
 import { connectAgntcy } from "./client/connect.js";
 import { codec } from "./codec.js";
-import { type AgntcyConfig, configSchema } from "./config.js";
+import { type AgntcyConfig, type AgntcySettings, configSchema, settingsSchema } from "./config.js";
 import { auto, detect } from "./detect.js";
-import { type AgntcySettings, openService, settingsSchema } from "./server/service.js";
+import { openService } from "./server/service.js";
 
 /** AGNTCY's Agent Connect Protocol, for a registry. */
 export const agntcy: Adapter<AgntcyConfig, AgntcySettings> = {

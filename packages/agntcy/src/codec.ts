@@ -11,10 +11,10 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { stableId, validate } from "@proto/wire";
-import { fromCreation, isSame, toCreation } from "./creation.js";
-import { fromResult, toError, toResult } from "./errors.js";
-import { keep, type Warn } from "./from-wire.js";
-import { creationSchema, objectOf, outputSchema, type RunOutput, uuid } from "./wire.js";
+import { toError } from "./errors.js";
+import { fromCreation, fromResult, keep, originalInput } from "./from-wire.js";
+import { toCreation, toResult, type Warn } from "./to-wire.js";
+import { creationSchema, isSame, objectOf, outputSchema, type RunOutput, uuid } from "./wire.js";
 
 /** The body that creates a run, or a run's output: alone, in the reply to a wait, or as an event's data. A string is an error. */
 export const codec: Codec = {
@@ -65,7 +65,7 @@ function toBody(message: Message, warn: Warn): JsonObject {
     });
   }
   if (direction === "request" || direction === "notification") {
-    return toCreation({ ...message, native: { agntcy: kept } }, warn);
+    return toCreation({ ...message, native: { agntcy: kept } }, originalInput(message), warn);
   }
   lose("target");
   lose("metadata");

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { urlFields } from "@proto/wire";
+import { reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
 import { object } from "./wire.js";
 
@@ -16,14 +16,24 @@ export interface AgntcyConfig {
   outputField?: string;
   /** Sent as each run's `config.configurable`, in place of any that a caller gives. */
   configurable?: JsonObject;
+  /** How long the server of a run may be out of reach, such as `90s`. Default `2m`. */
+  reconnectTimeout?: string;
 }
 
 const name = z.string().min(1).optional();
 
 export const configSchema: z.ZodType<AgntcyConfig> = z.strictObject({
   ...urlFields,
+  ...reconnectFields,
   agent: name,
   inputField: name,
   outputField: name,
   configurable: object.optional(),
 });
+
+export interface AgntcySettings {
+  /** The agent of a run that names none. Default: the only one. */
+  agent?: string;
+}
+
+export const settingsSchema: z.ZodType<AgntcySettings> = z.strictObject({ agent: name });

@@ -1,7 +1,13 @@
 import { isJsonObject, type Sample, stringifyJson } from "@proto/core";
+import { RouteTable } from "@proto/wire";
 import * as z from "zod";
-import { matchRoutes } from "./server/routes.js";
+import { searchAgents } from "./server/agents.js";
+import { routes } from "./server/routes.js";
+import { runs } from "./server/runs.js";
 import { agentsSchema, descriptorSchema, objectOf, outputSchema, runSchema } from "./wire.js";
+
+const table = new RouteTable(routes);
+const isOwnPath = (path: string) => table.methodsAt(path).length > 0;
 
 /** Fields of a new run that no other protocol has beside `input`. */
 const ownFields = [
@@ -23,7 +29,7 @@ const resource = z.union([
 ]);
 
 export function detect({ json, path }: Sample): "certain" | "possible" | undefined {
-  if (matchRoutes(path?.replace(/^\/agntcy(?=\/)/, "") ?? "").length > 0) return "certain";
+  if (isOwnPath(path?.replace(/^\/agntcy(?=\/)/, "") ?? "")) return "certain";
   if (!isJsonObject(json) || "jsonrpc" in json || "model" in json) return undefined;
   if ("input" in json) {
     if (ownFields.some((field) => field in json)) return "certain";
@@ -41,14 +47,15 @@ export function detect({ json, path }: Sample): "certain" | "possible" | undefin
 /** Without a path of the protocol's, a request is a run that is waited for, or streamed if it asks for that. */
 export function auto(name: string, { json, path = "" }: Sample): { path: string; body?: string } {
   const fields = objectOf(json);
-  const operations = matchRoutes(path).map(({ operation }) => operation);
-  if (operations.length === 0) {
+  if (!isOwnPath(path)) {
     const body = stringifyJson({ ...fields, agent_id: name });
     return { path: `/agntcy/runs/${fields.stream_mode ? "stream" : "wait"}`, body };
   }
-  const [first] = operations;
-  const creates = operations.some((one) => /^create(And|$)/.test(one));
-  const named = creates ? { agent_id: name } : first === "searchAgents" && { name };
+  const handler = table.match("POST", path)?.value;
+  const creates = [runs.create, runs.createAndWait, runs.createAndStream].some(
+    (one) => one === handler,
+  );
+  const named = creates ? { agent_id: name } : handler === searchAgents && { name };
   // A body that is no object is left for the server to refuse.
   const body = named && isJsonObject(json) ? stringifyJson({ ...fields, ...named }) : undefined;
   return { path: `/agntcy${path}`, body };

@@ -1,72 +1,19 @@
-// A run's result and its error, to and from parts and endings.
+// Failures in both directions: the error of a run, and the refusal of a request.
 import {
   describeEnding,
   type Ending,
-  isJsonObject,
+  type ErrorCode,
+  type HttpResponse,
   type Json,
   type JsonObject,
-  type Part,
+  type Limits,
+  type ProtoError,
+  parseJson,
+  stringifyJson,
   textOf,
 } from "@proto/core";
-import { httpStatus } from "@proto/wire";
-import { ignore, isSame } from "./creation.js";
-import { fromContent, messagesIn, roleOf, toContent, type Warn } from "./from-wire.js";
-import { keys, present, type RunStatus } from "./wire.js";
-
-export type Result = { values?: Json; messages?: JsonObject[] | null };
-
-/** Where an agent's own schema is likely to have its reply, the likeliest first. */
-const replyFields = ["text", "output", "answer", "response", "reply", "result", "message"];
-
-/** The messages hold everything. The values repeat it, as the Python SDK reads no block of content. */
-export function toResult(
-  parts: readonly Part[],
-  warn: Warn,
-): { values: JsonObject; messages: JsonObject[] } {
-  const data = parts.findLast((part) => part.type === "data")?.data;
-  const files = parts.filter((part) => part.type === "file");
-  return {
-    values: {
-      text: textOf(parts),
-      data,
-      files: files.length > 0 ? toContent(files, warn) : undefined,
-    },
-    messages: parts.length > 0 ? [{ role: "assistant", content: toContent(parts, warn) }] : [],
-  };
-}
-
-/** The reply in any agent's result, and as data whatever else its values hold. */
-export function fromResult({ values, messages }: Result, field?: string): Part[] {
-  if (!isJsonObject(values)) {
-    const said = fromReply(messages ?? []);
-    if (values == null || values === textOf(said)) return said;
-    return [
-      ...said,
-      typeof values === "string" ? { type: "text", text: values } : { type: "data", data: values },
-    ];
-  }
-  const { messages: inner, ...others } = values;
-  const history = messagesIn(inner);
-  const rest = history ? others : values;
-  const said = field ? [] : fromReply(messages?.length ? messages : (history ?? []));
-  const names = Object.keys(present(rest) ?? {});
-  const candidates = field ? [field] : names.length === 1 ? names : replyFields;
-  const name = candidates.find((one) => typeof rest[one] === "string");
-  const parts =
-    said.length > 0 || name === undefined || rest[name] === "" ? said : fromContent(rest[name]);
-  const repeated = toResult(parts, ignore).values;
-  const isRepeat = (one: string) => rest[one] === repeated.text || isSame(rest[one], repeated[one]);
-  return names.every(isRepeat) ? parts : [...parts, { type: "data", data: rest }];
-}
-
-/** An agent with a thread may give all its history. The reply is what it said after the user last spoke. */
-function fromReply(messages: JsonObject[]): Part[] {
-  const start = messages.findLastIndex((message) => /^(user|human)$/.test(roleOf(message))) + 1;
-  return messages
-    .slice(start)
-    .filter((message) => !/^(tool|system)$/.test(roleOf(message)) && message.content !== "")
-    .flatMap(({ content }) => fromContent(content));
-}
+import { type HttpReply, httpStatus, jsonResponse, replyError, retryAfter } from "@proto/wire";
+import { keys, objectOf, type RunStatus } from "./wire.js";
 
 export function endingStatus({ outcome, error }: Ending): RunStatus {
   if (outcome === "completed") return "success";
@@ -100,4 +47,38 @@ export function fromError(output: JsonObject, status: Json | undefined): Ending 
       native: { agntcy: { ...rest, ...(Number.isInteger(errcode) && { errcode }) } },
     },
   };
+}
+
+/** The body is a bare string, and 422 is the protocol's one status for what cannot be done as asked. */
+export function toRefusal(error: ProtoError): HttpResponse {
+  const { code, message } = error;
+  const isUnfit = code === "malformed" || code === "invalid_request" || code === "unsupported";
+  return jsonResponse(isUnfit ? 422 : httpStatus(code), stringifyJson(message), retryAfter(error));
+}
+
+const refusalCodes: Record<number, ErrorCode | undefined> = {
+  404: "not_found",
+  409: "conflict",
+  413: "too_large",
+  422: "invalid_request",
+};
+
+export async function fromRefusal(
+  reply: HttpReply,
+  name: string,
+  limits: Limits,
+): Promise<ProtoError> {
+  const code = refusalCodes[reply.status];
+  return replyError(reply, name, code && { code, reason: reasonIn(await reply.text(), limits) });
+}
+
+/** The protocol's error is a bare string. Servers built on FastAPI give a `detail`. */
+function reasonIn(text: string, limits: Limits): string | undefined {
+  try {
+    const body = parseJson(text, limits);
+    const reason = objectOf(body).detail ?? body;
+    return typeof reason === "string" ? reason : stringifyJson(reason);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,32 +1,19 @@
-// A message's content, to and from parts. The protocol defines only the text block, and leaves the rest open.
+// Agent Connect's content, runs, results and resume payloads, as parts, messages and answers.
 import {
+  type Answer,
+  createMessage,
   isJsonObject,
   type Json,
   type JsonObject,
+  type Message,
   type Part,
-  renderPart,
-  type Warning,
+  ProtoError,
+  type Question,
+  readAnswer,
+  textOf,
 } from "@proto/core";
-import * as z from "zod";
-import { json, present } from "./wire.js";
-
-export type Warn = (warning: Warning) => void;
-
-const optional = z.string().optional();
-const blockSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("text"), text: z.string() }).catchall(json),
-  z.object({ type: z.literal("data"), data: json }).catchall(json),
-  z
-    .object({
-      type: z.literal("file"),
-      name: optional,
-      mime_type: optional,
-      base64: optional,
-      url: optional,
-    })
-    .catchall(json)
-    .refine(({ base64, url }) => (base64 ?? url) !== undefined),
-]);
+import { ignore, toInput, toResult } from "./to-wire.js";
+import { blockSchema, type Creation, isSame, objectOf, present, type Result } from "./wire.js";
 
 export function fromContent(content: Json | undefined): Part[] {
   return content == null ? [] : (Array.isArray(content) ? content : [content]).map(fromBlock);
@@ -49,32 +36,7 @@ function fromBlock(given: Json): Part {
   return { type, ...present({ name, mediaType, bytes, uri }), ...keep(rest) };
 }
 
-export function toContent(parts: readonly Part[], warn: Warn): Json {
-  const [first] = parts;
-  const isPlain = parts.length === 1 && first?.type === "text" && !first.native?.agntcy;
-  return isPlain ? first.text : parts.map((part) => toBlock(part, warn));
-}
-
-function toBlock(part: Part, warn: Warn): Json {
-  const { $isBlock, ...rest } = part.native?.agntcy ?? {};
-  switch (part.type) {
-    case "text":
-      return { ...rest, type: "text", text: part.text };
-    case "data":
-      return $isBlock && isJsonObject(part.data) && typeof part.data.type === "string"
-        ? part.data
-        : { ...rest, type: "data", data: part.data };
-    case "file": {
-      const { name, mediaType: mime_type, bytes: base64, uri: url } = part;
-      return { ...rest, type: "file", ...present({ name, mime_type, base64, url }) };
-    }
-    default:
-      warn({ feature: part.type, message: `Agent Connect has no ${part.type}: it became text.` });
-      return { type: "text", text: renderPart(part) };
-  }
-}
-
-/** To be spread into a neutral object. */
+/** Fields that have no neutral form, to be spread into a part or a message. */
 export function keep(fields: JsonObject): { native?: { agntcy: JsonObject } } {
   const agntcy = present(fields);
   return agntcy ? { native: { agntcy } } : {};
@@ -87,7 +49,104 @@ export function messagesIn(value: Json | undefined): JsonObject[] | undefined {
 }
 
 /** LangGraph's agents say `type` for a message's role. */
-export function roleOf({ role, type }: JsonObject): string {
+function roleOf({ role, type }: JsonObject): string {
   const given = role ?? type;
   return typeof given === "string" ? given : "user";
+}
+
+const isUsers = (message: JsonObject) => /^(user|human)$/.test(roleOf(message));
+
+/** A string or `{message}` is text, `{messages}` is their content, and anything else is data. */
+function fromInput(input: Json | undefined): Part[] {
+  if (input == null) return [];
+  if (typeof input === "string") return [{ type: "text", text: input }];
+  if (!isJsonObject(input)) return [{ type: "data", data: input }];
+  const { message, messages: given, ...others } = input;
+  const messages = messagesIn(given);
+  if (messages) {
+    const rest = present({ message, ...others });
+    const data: Part[] = rest ? [{ type: "data", data: rest }] : [];
+    return [...fromMessages(messages), ...data];
+  }
+  const isText = typeof message === "string" && Object.keys(input).length === 1;
+  return isText ? [{ type: "text", text: message }] : [{ type: "data", data: input }];
+}
+
+/** A turn is one message, so a history that comes with it becomes a transcript. */
+function fromMessages(messages: JsonObject[]): Part[] {
+  const isHistory = !messages.every(isUsers);
+  return messages.flatMap((message) => [
+    ...(isHistory ? fromContent(`${roleOf(message)}:`) : []),
+    ...fromContent(message.content),
+  ]);
+}
+
+export function fromCreation({ agent_id, input, metadata, ...rest }: Creation): Message {
+  const parts = fromInput(input);
+  const isPlain = isSame(input, toInput(parts, ignore));
+  return createMessage(parts, {
+    ...present({ target: agent_id, metadata }),
+    ...keep({ ...rest, input: isPlain ? undefined : input }),
+  });
+}
+
+/** The input as its caller wrote it, unless middleware has changed the message since. */
+export function originalInput({ native, parts }: Message): Json | undefined {
+  const input = native?.agntcy?.input;
+  return input !== undefined && isSame(fromInput(input), parts) ? input : undefined;
+}
+
+/** Where an agent's own schema is likely to have its reply, the likeliest first. */
+const replyFields = ["text", "output", "answer", "response", "reply", "result", "message"];
+
+/** The reply in any agent's result, and as data whatever else its values hold. */
+export function fromResult({ values, messages }: Result, field?: string): Part[] {
+  if (!isJsonObject(values)) {
+    const said = fromReply(messages ?? []);
+    if (values == null || values === textOf(said)) return said;
+    return [
+      ...said,
+      typeof values === "string" ? { type: "text", text: values } : { type: "data", data: values },
+    ];
+  }
+  const { messages: inner, ...others } = values;
+  const history = messagesIn(inner);
+  const rest = history ? others : values;
+  const said = field ? [] : fromReply(messages?.length ? messages : (history ?? []));
+  const names = Object.keys(present(rest) ?? {});
+  const candidates = field ? [field] : names.length === 1 ? names : replyFields;
+  const name = candidates.find((one) => typeof rest[one] === "string");
+  const parts =
+    said.length > 0 || name === undefined || rest[name] === "" ? said : fromContent(rest[name]);
+  const repeated = toResult(parts, ignore).values;
+  const isRepeat = (one: string) => rest[one] === repeated.text || isSame(rest[one], repeated[one]);
+  return names.every(isRepeat) ? parts : [...parts, { type: "data", data: rest }];
+}
+
+/** An agent with a thread may give all its history. The reply is what it said after the user last spoke. */
+function fromReply(messages: JsonObject[]): Part[] {
+  const start = messages.findLastIndex(isUsers) + 1;
+  return messages
+    .slice(start)
+    .filter((message) => !/^(tool|system)$/.test(roleOf(message)) && message.content !== "")
+    .flatMap(({ content }) => fromContent(content));
+}
+
+/** Takes `{answer}`, `{declined: true}` or the bare answer. Throws if it does not answer this question. */
+export function fromResume(question: Question, payload: Json): Answer {
+  const { interrupt_type: _type, question_id, ...fields } = objectOf(payload);
+  if (question_id != null && question_id !== question.id) {
+    throw new ProtoError("conflict", "The interrupt with that question_id is no longer open.");
+  }
+  // A form may have fields of these names. Then only a `question_id` shows that they are not meant.
+  const own =
+    question.kind === "form" && question_id == null ? objectOf(question.schema.properties) : {};
+  if (fields.declined === true && !("declined" in own)) return { kind: "declined" };
+  const isWrapped = "answer" in fields && !("answer" in own);
+  const given = isJsonObject(payload) ? (isWrapped ? fields.answer : fields) : payload;
+  if (typeof given === "string") return readAnswer(question, createMessage(given));
+  if (question.kind === "text") {
+    throw new ProtoError("invalid_request", 'Answer this interrupt with {"answer": "TEXT"}.');
+  }
+  return readAnswer(question, createMessage([{ type: "data", data: given ?? null }]));
 }

@@ -1,6 +1,6 @@
 // Agent Connect 0.2.3, as far as we read it. Unknown fields are kept, and since generated clients
 // write null for what is unset, so may any optional field be.
-import { isJsonObject, type Json, type JsonObject } from "@proto/core";
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
 import * as z from "zod";
 
 /** Keys with which we say what the protocol has no field for. */
@@ -17,6 +17,24 @@ export const uuid = z.guid("expected a UUID").toLowerCase();
 
 export const runStatus = z.enum(["pending", "error", "success", "timeout", "interrupted"]);
 export type RunStatus = z.infer<typeof runStatus>;
+
+const optional = z.string().optional();
+
+/** The protocol defines only the text block, and leaves the rest open. */
+export const blockSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }).catchall(json),
+  z.object({ type: z.literal("data"), data: json }).catchall(json),
+  z
+    .object({
+      type: z.literal("file"),
+      name: optional,
+      mime_type: optional,
+      base64: optional,
+      url: optional,
+    })
+    .catchall(json)
+    .refine(({ base64, url }) => (base64 ?? url) !== undefined),
+]);
 
 const streamMode = z.enum(["values", "custom"]);
 
@@ -53,6 +71,8 @@ export const runSchema = z.object({
 });
 
 const result = { values: json.optional(), messages: z.array(object).nullish() };
+
+export type Result = { values?: Json; messages?: JsonObject[] | null };
 
 /** What a wait gives, or the data of an event. A stream calls its result `values`. */
 export const outputSchema = z.discriminatedUnion("type", [
@@ -92,6 +112,10 @@ export type Descriptor = z.infer<typeof descriptorSchema>;
 
 export function objectOf(value: Json | undefined): JsonObject {
   return isJsonObject(value) ? value : {};
+}
+
+export function isSame(a: unknown, b: unknown): boolean {
+  return stringifyJson(a) === stringifyJson(b);
 }
 
 /** The fields that are set, or nothing if none is. */

@@ -92,7 +92,38 @@ test("values are the whole so far, may be taken back, and need no end to their s
   ]);
 });
 
-const asking = (resume_payload, times = 1) =>
+test.for([
+  ["another reply", { text: "Bye" }, "Bye"],
+  ["no reply", { count: 2 }, ""],
+])("a result with %s in place of what was streamed is a restart", async ([, values, text]) => {
+  const seen = deferred();
+  const { port } = await open(
+    { capabilities: { streaming: { values: true } } },
+    async (_, { emit }) => {
+      await emit({ text: "Hel" });
+      await seen.promise;
+      return values;
+    },
+  );
+  const turn = await runTurn(port, "go", {}, (event) => renderEvent(event) && seen.resolve());
+  expect([turn.events.filter(({ type }) => type === "restart").length, turn.text]).toEqual([
+    1,
+    text,
+  ]);
+});
+
+test("a restart crosses our own server, though the new reply extends the old", async () => {
+  const { url, script } = await serve();
+  const release = (event) => renderEvent(event) && script.release();
+  const { events } = await runTurn(connect({ url }).port, "restart", {}, release);
+  expect(events.slice(1, -1).map((event) => renderEvent(event) || event.type)).toEqual([
+    "Hel",
+    "restart",
+    "Hello",
+  ]);
+});
+
+const asking = (resume_payload, times = 1, intercept = undefined) =>
   open(
     { interrupts: [{ interrupt_type: "check", interrupt_payload: {}, resume_payload }] },
     async (_, { interrupt }) => {
@@ -100,6 +131,8 @@ const asking = (resume_payload, times = 1) =>
         await interrupt({ interrupt_type: "check", question: "Send?", n });
       return "done";
     },
+    {},
+    intercept,
   );
 const approval = shape({ approved: { type: "boolean" }, reason: string }, ["approved"]);
 
@@ -121,6 +154,32 @@ test.for([
     expect(sent(/^resume/)).toEqual([payload]);
   },
 );
+
+test.for([
+  ["before it arrived is sent again", false, [true, true, false]],
+  ["after it arrived does not settle the next interrupt", true, [true, false]],
+])("an answer that meets a 502 %s", async ([, hasArrived, approvals]) => {
+  let failures = 1;
+  const { port, sent } = await asking(approval, 2, (id, response, act) => {
+    if (!id.startsWith("resume") || failures-- <= 0) return false;
+    if (hasArrived) act();
+    return response.writeHead(502).end();
+  });
+  const ask = vi
+    .fn()
+    .mockResolvedValueOnce({ kind: "option", optionId: "allow" })
+    .mockResolvedValue({ kind: "declined" });
+  expect((await runTurn(port, "go", { ask })).text).toBe("done");
+  expect(sent(/^resume/).map(({ approved }) => approved)).toEqual(approvals);
+  expect(ask).toHaveBeenCalledTimes(2);
+});
+
+test("a caller that cannot be asked fails the turn, and is not asked again", async () => {
+  const { port, sent } = await asking(string);
+  const ask = vi.fn().mockRejectedValue(new ProtoError("timeout", "Nobody answered."));
+  expect((await runTurn(port, "go", { ask })).ending.error.message).toBe("Nobody answered.");
+  expect([ask.mock.calls.length, sent(/^cancel/).length]).toEqual([1, 1]);
+});
 
 test("a question that cannot be declined cancels the run", async () => {
   const { port, sent } = await asking(string);
@@ -169,6 +228,33 @@ test("a wait that is cut is made again, and the run is not", async () => {
   const { port, sent } = await open({}, () => "done", {}, cut);
   expect((await runTurn(port, "go")).text).toBe("done");
   expect([sent(/^create/).length, sent(/^wait/).length]).toEqual([1, 2]);
+});
+
+test("waits that a proxy keeps cutting are no outage while the server answers", async () => {
+  const finish = deferred();
+  let cuts = 0;
+  const cut = (id, response) => {
+    if (!id.startsWith("wait")) return false;
+    return cuts++ < 3 ? response.writeHead(504).end() : finish.resolve("done");
+  };
+  const { port } = await open({}, () => finish.promise, { reconnectTimeout: "1ms" }, cut);
+  expect((await runTurn(port, "go")).text).toBe("done");
+});
+
+test("a server that stays away for longer than reconnectTimeout fails the turn", async () => {
+  const down = (id, response) => /^(wait|get_state)/.test(id) && response.writeHead(502).end();
+  const { port } = await open({}, () => "done", { reconnectTimeout: "50ms" }, down);
+  expect((await runTurn(port, "go")).ending.error).toEqual({
+    code: "unavailable",
+    message: expect.stringContaining("went away"),
+  });
+});
+
+test("a thread that could not be made is no work, so a route may try another agent", async () => {
+  const down = (id, response) => id === "create_thread" && response.writeHead(502).end();
+  const { port } = await open({ capabilities: { threads: true } }, () => "done", {}, down);
+  const turn = all(port.run(createMessage("go"), createContext({ conversation: { id: "c" } })));
+  await expect(turn).rejects.toMatchObject({ code: "unavailable", dispatched: false });
 });
 
 test("a cancel while the run is being made still reaches it", async () => {

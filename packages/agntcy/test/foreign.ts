@@ -7,7 +7,8 @@ import { deferred, expectValid, operationAt } from "./support.js";
 
 /**
  * `agent(input, {interrupt, emit})` gives the run's values. Its stream replays nothing, and never ends.
- * `intercept(operationId, response)` may answer a request itself, by returning true.
+ * `intercept(operationId, response, act)` may answer a request itself, by returning true. `act` has
+ * the server act on the request all the same.
  */
 export async function foreign(specs, agent, intercept = () => false) {
   const agent_id = randomUUID();
@@ -17,7 +18,8 @@ export async function foreign(specs, agent, intercept = () => false) {
   const problems = [];
   const threads = new Set();
   const runs = new Map();
-  const now = () => new Date().toISOString();
+  let clock = Date.now();
+  const now = () => new Date(clock++).toISOString();
 
   function start(creation, thread_id) {
     const run = { run_id: randomUUID(), agent_id, thread_id, creation, created_at: now() };
@@ -70,6 +72,7 @@ export async function foreign(specs, agent, intercept = () => false) {
     if (verb === "cancel") return [204];
     if (verb === "wait") return [200, { output: await state.stop.promise, run: state.run }];
     if (method === "POST") return [200, state.resume(body) ?? state.run];
+    if (!verb) return [200, state.run];
     return state.joined.resolve(response.writeHead(200, { "content-type": "text/event-stream" }));
   }
 
@@ -81,7 +84,8 @@ export async function foreign(specs, agent, intercept = () => false) {
       const { operationId, requestBody, responses } = operationAt(method, path);
       requests.push({ operationId, body });
       if (requestBody) expectValid(requestBody.content["application/json"].schema, body);
-      if (intercept(operationId, response)) return;
+      const act = () => answer(method, path, body, response);
+      if (intercept(operationId, response, act)) return;
       const [status, reply] = (await answer(method, path, body, response)) ?? [];
       if (reply) expectValid(responses[status].content["application/json"].schema, reply);
       if (status) response.writeHead(status).end(JSON.stringify(reply));

@@ -1,4 +1,7 @@
 import {
+  fieldsOf,
+  hasCode,
+  hasType,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -7,12 +10,13 @@ import {
   ProtoError,
   parseJson,
   renderPart,
+  resolveSchema,
+  type SchemaField,
   stringifyJson,
 } from "@proto/core";
-import { originalInput, toInput } from "../creation.js";
-import type { Warn } from "../from-wire.js";
+import { originalInput } from "../from-wire.js";
 import { inputTitle } from "../specs.js";
-import { fieldsOf, hasType, resolve } from "./schema.js";
+import { toInput, type Warn } from "../to-wire.js";
 
 /** Among several fields that take text, the likeliest for a message come first. */
 const messageFields = ["message", "input", "query", "question", "prompt", "text"];
@@ -26,7 +30,7 @@ export function inputFor(
 ): Json {
   const original = originalInput(message);
   if (root.title === inputTitle) return original ?? toInput(message.parts, warn);
-  const schema = resolve(root, root);
+  const schema = resolveSchema(root, root);
   const fields = fieldsOf(root, schema);
   const isOwn = (value: Json | undefined): value is JsonObject =>
     isJsonObject(value) && fields.some(({ name }) => name in value);
@@ -50,7 +54,7 @@ export function inputFor(
 
 function placeOfText(
   root: JsonObject,
-  fields: ReturnType<typeof fieldsOf>,
+  fields: SchemaField[],
   field: string | undefined,
 ): ((text: string) => JsonObject) | undefined {
   if (field) return (text) => ({ [field]: text });
@@ -59,7 +63,7 @@ function placeOfText(
   const candidates = required.length === 1 ? required : fields;
   const list = candidates.find(({ name }) => name === "messages");
   if (list) {
-    const names = fieldsOf(root, resolve(root, list.schema.items)).map(({ name }) => name);
+    const names = fieldsOf(root, resolveSchema(root, list.schema.items)).map(({ name }) => name);
     // LangGraph's messages have a type in place of a role.
     const speaker =
       names.includes("type") && !names.includes("role") ? { type: "human" } : { role: "user" };
@@ -87,7 +91,7 @@ export function jsonIn(text: string): Json | undefined {
   try {
     return parseJson(text);
   } catch (error) {
-    if (ProtoError.from(error).code === "malformed") return undefined;
+    if (hasCode(error, "malformed")) return undefined;
     throw error;
   }
 }

@@ -1,29 +1,31 @@
 import {
   type Answer,
+  fieldsOf,
+  hasType,
   importQuestion,
   isApproval,
   isJsonObject,
   type Json,
   type JsonObject,
   type Question,
+  readApproval,
   renderAnswer,
+  resolveSchema,
   stringifyJson,
 } from "@proto/core";
 import { toResume } from "../to-wire.js";
 import { type Descriptor, objectOf, present } from "../wire.js";
 import { jsonIn } from "./input.js";
-import { fieldsOf, hasType, resolve } from "./schema.js";
 
 /** An interrupt as a question. `resume` gives nothing for an answer that the agent has no way to take. */
-export interface Asking {
+export interface Interrupt {
   question: Question;
   resume(answer: Answer): Json | undefined;
 }
 
 const textFields = ["text", "question", "message", "prompt"];
-const approval = /^(is_)?(approv|allow|confirm|accept|authori[sz]|permit)/i;
 
-export function readInterrupt(interrupt: Json, specs: Descriptor["specs"]): Asking {
+export function readInterrupt(interrupt: Json, specs: Descriptor["specs"]): Interrupt {
   const ours = importQuestion(interrupt);
   if (ours) return { question: ours, resume: (answer) => toResume(ours, answer) };
 
@@ -31,7 +33,7 @@ export function readInterrupt(interrupt: Json, specs: Descriptor["specs"]): Aski
   const kinds = specs.interrupts ?? [];
   const kind = kinds.length === 1 ? kinds[0] : kinds.find((one) => one.interrupt_type === type);
   const root = kind?.resume_payload ?? {};
-  const schema = resolve(root, root);
+  const schema = resolveSchema(root, root);
   const base = { text: textOf(interrupt), native: { agntcy: { interrupt } } };
   // The type tells a server which kind of payload this is, unless the schema leaves it no room.
   const hasRoom =
@@ -41,15 +43,8 @@ export function readInterrupt(interrupt: Json, specs: Descriptor["specs"]): Aski
     ...values,
   });
 
-  const fields = fieldsOf(root, schema).filter(({ name }) => name !== "interrupt_type");
-  const verdict = fields.find(
-    (field) => hasType(field.schema, "boolean") && approval.test(field.name),
-  );
-  // As a form, an approval could be given by whoever may fill one in, such as a model.
-  if (
-    hasType(schema, "boolean") ||
-    (verdict && fields.every((one) => one === verdict || !one.isRequired))
-  ) {
+  const approval = readApproval(root, ["interrupt_type"]);
+  if (approval) {
     const question: Question = {
       ...base,
       kind: "permission",
@@ -59,11 +54,12 @@ export function readInterrupt(interrupt: Json, specs: Descriptor["specs"]): Aski
       ],
     };
     const resume = (answer: Answer) => {
-      const isAllowed = isApproval(question, answer);
-      return verdict ? typed({ [verdict.name]: isAllowed }) : isAllowed;
+      const value = approval(isApproval(question, answer));
+      return typeof value === "boolean" ? value : typed(value);
     };
     return { question, resume };
   }
+  const fields = fieldsOf(root, schema).filter(({ name }) => name !== "interrupt_type");
   if (fields.length > 0 || hasType(schema, "object")) {
     const question: Question = {
       ...base,

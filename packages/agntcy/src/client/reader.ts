@@ -1,15 +1,9 @@
-import {
-  type AgentEvent,
-  createMessage,
-  type JsonObject,
-  type Part,
-  textOf,
-  type Warning,
-} from "@proto/core";
+import { type AgentEvent, createMessage, type JsonObject, type Part, textOf } from "@proto/core";
 import * as z from "zod";
-import { fromResult, type Result } from "../errors.js";
-import { fromContent, type Warn } from "../from-wire.js";
-import { json, keys } from "../wire.js";
+import { fromError } from "../errors.js";
+import { fromContent, fromResult } from "../from-wire.js";
+import type { Warn } from "../to-wire.js";
+import { json, keys, present, type Result, type RunOutput } from "../wire.js";
 
 const text = z.string();
 const warningsSchema = z.array(z.object({ feature: text, message: text }));
@@ -17,6 +11,7 @@ const warningsSchema = z.array(z.object({ feature: text, message: text }));
 /** Those of our own updates that the values do not repeat. */
 const updateSchema = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["thought", "status"]), text }),
+  z.object({ type: z.literal("restart") }),
   z.object({
     type: z.literal("tool"),
     id: text,
@@ -28,59 +23,96 @@ const updateSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+interface ReaderOptions {
+  /** The field of the values that holds the reply, if the config names one. */
+  field: string | undefined;
+  warn: Warn;
+  /** The run is served by this package. */
+  isOurs: boolean;
+  /** Another process has given some of the output, and how much is not known. */
+  isResumed: boolean;
+}
+
 /**
- * Turns outputs that are each the whole so far into events. The reply is an artifact, since a later
- * output may take back what an earlier one said, and only an artifact can be replaced.
+ * Turns outputs that are each the whole so far into events. The reply is an artifact, so that a run
+ * that is resumed can replace what was given of it before.
  */
 export class OutputReader {
-  readonly #field: string | undefined;
-  readonly #warn: Warn;
-  #text = "";
+  readonly #options: ReaderOptions;
+  /** The reply as it was last given, if that is known. */
+  #text: string | undefined;
+  /** Data and files are not given in pieces, so they wait for the run's end. */
   #others: Part[] = [];
   #warned = 0;
 
-  constructor(field: string | undefined, warn: Warn) {
-    this.#field = field;
-    this.#warn = warn;
+  constructor(options: ReaderOptions) {
+    this.#options = options;
+    this.#text = options.isResumed ? undefined : "";
   }
 
-  *read(result: Result & JsonObject): Generator<AgentEvent> {
-    const warnings: Warning[] = warningsSchema.safeParse(result[keys.warnings]).data ?? [];
-    for (const warning of warnings.slice(this.#warned)) this.#warn(warning);
+  *read(result: Result & JsonObject, isFinal = false): Generator<AgentEvent> {
+    const { field, warn } = this.#options;
+    const warnings = warningsSchema.safeParse(result[keys.warnings]).data ?? [];
+    for (const warning of warnings.slice(this.#warned)) warn(warning);
     this.#warned = Math.max(this.#warned, warnings.length);
 
-    const parts = fromResult(result, this.#field);
+    const parts = fromResult(result, field);
     this.#others = parts.filter(({ type }) => type !== "text");
-    const earlier = this.#text;
     const whole = textOf(parts);
-    if (whole === earlier || whole === "") return;
+    // The values of a step need not hold the reply. Only a result without one takes it back.
+    if (whole === this.#text || (whole === "" && !isFinal)) return;
+    if (whole === "" || !whole.startsWith(this.#text ?? "")) yield* this.#restart();
+    const earlier = this.#text ?? "";
     this.#text = whole;
-    const append = earlier !== "" && whole.startsWith(earlier);
-    const piece: Part = { type: "text", text: append ? whole.slice(earlier.length) : whole };
-    yield { type: "artifact", artifact: { id: "reply", parts: [piece] }, append };
+    if (whole === "") return;
+    const piece: Part = { type: "text", text: whole.slice(earlier.length) };
+    yield { type: "artifact", artifact: { id: "reply", parts: [piece] }, append: earlier !== "" };
   }
 
-  /** Data and files are not given in pieces, so they wait for the run's end. */
-  *finish(): Generator<AgentEvent> {
+  *readUpdate(given: JsonObject): Generator<AgentEvent> {
+    if (!this.#options.isOurs) return yield statusOf([{ type: "data", data: given }]);
+    const update = updateSchema.safeParse(given).data;
+    if (update?.type === "restart") yield* this.#restart();
+    else if (update?.type === "thought") yield { type: "thought", text: update.text };
+    else if (update?.type === "status") yield statusOf(update.text);
+    else if (update?.type === "tool") {
+      const { type, output, ...activity } = update;
+      yield {
+        type,
+        activity: output === undefined ? activity : { ...activity, output: fromContent(output) },
+      };
+    }
+  }
+
+  /** The last events, for the output at which the run has ended. */
+  *finish(output: RunOutput, status: unknown): Generator<AgentEvent> {
+    const isResult = output.type === "result" || output.type === "values";
+    if (isResult) yield* this.read(output, (output.values ?? output.messages) != null);
     if (this.#others.length > 0)
       yield { type: "artifact", artifact: { id: "output", parts: this.#others }, last: true };
+    if (!isResult) return yield fromError(output, `${status}`);
+    // For a caller of this protocol, the result keeps the shape of the agent's own schema.
+    const {
+      type: _type,
+      run_id: _id,
+      status: _status,
+      [keys.warnings]: _warnings,
+      ...own
+    } = output;
+    const agntcy = { ...present(own), values: own.values ?? {} };
+    yield {
+      type: "end",
+      outcome: "completed",
+      ...(!this.#options.isOurs && { native: { agntcy } }),
+    };
+  }
+
+  *#restart(): Generator<AgentEvent> {
+    if (this.#text !== "") yield { type: "restart" };
+    this.#text = "";
   }
 }
 
-export function* readUpdate(given: JsonObject, isOurs: boolean): Generator<AgentEvent> {
-  const status = (content: string | Part[]): AgentEvent => ({
-    type: "status",
-    message: createMessage(content, { direction: "notification" }),
-  });
-  if (!isOurs) return yield status([{ type: "data", data: given }]);
-  const update = updateSchema.safeParse(given).data;
-  if (update?.type === "tool") {
-    const { type, output, ...activity } = update;
-    yield {
-      type,
-      activity: output === undefined ? activity : { ...activity, output: fromContent(output) },
-    };
-  } else if (update) {
-    yield update.type === "thought" ? { type: "thought", text: update.text } : status(update.text);
-  }
+function statusOf(content: string | Part[]): AgentEvent {
+  return { type: "status", message: createMessage(content, { direction: "notification" }) };
 }

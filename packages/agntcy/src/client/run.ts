@@ -1,44 +1,23 @@
 import {
   type AgentEvent,
   type Answer,
-  type Context,
   createMessage,
+  type Following,
+  hasCode,
+  isTransient,
   type Json,
-  type JsonObject,
-  type Logger,
   type Message,
-  onAbort,
-  ProtoError,
+  type RemoteTask,
 } from "@proto/core";
-import { stableId, validate } from "@proto/wire";
+import { reconnectPolicy, stableId, validate } from "@proto/wire";
 import * as z from "zod";
-import type { AgntcyConfig } from "../config.js";
-import { fromError } from "../errors.js";
 import { inputTitle } from "../specs.js";
-import {
-  creationSchema,
-  type Descriptor,
-  json,
-  keys,
-  objectOf,
-  present,
-  runSchema,
-} from "../wire.js";
-import type { Api } from "./api.js";
-import { inputFor } from "./input.js";
+import { json, runSchema } from "../wire.js";
+import { createRun, type RunIds, runsPath, type Turn } from "./create.js";
+import type { RemoteAgent } from "./discovery.js";
 import { readInterrupt } from "./question.js";
 import { OutputReader } from "./reader.js";
 import { type Stop, type Watched, watch } from "./watch.js";
-
-const requestMs = 30_000;
-
-export interface Remote {
-  api: Api;
-  config: AgntcyConfig;
-  logger: Logger;
-  agentId: string;
-  descriptor: Descriptor;
-}
 
 /** It is stored, so a later release must still read every field. */
 const handleSchema = z.object({
@@ -47,185 +26,140 @@ const handleSchema = z.object({
   /** Tells the interrupt that was put to the caller from any later one, which its answer must not settle. */
   asked: z.string().optional(),
 });
-type Handle = z.infer<typeof handleSchema>;
 
-const threadSchema = z.object({ thread_id: z.string().min(1) });
+/** One turn of a run on the server, for `followRemote`. */
+export class RemoteRun {
+  readonly #turn: Turn;
+  #ids: RunIds = { run: "" };
+  #agent?: RemoteAgent;
+  #watched?: Watched;
+  /** Set for a run that this turn created, until its handle has been given. */
+  #isNew = false;
+  #isAsking = false;
+  /** An answer that came while no process followed the run. */
+  #stored?: { asked?: string; answer: Answer };
 
-const runsPath = (thread: string | undefined) =>
-  thread === undefined ? "/runs" : `/threads/${encodeURIComponent(thread)}/runs`;
-const pathOf = ({ run, thread }: Handle) => `${runsPath(thread)}/${encodeURIComponent(run)}`;
-const isShutdown = (signal: AbortSignal) =>
-  signal.aborted && ProtoError.from(signal.reason).code === "shutdown";
-
-/** For a request that a cancel must not cut short, since only its reply names what to cancel. */
-export async function despiteCancel<T>(
-  signal: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const stop = new AbortController();
-  const release = onAbort(signal, () => isShutdown(signal) && stop.abort(signal.reason));
-  const timeout = new ProtoError("timeout", "The agent's server gave no reply in 30 s.", {
-    dispatched: true,
-  });
-  const timer = setTimeout(() => stop.abort(timeout), requestMs);
-  try {
-    return await work(stop.signal);
-  } finally {
-    clearTimeout(timer);
-    release();
+  constructor(turn: Turn) {
+    this.#turn = turn;
   }
-}
 
-/** A run is made in the background and then joined, so that it has an id before it has any output. */
-export async function* runTurn(
-  remote: Remote,
-  message: Message,
-  context: Context,
-): AsyncGenerator<AgentEvent> {
-  const { api, descriptor } = remote;
-  const { conversation, signal, warn } = context;
-  const creation = creationFor(remote, message, context);
-  const post = <T>(path: string, body: Json, schema: z.ZodType<T>) => {
-    signal.throwIfAborted();
-    return despiteCancel(signal, (limit) => api.post(path, body, schema, limit));
-  };
-  const create = async (thread?: string): Promise<Handle> => {
-    const body = thread === undefined ? { ...creation, on_completion: "keep" } : creation;
-    return { run: (await post(runsPath(thread), body, runSchema)).run_id, thread };
-  };
-  const hasThreads = conversation !== undefined && descriptor.specs.capabilities.threads;
-  const { thread } = objectOf(conversation?.state);
-
-  let handle =
-    hasThreads && typeof thread === "string"
-      ? await create(thread).catch((error) => {
-          if (ProtoError.from(error).code !== "not_found") throw error;
-          return undefined;
-        })
-      : undefined;
-  if (!handle && conversation?.state != null) {
-    const why = hasThreads ? "has lost the thread" : "has no threads";
-    warn({
-      feature: "conversation",
-      message: `"${api.name}" ${why}, so it does not know the earlier turns.`,
+  create(message: Message): RemoteTask {
+    const { api, discovery, context } = this.#turn;
+    return this.#task(async (signal) => {
+      this.#agent = await discovery.find(api, context);
+      this.#ids = await createRun(this.#turn, this.#agent, message, signal).catch((error) => {
+        if (hasCode(error, "not_found")) discovery.forget();
+        throw error;
+      });
+      this.#isNew = true;
     });
   }
-  handle ??= await create(
-    hasThreads ? (await post("/threads", {}, threadSchema)).thread_id : undefined,
-  );
-  const opening: AgentEvent[] = [{ type: "handle", handle }];
-  if (conversation) opening.push({ type: "conversation", state: { thread: handle.thread } });
-  yield* follow(remote, handle, context, { opening });
-}
 
-export function resumeTurn(
-  remote: Remote,
-  stored: Json,
-  answer: Answer | undefined,
-  context: Context,
-) {
-  return follow(remote, validate(handleSchema, stored, "handle"), context, { answer });
-}
+  rejoin(handle: Json, answer: Answer | undefined): RemoteTask {
+    const { asked, ...ids } = validate(handleSchema, handle, "handle");
+    this.#ids = ids;
+    this.#stored = answer && { asked, answer };
+    return this.#task();
+  }
 
-function creationFor(
-  { agentId, config, descriptor: { specs } }: Remote,
-  message: Message,
-  { warn }: Context,
-): JsonObject {
-  const kept = message.native?.agntcy ?? {};
-  // The fields that the protocol defines are about the caller's own run, but for its config.
-  const unknown = Object.entries(kept).filter(
-    ([key]) => !(key in creationSchema.shape) && !key.startsWith("$"),
-  );
-  const modes = (["values", "custom"] as const).filter(
-    (mode) => specs.capabilities.streaming?.[mode],
-  );
-  return {
-    ...Object.fromEntries(unknown),
-    agent_id: agentId,
-    input: inputFor(specs.input, message, config.inputField, warn),
-    metadata: message.metadata,
-    config: present({
-      ...objectOf(kept.config),
-      ...present({ configurable: config.configurable }),
-    }),
-    stream_mode: modes.length > 1 ? modes : modes[0],
-    on_disconnect: "continue",
-  };
-}
+  get #path(): string {
+    return `${runsPath(this.#ids.thread)}/${encodeURIComponent(this.#ids.run)}`;
+  }
 
-/** Unless the run has ended, or is being left to another process, leaving this cancels it. */
-async function* follow(
-  { api, config, descriptor: { specs }, logger }: Remote,
-  { asked, ...handle }: Handle,
-  context: Context,
-  { opening, answer }: { opening?: AgentEvent[]; answer?: Answer },
-): AsyncGenerator<AgentEvent> {
-  const { signal } = context;
-  const { values, custom } = specs.capabilities.streaming ?? {};
-  const path = pathOf(handle);
-  const isOurs = specs.input.title === inputTitle;
-  const reader = new OutputReader(config.outputField, context.warn);
-  const lastId = isOurs && opening ? "0" : undefined;
-  const run: Watched = { api, path, reader, isOurs, lastId, canStream: Boolean(values || custom) };
-  let stored = answer && { asked, answer };
-  let hasEnded = false;
-  try {
-    yield* opening ?? [];
-    for (;;) {
-      signal.throwIfAborted();
-      const stop = yield* watch(run, signal);
-      if (stop.output.type !== "interrupt") {
-        hasEnded = true;
-        return yield* conclude(stop, reader, isOurs);
-      }
-      const { question, resume } = readInterrupt(stop.output.interrupt, specs);
-      const id = question.id ?? stableId(stop.output.interrupt, stop.updatedAt);
-      yield { type: "handle", handle: { ...handle, asked: id } };
-      const given = stored?.asked === id ? stored.answer : await context.ask(question);
-      stored = undefined;
-      if (given.message?.parts.some(({ type }) => type === "file")) {
-        context.warn({ feature: "file", message: "The answer to an interrupt holds no files." });
-      }
-      const payload = resume(given);
-      if (payload === undefined) {
-        const message = createMessage("The question was declined, so the run was cancelled.", {
-          direction: "response",
-        });
-        return yield { type: "end", outcome: "cancelled", message };
-      }
-      await api.post(path, payload, json, signal).catch((error) => {
-        // Our own server may have closed the question meanwhile, and its run shows what came of that.
-        if (question.id === undefined || ProtoError.from(error).code !== "conflict") throw error;
-      });
-      yield { type: "handle", handle };
+  #task(start?: RemoteTask["start"]): RemoteTask {
+    const { api, config } = this.#turn;
+    return {
+      name: api.name,
+      reconnect: reconnectPolicy(config),
+      start,
+      follow: (following) => this.#follow(following),
+      // A caller that cannot be asked is no outage of the server.
+      isOutage: (error) => !this.#isAsking && isTransient(error),
+      cancel: (signal) => api.post(`${this.#path}/cancel`, undefined, json, signal),
+    };
+  }
+
+  async *#follow(following: Following): AsyncGenerator<AgentEvent> {
+    const { api, discovery, context } = this.#turn;
+    if (this.#watched) {
+      // A proxy may cut a long wait or a quiet stream. That is no outage while the server answers.
+      const { status } = await api.get(this.#path, runSchema, following.signal);
+      if (status === "pending") following.reached();
     }
-  } catch (error) {
-    throw signal.aborted ? signal.reason : ProtoError.from(error).afterDispatch();
-  } finally {
-    if (!hasEnded && !isShutdown(signal)) {
-      await api
-        .post(`${path}/cancel`, undefined, json, AbortSignal.timeout(requestMs))
-        .catch((error) => {
-          logger.warn(
-            { backend: api.name },
-            `A run could not be cancelled: ${ProtoError.from(error).message}`,
-          );
-        });
+    this.#agent ??= await discovery.find(api, context);
+    this.#watched ??= this.#watch(this.#agent);
+    if (this.#isNew) {
+      this.#isNew = false;
+      yield { type: "handle", handle: this.#ids };
+      if (context.conversation) yield { type: "conversation", state: { thread: this.#ids.thread } };
+    }
+    for (;;) {
+      const stop = yield* watch(this.#watched, following);
+      if (stop.output.type === "interrupt")
+        yield* this.#ask(stop.output.interrupt, stop, this.#agent, following);
+      else return yield* this.#watched.reader.finish(stop.output, stop.status);
     }
   }
-}
 
-function* conclude(
-  { output, status }: Stop,
-  reader: OutputReader,
-  isOurs: boolean,
-): Generator<AgentEvent> {
-  if (output.type === "result" || output.type === "values") yield* reader.read(output);
-  yield* reader.finish();
-  if (output.type === "error") return yield fromError(output, `${status}`);
-  // For a caller of this protocol, the result keeps the shape of the agent's own schema.
-  const { type: _type, run_id: _id, status: _status, [keys.warnings]: _warnings, ...own } = output;
-  const agntcy = { ...present(own), values: own.values ?? {} };
-  yield { type: "end", outcome: "completed", ...(!isOurs && { native: { agntcy } }) };
+  #watch({ specs }: RemoteAgent): Watched {
+    const { api, config, context } = this.#turn;
+    const { values, custom } = specs.capabilities.streaming ?? {};
+    const isOurs = specs.input.title === inputTitle;
+    const isResumed = !this.#isNew;
+    return {
+      api,
+      path: this.#path,
+      reader: new OutputReader({
+        field: config.outputField,
+        warn: context.warn,
+        isOurs,
+        isResumed,
+      }),
+      canStream: Boolean(values || custom),
+      isOurs,
+      lastId: isOurs && !isResumed ? "0" : undefined,
+    };
+  }
+
+  /** Puts an interrupt to the caller, and resumes the run with the answer. */
+  async *#ask(
+    interrupt: Json,
+    { updatedAt }: Stop,
+    { specs }: RemoteAgent,
+    following: Following,
+  ): AsyncGenerator<AgentEvent> {
+    const { api, context } = this.#turn;
+    const { signal } = following;
+    const { question, resume } = readInterrupt(interrupt, specs);
+    const asked = question.id ?? stableId(interrupt, updatedAt);
+    yield { type: "handle", handle: { ...this.#ids, asked } };
+    this.#isAsking = true;
+    const answer =
+      this.#stored?.asked === asked ? this.#stored.answer : await context.ask(question);
+    this.#isAsking = false;
+    this.#stored = undefined;
+    if (answer.message?.parts.some(({ type }) => type === "file"))
+      context.warn({ feature: "file", message: "The answer to an interrupt holds no files." });
+    const payload = resume(answer);
+    if (payload === undefined) {
+      following.cancel();
+      const text = "The question was declined, so the run was cancelled.";
+      const message = createMessage(text, { direction: "response" });
+      return yield { type: "end", outcome: "cancelled", message };
+    }
+
+    let tries = 0;
+    await following.retry(async () => {
+      // An answer without a question's id would settle the next interrupt, if an earlier try arrived.
+      if (tries++ > 0 && question.id === undefined) {
+        const run = await api.get(this.#path, runSchema, signal);
+        if (run.status !== "interrupted" || !updatedAt || run.updated_at !== updatedAt) return;
+      }
+      await api.post(this.#path, payload, json, signal).catch((error) => {
+        // Our own server may have closed the question meanwhile, and its run shows what came of that.
+        if (question.id === undefined || !hasCode(error, "conflict")) throw error;
+      });
+    });
+    yield { type: "handle", handle: this.#ids };
+  }
 }

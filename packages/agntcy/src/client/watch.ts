@@ -1,14 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type AgentEvent, ProtoError } from "@proto/core";
-import { ignore } from "../creation.js";
+import { type AgentEvent, type Following, isTransient, sleep } from "@proto/core";
+import { ignore } from "../to-wire.js";
 import { type RunOutput, waitSchema } from "../wire.js";
 import type { Api } from "./api.js";
-import { type OutputReader, readUpdate } from "./reader.js";
+import type { OutputReader } from "./reader.js";
 
-/** The pause after each failure in a row. After the last, the run is given up. */
-const retryDelaysMs = [100, 500, 2000, 5000, 10_000, 15_000];
-/** A wait that lasted this long was cut by a proxy, and is no sign that the server is down. */
-const longWaitMs = 10_000;
+/** The pause after a wait that returned with the run still pending. */
 const pollMs = 250;
 
 /** Where a run has stopped: at its result, an interrupt or an error. */
@@ -29,62 +25,49 @@ export interface Watched {
  * Follows a run to its next stop. Another server's stream replays nothing, and may never end if the
  * run stopped just before it was joined. So there the wait decides, and the stream only shows progress.
  */
-export async function* watch(run: Watched, outer: AbortSignal): AsyncGenerator<AgentEvent, Stop> {
-  const done = new AbortController();
-  const settled = new AbortController();
-  const signal = AbortSignal.any([outer, done.signal]);
-  try {
-    if (run.isOurs) return (yield* progress(run, signal)) ?? (await waitOut(run, signal));
-    const waiting = waitOut(run, signal);
+export async function* watch(run: Watched, following: Following): AsyncGenerator<AgentEvent, Stop> {
+  if (run.isOurs) return (yield* stream(run, following.signal)) ?? (await wait(run, following));
+  const waiting = wait(run, following);
+  if (run.canStream) {
+    // The wait also settles when the turn is over.
+    const settled = new AbortController();
     waiting.finally(() => settled.abort()).catch(ignore);
-    if (run.canStream) yield* progress(run, AbortSignal.any([signal, settled.signal]));
-    return await waiting;
-  } finally {
-    done.abort();
+    yield* stream(run, settled.signal);
   }
+  return await waiting;
 }
 
-/** Gives the stop, or nothing if the stream fails or ends before that. */
-async function* progress(
+/** Gives the stop, or nothing if that is left for the wait to find. */
+async function* stream(
   run: Watched,
   signal: AbortSignal,
 ): AsyncGenerator<AgentEvent, Stop | undefined> {
   try {
     for await (const { id, output } of run.api.events(`${run.path}/stream`, run.lastId, signal)) {
       if (run.isOurs) run.lastId = id;
-      if (output.type === "custom") yield* readUpdate(output.update, run.isOurs);
+      if (output.type === "custom") yield* run.reader.readUpdate(output.update);
       else if (output.type !== "values" || output.status === "success")
         return { output, status: output.status };
       else yield* run.reader.read(output);
     }
-  } catch {
-    // The wait gets the same output, or says why it cannot.
+  } catch (error) {
+    // Our own stream is joined again. Otherwise the wait gets the same output, or says why it cannot.
+    if (run.isOurs && isTransient(error)) throw error;
   }
   return undefined;
 }
 
-async function waitOut({ api, path }: Watched, signal: AbortSignal): Promise<Stop> {
-  for (let failures = 0; ; ) {
-    const startedAt = performance.now();
-    let delayMs: number | undefined = pollMs;
-    try {
-      const { run, output } = await api.get(`${path}/wait`, waitSchema, signal);
-      const { status, updated_at: updatedAt } = run ?? {};
-      if (output && status !== "pending") return { output, status, updatedAt };
-      if (status === "success") return { output: { type: "result" }, status };
-      if (status && status !== "pending") {
-        const description = `"${api.name}" gave the status ${status}, and no output.`;
-        return { output: { type: "error", description }, status };
-      }
-      failures = 0;
-    } catch (error) {
-      if (performance.now() - startedAt > longWaitMs) failures = 0;
-      const mayPass = ["unavailable", "timeout", "rate_limited"].includes(
-        ProtoError.from(error).code,
-      );
-      delayMs = mayPass ? retryDelaysMs[failures++] : undefined;
-      if (delayMs === undefined) throw error;
+async function wait({ api, path }: Watched, { signal, reached }: Following): Promise<Stop> {
+  for (;;) {
+    const { run, output } = await api.get(`${path}/wait`, waitSchema, signal);
+    const { status, updated_at: updatedAt } = run ?? {};
+    if (output && status !== "pending") return { output, status, updatedAt };
+    if (status === "success") return { output: { type: "result" }, status };
+    if (status && status !== "pending") {
+      const description = `"${api.name}" gave the status ${status}, and no output.`;
+      return { output: { type: "error", description }, status };
     }
-    await sleep(delayMs, undefined, { signal });
+    reached();
+    await sleep(pollMs, signal);
   }
 }

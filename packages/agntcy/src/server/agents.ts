@@ -1,4 +1,3 @@
-import { unescape as decode } from "node:querystring";
 import {
   type AgentBackend,
   type AgentDescription,
@@ -7,16 +6,14 @@ import {
   createContext,
   ProtoError,
 } from "@proto/core";
-import { stableId } from "@proto/wire";
 import * as z from "zod";
 import * as specs from "../specs.js";
+import { agentId } from "../to-wire.js";
 import { uuid } from "../wire.js";
 import { type Call, type Handler, ok, pageSchema, readBody } from "./call.js";
 
 /** One backend that is down or slow must not hold up a list. It is shown by its name alone. */
 const listWaitMs = 2000;
-
-export const agentId = (name: string): string => stableId("agntcy", name);
 
 function served({ backends, caller }: Call): AgentBackend[] {
   return backends
@@ -70,7 +67,7 @@ export const searchAgents: Handler = async (call) => {
   );
 };
 
-const inPath = (call: Call) => findAgent(call, decode(call.ids.agents ?? ""));
+const inPath = (call: Call) => findAgent(call, call.params.agent);
 
 export const getAgent: Handler = async (call) => ok(await entryOf(call, inPath(call)));
 

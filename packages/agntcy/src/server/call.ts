@@ -1,29 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import type { JsonObject } from "@proto/core";
 import {
-  type Caller,
-  type HttpRequest,
   type HttpResponse,
   type Json,
+  type JsonObject,
   parseJson,
   stringifyJson,
 } from "@proto/core";
 import type { Serving, Turns } from "@proto/tasks";
-import { type Holding, jsonResponse, validate } from "@proto/wire";
-import type { ZodType } from "zod";
+import { type Holding, jsonResponse, type RouteCall, validate } from "@proto/wire";
 import * as z from "zod";
-import type { Route } from "./routes.js";
 import type { Webhooks } from "./webhooks.js";
 
 /** One authenticated request, with what its server has. */
-export interface Call extends Pick<Serving, "backends" | "tasks" | "limits" | "logger"> {
-  request: HttpRequest;
-  ids: Route["ids"];
-  caller: Caller;
-  /** Aborts when the caller leaves, or the server closes. */
-  signal: AbortSignal;
-  /** Aborts when the server closes. */
-  closing: AbortSignal;
+export interface Call extends RouteCall, Pick<Serving, "backends" | "tasks" | "limits" | "logger"> {
   defaultAgent?: string;
   webhooks: Webhooks;
   turns: Turns;
@@ -31,19 +20,17 @@ export interface Call extends Pick<Serving, "backends" | "tasks" | "limits" | "l
   holding: Holding;
 }
 
-export type Reader = Pick<Call, "tasks" | "caller">;
-
 export type Handler = (call: Call) => Promise<HttpResponse>;
 
 export const ok = (body: Json): HttpResponse => jsonResponse(200, stringifyJson(body));
 export const noContent: HttpResponse = { status: 204 };
 
-export async function readBody<T>({ request, limits }: Call, schema: ZodType<T>): Promise<T> {
+export async function readBody<T>({ request, limits }: Call, schema: z.ZodType<T>): Promise<T> {
   const text = await request.text(limits.messageBytes);
   return validate(schema, text.trim() ? parseJson(text, limits) : {}, "request");
 }
 
-export function readQuery<T>({ request }: Call, schema: ZodType<T>): T {
+export function readQuery<T>({ request }: Call, schema: z.ZodType<T>): T {
   return validate(schema, Object.fromEntries(new URLSearchParams(request.query)), "query");
 }
 
@@ -80,5 +67,3 @@ export function hasMetadata(
     isDeepStrictEqual(metadata?.[key], value),
   );
 }
-
-export const timeOf = (ms: number): string => new Date(ms).toISOString();

@@ -1,58 +1,35 @@
-const runOperations = {
-  "POST ": "create",
-  "POST /wait": "createAndWait",
-  "POST /stream": "createAndStream",
-  "GET /ID": "get",
-  "POST /ID": "resume",
-  "DELETE /ID": "delete",
-  "GET /ID/wait": "wait",
-  "GET /ID/stream": "stream",
-  "POST /ID/cancel": "cancel",
-} as const;
+import { getAgent, getDescriptor, searchAgents } from "./agents.js";
+import type { Handler } from "./call.js";
+import { runs } from "./runs.js";
+import * as threads from "./threads.js";
 
-const otherOperations = {
-  "POST /agents/search": "searchAgents",
-  "GET /agents/ID": "getAgent",
-  "GET /agents/ID/descriptor": "getDescriptor",
-  "POST /threads": "createThread",
-  "POST /threads/search": "searchThreads",
-  "GET /threads/ID": "getThread",
-  "PATCH /threads/ID": "patchThread",
-  "DELETE /threads/ID": "deleteThread",
-  "GET /threads/ID/history": "getHistory",
-  "POST /threads/ID/copy": "copyThread",
-  "GET /threads/ID/runs": "listRuns",
-  "POST /runs/search": "searchRuns",
-} as const;
-
-type ValueOf<T> = T[keyof T];
-export type Operation = ValueOf<typeof runOperations> | ValueOf<typeof otherOperations>;
-
-export interface Route {
-  method: string;
-  operation: Operation;
-  /** The ids in the path, still percent-encoded. */
-  ids: { agents?: string; threads?: string; runs?: string };
-}
-
-// Runs exist twice: alone, and on a thread.
-const table = [
-  ...Object.entries(otherOperations),
-  ...["/runs", "/threads/ID/runs"].flatMap((base) =>
-    Object.entries(runOperations).map(
-      ([key, name]) => [key.replace(" ", ` ${base}`), name] as const,
-    ),
-  ),
-].map(([key, operation]) => {
-  const [method = "", path = ""] = key.split(" ");
-  const pattern = path.replace(/(\w+)\/ID/g, "$1/(?<$1>[^/]+)");
-  return { method, operation, pattern: new RegExp(`^${pattern}/?$`) };
+const runRoutes = (base: string) => ({
+  [`POST ${base}`]: runs.create,
+  [`POST ${base}/wait`]: runs.createAndWait,
+  [`POST ${base}/stream`]: runs.createAndStream,
+  [`GET ${base}/{run}`]: runs.get,
+  [`POST ${base}/{run}`]: runs.resume,
+  [`DELETE ${base}/{run}`]: runs.delete,
+  [`GET ${base}/{run}/wait`]: runs.wait,
+  [`GET ${base}/{run}/stream`]: runs.stream,
+  [`POST ${base}/{run}/cancel`]: runs.cancel,
 });
 
-/** The operations at a path, under any method. A fixed word goes before an id. */
-export function matchRoutes(path: string): Route[] {
-  return table.flatMap(({ pattern, ...route }) => {
-    const match = pattern.exec(path);
-    return match ? { ...route, ids: { ...match.groups } } : [];
-  });
-}
+/** The protocol's 30 operations. The earlier route wins, so a fixed word goes before an id. */
+export const routes: Record<string, Handler> = {
+  "POST /agents/search": searchAgents,
+  "GET /agents/{agent}": getAgent,
+  "GET /agents/{agent}/descriptor": getDescriptor,
+  "POST /threads": threads.createThread,
+  "POST /threads/search": threads.searchThreads,
+  "GET /threads/{thread}": threads.getThread,
+  "PATCH /threads/{thread}": threads.patchThread,
+  "DELETE /threads/{thread}": threads.deleteThread,
+  "GET /threads/{thread}/history": threads.getHistory,
+  "POST /threads/{thread}/copy": threads.copyThread,
+  "GET /threads/{thread}/runs": runs.listRuns,
+  "POST /runs/search": runs.searchRuns,
+  // Runs exist twice: alone, and on a thread.
+  ...runRoutes("/runs"),
+  ...runRoutes("/threads/{thread}/runs"),
+};

@@ -6,12 +6,12 @@ import {
   stringifyJson,
   type Task,
   type TaskQuery,
+  waitingFor,
 } from "@proto/core";
 import { type RunStatus, uuid } from "../wire.js";
-import type { Reader } from "./call.js";
-import { type Run, statusOf, toRun } from "./run-view.js";
+import { type Reader, type Run, statusOf, toRun } from "./run.js";
 
-/** The caller without its powers: here even an operator sees only its own runs. */
+/** The caller without admin rights: here even an operator sees only its own runs. */
 const owner = ({ caller }: Reader): Caller => ({ id: caller.id });
 
 export const keyOf = ({ caller }: Reader, id: string): string =>
@@ -69,7 +69,7 @@ export async function* listTasks(reader: Reader, query: TaskQuery): AsyncGenerat
 
 /** Only its ending tells whether a task that failed had timed out. */
 export async function readStatus(reader: Reader, task: Task): Promise<RunStatus> {
-  if (!isFinished(task.state)) return statusOf(task);
+  if (!isFinished(task.state)) return statusOf(waitingFor(task));
   const last =
     task.state === "failed" ? await eventAfter(reader, task.id, task.seq - 1) : undefined;
   return statusOf({ ending: last?.type === "end" ? last : { type: "end", outcome: task.state } });

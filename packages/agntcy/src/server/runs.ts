@@ -1,8 +1,8 @@
-import { type HttpResponse, type JsonObject, ProtoError } from "@proto/core";
+import { type HttpResponse, hasCode, type JsonObject, onAbort, ProtoError } from "@proto/core";
 import * as z from "zod";
-import { fromResume } from "../to-wire.js";
+import { fromResume } from "../from-wire.js";
+import { agentId } from "../to-wire.js";
 import { json, object, runStatus, uuid } from "../wire.js";
-import { agentId } from "./agents.js";
 import {
   type Call,
   type Handler,
@@ -14,6 +14,7 @@ import {
   readBody,
   readQuery,
 } from "./call.js";
+import { type Run, threadOf, toRun } from "./run.js";
 import {
   deleteRun,
   isDeleted,
@@ -25,45 +26,42 @@ import {
   showRun,
   withMessage,
 } from "./run-store.js";
-import { type Run, RunView, statusTypes, threadOf, toRun } from "./run-view.js";
+import { RunView, viewTypes } from "./run-view.js";
 import { noRollback, startRun } from "./start.js";
 import { streamRun } from "./stream.js";
 import { readThread, tasksOf } from "./thread-store.js";
-import { outputTypes } from "./transcript.js";
 
 /** The run that the path names, which has to be on the thread that it names, or else on none. */
 async function inPath(call: Call): Promise<Run> {
-  const thread = call.ids.threads === undefined ? undefined : await readThread(call);
-  const run = await readRun(call, call.ids.runs);
+  const thread = call.params.thread === undefined ? undefined : await readThread(call);
+  const run = await readRun(call, call.params.run);
   const isThere = thread ? run.task.conversationId === thread.conversationId : !threadOf(run);
-  if (!isThere) throw noRun(call.ids.runs);
+  if (!isThere) throw noRun(call.params.run);
   return call.holding.add(run);
 }
 
 /** Cancels the run if its creator leaves, unless that asked otherwise. Returns what ends the watch. */
-function watchCreator({ request, tasks, caller, closing, logger }: Call, { task, message }: Run) {
-  let isWatched = message.native?.agntcy?.on_disconnect !== "continue";
+function watchCreator({ tasks, caller, signal, logger }: Call, { task, message }: Run) {
+  const isWatched = message.native?.agntcy?.on_disconnect !== "continue";
   const report = (error: unknown) =>
     logger.warn(
       { task: task.id },
       `A run could not be cancelled: ${ProtoError.from(error).message}`,
     );
-  request.onDisconnect(() => {
+  return onAbort(signal, () => {
     // A connection that we drop ourselves says nothing of what the caller wants.
-    if (isWatched && !closing.aborted) tasks.cancel(task.id, caller).catch(report);
+    if (isWatched && hasCode(signal.reason, "cancelled"))
+      tasks.cancel(task.id, caller).catch(report);
   });
-  return () => {
-    isWatched = false;
-  };
 }
 
-/** Only its creator is told that a run waits for an operator. Whoever comes back waits on. */
+/** Only its creator is told that a run waits for an operator. A later wait goes on waiting. */
 async function waitFor(call: Call, run: Run, isCreator: boolean): Promise<HttpResponse> {
   const { tasks, caller, signal } = call;
   const view = await RunView.read(call, run);
-  const hasStopped = () => view.status !== "pending" || (isCreator && view.question !== undefined);
+  const hasStopped = () => view.status !== "pending" || (isCreator && view.open !== undefined);
   if (!hasStopped()) {
-    const range = { after: view.seq, types: [...outputTypes, ...statusTypes], signal };
+    const range = { after: view.seq, types: viewTypes, signal };
     for await (const event of tasks.follow(run.task.id, caller, range)) {
       view.apply(event);
       if (hasStopped()) break;
@@ -88,7 +86,7 @@ export const runs = {
     try {
       return await waitFor(call, run, true);
     } finally {
-      if (!call.signal.aborted) release();
+      release();
     }
   },
   async createAndStream(call) {

@@ -1,11 +1,10 @@
 import { type AgentBackend, isFinished, type Peer, ProtoError } from "@proto/core";
 import { readTrace, validate } from "@proto/wire";
-import { fromCreation } from "../creation.js";
-import { keep } from "../from-wire.js";
+import { fromCreation, keep } from "../from-wire.js";
 import { type Creation, creationSchema, uuid } from "../wire.js";
 import { findAgent } from "./agents.js";
 import { type Call, readBody } from "./call.js";
-import type { Run } from "./run-view.js";
+import type { Run } from "./run.js";
 import {
   changing,
   findThread,
@@ -39,7 +38,7 @@ export async function startRun(call: Call): Promise<Run> {
     throw new ProtoError("unsupported", "Runs are not scheduled. Leave out after_seconds.");
   }
   if (creation.webhook) call.webhooks.check(creation.webhook);
-  const { threads: id } = call.ids;
+  const { thread: id } = call.params;
   if (id === undefined) return begin(call, creation, findAgent(call, creation.agent_id));
 
   return changing(call, id, async () => {

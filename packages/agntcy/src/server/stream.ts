@@ -2,19 +2,18 @@ import {
   abortable,
   type HttpResponse,
   type JsonObject,
-  operatorNotice,
   ProtoError,
   renderPart,
   stringifyJson,
   type TaskEvent,
 } from "@proto/core";
 import { type SseEvent, sseResponse } from "@proto/wire";
-import { ignore } from "../creation.js";
+
 import { toError } from "../errors.js";
-import { toContent } from "../from-wire.js";
+import { ignore, toContent } from "../to-wire.js";
 import type { Call } from "./call.js";
-import { type Run, RunView, statusTypes } from "./run-view.js";
-import { outputTypes } from "./transcript.js";
+import type { Run } from "./run.js";
+import { RunView, viewTypes } from "./run-view.js";
 
 /** The rate at which output that grows slowly is sent again. */
 const repeatBytesPerMs = 32;
@@ -26,7 +25,7 @@ const growth = 1 / 8;
  * length. Events that grow by a fixed share add up to a multiple of the last, and the others to a
  * fixed rate.
  */
-class Pace {
+class Throttle {
   #sentBytes = 0;
   #sentAt = 0;
   #newBytes = 0;
@@ -89,13 +88,13 @@ async function* eventsOf(
   const hasValues = asked.includes("values") || !hasCustom;
   // Custom updates that it has missed are told again. Values are whole, and so need no replay.
   const start = hasCustom ? Math.min(after, run.task.seq) : run.task.seq;
-  const types = hasCustom ? undefined : [...outputTypes, ...statusTypes];
+  const types = hasCustom ? undefined : viewTypes;
   const done = new AbortController();
   const signal = AbortSignal.any([call.signal, done.signal]);
   const log = call.tasks.follow(id, call.caller, { after: start, types, signal });
   const events = log[Symbol.asyncIterator]();
   const view = new RunView(call, run, start);
-  const pace = new Pace();
+  const throttle = new Throttle();
   const frame = (data: JsonObject, status = view.status): SseEvent => ({
     id: `${view.seq}-${data.type}`,
     event: "agent_event",
@@ -103,25 +102,25 @@ async function* eventsOf(
   });
   const values = async (status = view.status) => {
     const event = frame({ ...(await view.result()), type: "values" }, status);
-    pace.sent(event.data.length);
+    throttle.sent(event.data.length);
     return event;
   };
 
   try {
-    await view.moveTo(call, id, start);
+    await view.moveTo(call.tasks, call.caller, start);
     // The first event names the run, and gives whoever joins it the output so far.
-    for (let isNews = true; !view.isCurrent || view.status === "pending"; ) {
-      if (hasValues && view.isCurrent && (isNews || pace.waitMs === 0)) yield await values();
+    for (let mustSend = true; !view.isCurrent || view.status === "pending"; ) {
+      if (hasValues && view.isCurrent && (mustSend || throttle.waitMs === 0)) yield await values();
       const next = events.next();
-      const waitMs = hasValues && view.isCurrent ? pace.waitMs : undefined;
+      const waitMs = hasValues && view.isCurrent ? throttle.waitMs : undefined;
       if (waitMs !== undefined && !(await settlesWithin(next, waitMs))) yield await values();
       const { value: event, done: isOver } = await next;
       if (isOver) throw signal.reason;
-      view.apply(event);
-      pace.note(event);
-      const update = hasCustom && event.seq > after && updateOf(id, event);
+      const seen = view.apply(event);
+      throttle.note(event);
+      const update = hasCustom && event.seq > after && updateOf(seen);
       if (update) yield frame({ type: "custom", update }, "pending");
-      isNews = event.seq === run.task.seq || event.type === "question";
+      mustSend = event.seq === run.task.seq || event.type === "question";
     }
     onStop();
     if (view.status === "success") {
@@ -130,11 +129,12 @@ async function* eventsOf(
         : frame({ type: "custom", update: { type: "end", ...(await view.result()) } });
       return;
     }
-    if (hasValues && !pace.hasSent) for (const event of await view.outputEvents()) pace.note(event);
-    if (hasValues && pace.waitMs !== undefined) yield await values("pending");
+    if (hasValues && !throttle.hasSent)
+      for (const event of await view.outputEvents()) throttle.note(event);
+    if (hasValues && throttle.waitMs !== undefined) yield await values("pending");
     yield frame(await view.output());
   } catch (thrown) {
-    if (!call.signal.aborted) onStop();
+    onStop();
     const error = ProtoError.from(thrown);
     // After any other failure, joining the run again may help.
     if (error.code !== "too_large") throw thrown;
@@ -154,7 +154,7 @@ async function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolea
   return !late.signal.aborted;
 }
 
-function updateOf(runId: string, event: TaskEvent): JsonObject | undefined {
+function updateOf(event: TaskEvent): JsonObject | undefined {
   const { type } = event;
   switch (type) {
     case "text":
@@ -162,10 +162,6 @@ function updateOf(runId: string, event: TaskEvent): JsonObject | undefined {
       return { type, text: event.text };
     case "status":
       return event.message && { type, text: event.message.parts.map(renderPart).join("\n") };
-    case "question":
-      return event.question.operatorOnly
-        ? { type: "status", text: operatorNotice(runId, event.question) }
-        : undefined;
     case "tool": {
       const { native: _native, output, ...activity } = event.activity;
       return { type, ...activity, output: output && toContent(output, ignore) };

@@ -30,8 +30,8 @@ export async function findThread(
 
 /** The one that the path names. */
 export async function readThread(call: Call): Promise<Thread> {
-  const thread = await findThread(call, call.ids.threads);
-  if (!thread) throw new ProtoError("not_found", `There is no thread ${call.ids.threads}.`);
+  const thread = await findThread(call, call.params.thread);
+  if (!thread) throw new ProtoError("not_found", `There is no thread ${call.params.thread}.`);
   return thread;
 }
 

@@ -1,8 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { isFinished, type Json, type JsonObject, ProtoError, type Task, weigh } from "@proto/core";
+import {
+  isFinished,
+  type Json,
+  type JsonObject,
+  ProtoError,
+  type Task,
+  waitingFor,
+  weigh,
+} from "@proto/core";
 import * as z from "zod";
-import { ignore } from "../creation.js";
-import { messagesIn, toContent } from "../from-wire.js";
+import { messagesIn } from "../from-wire.js";
+import { ignore, timeOf, toContent } from "../to-wire.js";
 import { json, object, uuid } from "../wire.js";
 import {
   type Call,
@@ -14,10 +22,9 @@ import {
   pageSchema,
   readBody,
   readQuery,
-  timeOf,
 } from "./call.js";
 import { deleteRun, runOf } from "./run-store.js";
-import { RunView, statusOf } from "./run-view.js";
+import { RunView } from "./run-view.js";
 import {
   changing,
   findThread,
@@ -33,7 +40,7 @@ import {
 const threadStatus = z.enum(["idle", "busy", "interrupted", "error"]);
 
 function threadStatusOf(tasks: Task[]): z.infer<typeof threadStatus> {
-  if (tasks.some((task) => statusOf(task) === "interrupted")) return "interrupted";
+  if (tasks.some((task) => waitingFor(task).question)) return "interrupted";
   if (tasks.some(({ state }) => !isFinished(state))) return "busy";
   return ["failed", "rejected"].includes(tasks.at(-1)?.state ?? "") ? "error" : "idle";
 }
@@ -130,7 +137,7 @@ const patchSchema = z.object({
 
 export const patchThread: Handler = async (call) => {
   const { metadata, ...state } = await readBody(call, patchSchema);
-  return changing(call, call.ids.threads, async () => {
+  return changing(call, call.params.thread, async () => {
     const thread = await readThread(call);
     if (Object.values(state).some((value) => value != null)) throw stateIsTheAgents("changed");
     // Patches add up, and a thread that is too large to show must not be stored.
@@ -142,7 +149,7 @@ export const patchThread: Handler = async (call) => {
 };
 
 export const deleteThread: Handler = (call) =>
-  changing(call, call.ids.threads, async () => {
+  changing(call, call.params.thread, async () => {
     const thread = await readThread(call);
     // The last first, or a run that is queued would start when the one before it is cancelled.
     for (const task of (await tasksOf(call, thread)).reverse()) await deleteRun(call, task);

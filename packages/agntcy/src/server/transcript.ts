@@ -1,11 +1,5 @@
-import {
-  type Caller,
-  readResult,
-  resultTypes,
-  type TaskEvent,
-  type Tasks,
-  weigh,
-} from "@proto/core";
+import { readResult, resultTypes, type TaskEvent, weigh } from "@proto/core";
+import type { Reader } from "./run.js";
 
 export const outputTypes: readonly TaskEvent["type"][] = [...resultTypes, "warning"];
 
@@ -22,10 +16,7 @@ export class Transcript {
   #kept?: { events: TaskEvent[]; bytes: number };
 
   /** For a follower who begins after the event `seq`. */
-  constructor(
-    { tasks, caller }: { tasks: Tasks; caller: Caller },
-    { id, seq }: { id: string; seq: number },
-  ) {
+  constructor({ tasks, caller }: Reader, { id, seq }: { id: string; seq: number }) {
     this.#read = (upTo) => readResult(tasks, id, caller, { types: outputTypes, upTo });
     this.seq = seq;
     // The first event is the caller's message.

@@ -1,8 +1,15 @@
-import { type Caller, type PushPolicy, stringifyJson, type Task, type Tasks } from "@proto/core";
+import {
+  type Caller,
+  type PushPolicy,
+  stringifyJson,
+  type Task,
+  TaskCursor,
+  type Tasks,
+} from "@proto/core";
 import { Deliveries, type Delivery, type Serving } from "@proto/tasks";
 import { WebhookClient } from "@proto/wire";
+import { statusOf, toRun } from "./run.js";
 import { isDeleted, withMessage } from "./run-store.js";
-import { RunState, statusTypes, toRun } from "./run-view.js";
 
 /** It is stored, so a later release must still read every field. */
 type Subscription = { url: string; caller: Caller; agent: string };
@@ -47,17 +54,21 @@ export class Webhooks {
     const reader = { tasks, caller };
     const task = await tasks.get(taskId, caller);
     if (await isDeleted(reader, task)) return;
-    const state = new RunState();
-    await state.moveTo(reader, taskId, after);
+    const cursor = new TaskCursor(taskId);
+    await cursor.moveTo(tasks, caller, after);
     // It repeats the request, which may be large, and so is read for each try.
     const body = async () =>
-      stringifyJson(toRun(await withMessage(reader, task), state.status, state.changedAt));
-    for await (const event of tasks.follow(taskId, caller, { after, types: statusTypes, signal })) {
-      const before = state.status;
-      state.apply(event);
-      if (state.status === before) continue;
+      stringifyJson(toRun(await withMessage(reader, task), statusOf(cursor), cursor.changedAt));
+    for await (const event of tasks.follow(taskId, caller, {
+      after,
+      types: TaskCursor.stateTypes,
+      signal,
+    })) {
+      const before = statusOf(cursor);
+      cursor.apply(event);
+      if (statusOf(cursor) === before) continue;
       await this.#client.deliver(url, headers, body, delivery);
-      if (state.ending || !(await delivery.isWanted())) return;
+      if (cursor.ending || !(await delivery.isWanted())) return;
       await delivery.heard(event.seq);
     }
     // The run has more to tell, which is left for the next server.
