@@ -8,11 +8,11 @@ import {
   type Toolset,
 } from "@proto/core";
 import manifest from "../package.json" with { type: "json" };
-import { fromRunnable } from "./from/agent.js";
-import type { Streamable } from "./from/input.js";
-import { fromModel, type Models } from "./from/model.js";
-import { fromTools, type Tools } from "./from/toolset.js";
-import { type Config, configSchema, Module } from "./module.js";
+import { fromRunnable } from "./client/agent.js";
+import type { Streamable } from "./client/input.js";
+import { fromModel, type Models } from "./client/model.js";
+import { type Config, configSchema, Module } from "./client/module.js";
+import { fromTools, type Tools } from "./client/toolset.js";
 
 // This entry loads without LangChain: see kit.ts.
 

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { abortable, Channel, type Context, createContext, Gate, ProtoError } from "@proto/core";
-import type { Kit } from "./kit.js";
+import type { Kit } from "./library.js";
 
 // LangChain gives embeddings no config, and a node need not pass its own on. So the caller's context
 // travels beside the call. The store is global since the CLI and a user's module each have a copy of

@@ -1,27 +1,27 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { DynamicStructuredTool } from "@langchain/core/tools";
 import type { Agent, Model, Toolset } from "@proto/core";
-import { fromRunnable as agentOf } from "./from/agent.js";
-import type { RunnableOptions, Streamable } from "./from/input.js";
-import { type Models, fromModel as modelOf } from "./from/model.js";
-import { type Tools, fromTools as toolsetOf } from "./from/toolset.js";
-import { ownKit } from "./own-kit.js";
-import { type ChatModelOptions, toChatModel as chatModelOf } from "./to/chat-model.js";
-import type { ChatCallOptions } from "./to/request.js";
-import { type ToolsOptions, toTools as toolsOf } from "./to/tools.js";
+import { fromRunnable as agentOf } from "./client/agent.js";
+import type { RunnableOptions, Streamable } from "./client/input.js";
+import { type Models, fromModel as modelOf } from "./client/model.js";
+import { type Tools, fromTools as toolsetOf } from "./client/toolset.js";
+import { ownKit } from "./peer-library.js";
+import { type ChatModelOptions, toChatModel as chatModelOf } from "./server/chat-model.js";
+import type { ChatCallOptions } from "./server/request.js";
+import { type ToolsOptions, toTools as toolsOf } from "./server/tools.js";
 
 export type { CallOptions } from "./call.js";
-export type { Source } from "./from/toolset.js";
-export { type AgentInput, type AgentOptions, toNode, toRunnable, toTool } from "./to/agent.js";
-export { type EmbeddingsOptions, toEmbeddings } from "./to/embeddings.js";
-export { type HistoryOptions, toMessageHistory } from "./to/history.js";
-export type { ChatSettings } from "./to/request.js";
+export type { Source } from "./client/toolset.js";
+export { type AgentInput, type AgentOptions, toNode, toRunnable, toTool } from "./server/agent.js";
+export { type EmbeddingsOptions, toEmbeddings } from "./server/embeddings.js";
+export { type HistoryOptions, toMessageHistory } from "./server/history.js";
+export type { ChatSettings } from "./server/request.js";
 export {
   type DocumentsOptions,
   type RetrieverOptions,
   toDocuments,
   toRetriever,
-} from "./to/retriever.js";
+} from "./server/retriever.js";
 export type {
   ChatCallOptions,
   ChatModelOptions,

@@ -7,8 +7,8 @@ import {
   parseJson,
   renderPart,
 } from "@proto/core";
-import { toContent, toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { toContent, toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 
 /** A runnable, a compiled graph, or what `createAgent` gives, which is neither. */
 export interface Streamable {

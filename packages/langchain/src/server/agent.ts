@@ -30,7 +30,7 @@ import {
 } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { type CallOptions, contextOf } from "../call.js";
-import { partsOf, toContent } from "../content.js";
+import { partsOf, toContent } from "../from-wire.js";
 import { inPlace, type Place } from "./replay.js";
 import { takeTurn } from "./turn.js";
 

@@ -3,8 +3,8 @@ import type { BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import { type Context, type OutputEvent, type Part, ProtoError, parseJson } from "@proto/core";
 import type { Room } from "../call.js";
-import { partsOf, toJson } from "../content.js";
-import type { Kit } from "../kit.js";
+import { partsOf, toJson } from "../from-wire.js";
+import type { Kit } from "../library.js";
 import { resultOf } from "./toolset.js";
 
 /** Turns what a run says into events. Two messages are set apart by an empty line. */

@@ -16,8 +16,8 @@ import {
   weigh,
 } from "@proto/core";
 import { type Room, serve, serveStream } from "../call.js";
-import { partsOf, toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { partsOf, toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 import { reasoningState, toMessages } from "./prompt.js";
 
 export interface Models {

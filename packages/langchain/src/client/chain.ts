@@ -1,7 +1,7 @@
 import { type Agent, budget, isJsonObject, type OutputEvent, weigh } from "@proto/core";
 import { serveStream } from "../call.js";
-import { toContent } from "../content.js";
-import type { Kit } from "../kit.js";
+import { toContent } from "../from-wire.js";
+import type { Kit } from "../library.js";
 import {
   inputFor,
   noOutput,

@@ -12,8 +12,8 @@ import {
   type Toolset,
 } from "@proto/core";
 import { serve } from "../call.js";
-import { partsOf, toJson, toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { partsOf, toJson, toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 
 export type Source = StructuredToolInterface | BaseRetrieverInterface;
 

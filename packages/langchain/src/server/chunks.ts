@@ -6,7 +6,7 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
-import { toContent, toPlain, toReasoningBlock } from "../content.js";
+import { toContent, toPlain, toReasoningBlock } from "../from-wire.js";
 
 const finishReasons = {
   stop: "stop",

@@ -21,7 +21,7 @@ import {
   type Tasks,
   weigh,
 } from "@proto/core";
-import { toContent, toJson } from "../content.js";
+import { toContent, toJson } from "../from-wire.js";
 
 export interface HistoryOptions {
   agent: string;

@@ -1,8 +1,8 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import { type Context, type OutputEvent, ProtoError, stringifyJson } from "@proto/core";
 import { serve, serveStream } from "../call.js";
-import { partsOf, toJson } from "../content.js";
-import type { Kit } from "../kit.js";
+import { partsOf, toJson } from "../from-wire.js";
+import type { Kit } from "../library.js";
 import { noOutput, type RunnableOptions, type Streamable, stream, withWatcher } from "./input.js";
 import type { Interrupt } from "./interrupts.js";
 import { Speaker, watch } from "./watcher.js";

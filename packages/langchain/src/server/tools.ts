@@ -1,8 +1,8 @@
 import type { DynamicStructuredTool, ToolRunnableConfig } from "@langchain/core/tools";
 import { type JsonObject, type Part, ProtoError, renderPart, type Toolset } from "@proto/core";
 import { type CallOptions, contextOf } from "../call.js";
-import { toContent, toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { toContent, toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 
 export interface ToolsOptions extends CallOptions {
   /** Names each tool `PREFIX__TOOL`. */

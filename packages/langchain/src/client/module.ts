@@ -16,10 +16,10 @@ import {
   type Toolset,
 } from "@proto/core";
 import * as z from "zod";
-import { serve } from "./call.js";
-import { type Kit, loadKit } from "./kit.js";
-import { toChatModel } from "./to/chat-model.js";
-import { toTools } from "./to/tools.js";
+import { serve } from "../call.js";
+import { type Kit, loadKit } from "../library.js";
+import { toChatModel } from "../server/chat-model.js";
+import { toTools } from "../server/tools.js";
 
 export const configSchema = z.strictObject({
   module: z.string().min(1),

@@ -6,8 +6,8 @@ import {
   type Part,
   type ReasoningPart,
 } from "@proto/core";
-import { type Block, toContent, toJson, toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { type Block, toContent, toJson, toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 
 const format = "langchain";
 const aboutReasoning = /reason|think|thought|signature/;

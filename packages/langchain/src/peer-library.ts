@@ -7,7 +7,7 @@ import * as functionCalling from "@langchain/core/utils/function_calling";
 import * as jsonSchema from "@langchain/core/utils/json_schema";
 import * as stream from "@langchain/core/utils/stream";
 import * as types from "@langchain/core/utils/types";
-import type { Kit } from "./kit.js";
+import type { Kit } from "./library.js";
 
 /** The peer dependency, for the library. Nothing that the adapter imports may import this. */
 export const ownKit: Kit = {

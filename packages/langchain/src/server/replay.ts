@@ -11,7 +11,7 @@ import {
   readAnswer,
 } from "@proto/core";
 import * as z from "zod";
-import { toJson } from "../content.js";
+import { toJson } from "../from-wire.js";
 
 // LangGraph answers an interrupt by running its node again from the top, and hands out the answers
 // by their order. This file gives a call the same identity in each of those runs.

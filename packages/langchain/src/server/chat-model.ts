@@ -5,7 +5,7 @@ import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import type { ChatResult } from "@langchain/core/outputs";
 import { type JsonObject, type Model, ProtoError, parseJson } from "@proto/core";
 import { type CallOptions, contextOf } from "../call.js";
-import type { Kit } from "../kit.js";
+import type { Kit } from "../library.js";
 import { toChunks } from "./chunks.js";
 import { type ChatCallOptions, type ChatSettings, toRequest } from "./request.js";
 

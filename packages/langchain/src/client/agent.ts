@@ -6,8 +6,8 @@ import {
   type Json,
   ProtoError,
 } from "@proto/core";
-import { toPlain } from "../content.js";
-import type { Kit } from "../kit.js";
+import { toPlain } from "../from-wire.js";
+import type { Kit } from "../library.js";
 import { runChain } from "./chain.js";
 import { inputFor, type RunnableOptions, type Streamable } from "./input.js";
 import { breakpoint, pauseOf } from "./interrupts.js";

@@ -12,8 +12,8 @@ import {
   type Turn,
   textOf,
 } from "@proto/core";
-import { partsOf } from "../content.js";
-import type { Kit } from "../kit.js";
+import { partsOf } from "../from-wire.js";
+import type { Kit } from "../library.js";
 
 export type ChatSettings = Pick<
   ModelRequest,
