@@ -114,3 +114,36 @@ test("the handle is given after the start, and after each event", async () => {
     end,
   ]);
 });
+
+test.each([
+  [60_000, undefined],
+  [10, "unavailable"],
+])("streams that bring nothing and last %i ms end with the error %s", async (lastsMs, code) => {
+  let cuts = 0;
+  async function* quiet({ opened }) {
+    opened();
+    await sleep(lastsMs);
+    if (++cuts === 100) yield end;
+  }
+  expect((await follow({ follow: quiet })).error?.code).toBe(code);
+});
+
+test("a handle of the adapter's own still follows its event after a shutdown", async () => {
+  const handle = { type: "handle", handle: 1 };
+  const stop = new AbortController();
+  async function* own() {
+    yield text;
+    stop.abort(new ProtoError("shutdown", "Stop."));
+    yield* [handle, text];
+  }
+  const task = { name: "far", follow: own, cancel: async () => {} };
+  const events = followRemote(task, createContext({ signal: stop.signal }));
+  expect([(await events.next()).value, (await events.next()).value]).toEqual([text, handle]);
+  await expect(events.next()).rejects.toBe(stop.signal.reason);
+});
+
+test("a cancel is warned of if the work was sent and its id never came", async () => {
+  const start = () => sleep(100).then(() => Promise.reject(down.afterDispatch()));
+  const { warn } = await follow({ start, follow: hang }, { abort: ["cancelled", 10] });
+  expect(warn.mock.calls).toMatchObject([[{ feature: "cancellation" }]]);
+});

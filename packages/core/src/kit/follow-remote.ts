@@ -49,6 +49,8 @@ export interface Following {
   signal: AbortSignal;
   /** Says that the backend has answered, though with no event, and so is not away. */
   reached(): void;
+  /** Says that a stream is being opened. Unlike `reached`, that counts only if the stream lasts. */
+  opened(): void;
   /** Repeats a request through an outage, as for an answer. It must be safe to repeat. */
   retry<T>(work: () => Promise<T>): Promise<T>;
   /** Has the task cancelled, before an ending that the backend did not give. */
@@ -114,6 +116,9 @@ class RemoteTurn {
         reachedAt ??= performance.now();
         backoff.extend();
       },
+      opened() {
+        reachedAt ??= performance.now();
+      },
       retry: (work) => retry(work, { ...options, signal }).catch((error) => this.#giveUp(error)),
       cancel: () => this.leave(turnOver),
     };
@@ -122,7 +127,8 @@ class RemoteTurn {
       try {
         this.#context.signal.throwIfAborted();
         for await (const event of task.follow(following)) {
-          this.#context.signal.throwIfAborted();
+          // A handle goes with the event before it, which a resumed turn would otherwise repeat.
+          if (event.type !== "handle") this.#context.signal.throwIfAborted();
           if (event.type === "end") return event;
           backoff.reset();
           // Both are taken before the reader is let in, so that they are of the same moment.
@@ -167,7 +173,10 @@ class RemoteTurn {
     const limit = { what: `Cancelling a task of "${name}"`, timeoutMs: cancelTimeoutMs };
     try {
       await withTimeLimit(limit, async (signal) => {
-        const started = this.starting.catch(() => {});
+        const started = this.starting.catch((error) => {
+          // The work may be running under an id that never came, and its caller hears only "cancelled".
+          if (this.#context.signal.aborted && ProtoError.from(error).dispatched) throw error;
+        });
         await abortable(started, signal).finally(() => this.#requests.abort(reason));
         const options = { ...this.#retryOptions(), signal, ref: false };
         if (this.hasStarted) await retry(() => this.#task.cancel(signal), options);
