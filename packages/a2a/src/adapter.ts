@@ -1,9 +1,9 @@
 import type { Adapter, ConnectOptions } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
-import { type A2aConfig, configSchema } from "./client/config.js";
-import { type A2aConnection, openConnection } from "./client/connection.js";
+import { type A2aConnection, openConnection } from "./client/connect.js";
 import { codec } from "./codec.js";
+import { type A2aConfig, configSchema } from "./config.js";
 import { detect } from "./detect.js";
 import {
   type A2aServer,

@@ -1,8 +1,8 @@
 // The main entry point's names, with gRPC as well. Its libraries load on its first use.
 import type { Adapter, ConnectOptions } from "@proto/core";
 import { a2a as overHttp } from "./adapter.js";
-import type { A2aConfig } from "./client/config.js";
-import { type A2aConnection, openConnection } from "./client/connection.js";
+import { type A2aConnection, openConnection } from "./client/connect.js";
+import type { A2aConfig } from "./config.js";
 import { createDialer, listenGrpc } from "./grpc/lazy.js";
 import {
   type A2aServer,

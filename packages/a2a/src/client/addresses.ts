@@ -1,8 +1,8 @@
 import { unescape as decode } from "node:querystring";
 import { ProtoError } from "@proto/core";
 import { isLoopback } from "@proto/wire";
+import type { A2aConfig } from "../config.js";
 import { cardPath } from "../wire.js";
-import type { A2aConfig } from "./config.js";
 
 /** Where the card may be, the likeliest first. */
 export function cardAddresses({ url, card }: A2aConfig): URL[] {

@@ -1,7 +1,7 @@
 import { ProtoError } from "@proto/core";
+import type { A2aConfig } from "../config.js";
 import { bindings, type Card, readVersion, type Version, versions } from "../wire.js";
 import { endpointAddresses, type GrpcTarget, grpcTarget } from "./addresses.js";
-import type { A2aConfig } from "./config.js";
 import { Endpoint } from "./endpoint.js";
 import type { FetchedCard } from "./fetch-card.js";
 import { jsonRpcTransport } from "./jsonrpc.js";

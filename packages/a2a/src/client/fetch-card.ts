@@ -2,11 +2,11 @@ import type { KeyObject } from "node:crypto";
 import { type JsonObject, ProtoError, parseJson } from "@proto/core";
 import { type HttpReply, statusError, validate } from "@proto/wire";
 import { signedPart } from "../card/signing.js";
+import type { A2aConfig } from "../config.js";
 import { readLegacyCard } from "../dialects/legacy-card.js";
 import { objectOf } from "../native.js";
 import { type Card, cardSchema } from "../wire.js";
 import { cardAddresses } from "./addresses.js";
-import type { A2aConfig } from "./config.js";
 import type { Http } from "./remote.js";
 
 /** How long a card is kept if its server does not say, and at the most. */

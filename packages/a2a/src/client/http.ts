@@ -1,6 +1,6 @@
 import type { Limits } from "@proto/core";
 import { HttpClient } from "@proto/wire";
-import type { A2aConfig } from "./config.js";
+import type { A2aConfig } from "../config.js";
 import type { Http } from "./remote.js";
 
 /** HTTP for a backend, with its credentials kept to the origin that they were configured for. */

@@ -20,7 +20,7 @@ import { objectOf } from "../native.js";
 import { questionState } from "../status.js";
 import { toSendRequest } from "../to-wire.js";
 import type { Card, Frame } from "../wire.js";
-import { findTaskId, type Unanswered, warnUncancelled } from "./cancel.js";
+import { findTaskId, type Unanswered, warnUncancelled } from "./find-task.js";
 import { fingerprint, handleSchema } from "./handle.js";
 import { withBackendIds } from "./references.js";
 import type { CallOptions, Remote } from "./remote.js";

@@ -6,7 +6,7 @@ import { toStatus } from "../errors.js";
 import { objectOf, objectsIn } from "../native.js";
 import { checkVersion, perform } from "../server/dispatch.js";
 import { replyHeaders } from "../server/exchange.js";
-import { authority, type Site } from "../server/site.js";
+import { authority, type Site } from "../server/state.js";
 import { type Method, methods, type Version, versions } from "../wire.js";
 import { GrpcExchange, type Stream } from "./exchange.js";
 import {

@@ -11,11 +11,11 @@ import {
   type TaskEvent,
   type Tasks,
 } from "@proto/core";
-import type { Push } from "../push/push.js";
 import type { Version, WireTask } from "../wire.js";
 import type { Admission } from "./admission.js";
 import type { Cards } from "./cards.js";
-import { TaskView } from "./task-view.js";
+import type { Push } from "./push/push.js";
+import { TaskView } from "./task-view/task-view.js";
 
 /** The parts of a server that its calls share. */
 export interface Shared {

@@ -4,7 +4,7 @@ import { questionState } from "../status.js";
 import type { Frame, SendRequest, TaskRequest, WireTask } from "../wire.js";
 import { type Call, findTask, follow, snapshotOf, statusOf, viewOf } from "./call.js";
 import { accept } from "./send.js";
-import { TaskView } from "./task-view.js";
+import { TaskView } from "./task-view/task-view.js";
 
 // A2A's operations, on the 1.0 data model. They know nothing of bindings or other versions. One that
 // streams refuses before it resolves, so that a binding can still answer with a plain error.

@@ -22,7 +22,7 @@ import { askedVersion, type Exchange } from "./exchange.js";
 import { refuseJsonRpc, serveJsonRpc } from "./jsonrpc.js";
 import { serveRest } from "./rest.js";
 import type { A2aSettings } from "./settings.js";
-import { authority, Site } from "./site.js";
+import { authority, Site } from "./state.js";
 
 export type A2aServerOptions = ServeOptions & HandlerOptions & A2aSettings;
 

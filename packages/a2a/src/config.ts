@@ -1,6 +1,6 @@
 import { urlFields } from "@proto/wire";
 import * as z from "zod";
-import { versions } from "../wire.js";
+import { versions } from "./wire.js";
 
 /** Where an A2A agent is, and how to call it. */
 export interface A2aConfig {

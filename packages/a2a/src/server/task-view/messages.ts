@@ -1,5 +1,5 @@
 import type { ReplySize } from "@proto/core";
-import type { WireMessage } from "../wire.js";
+import type { WireMessage } from "../../wire.js";
 
 /** The last messages of a task's history, by the numbers of their events. */
 export class Messages {

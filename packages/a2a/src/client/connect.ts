@@ -18,11 +18,11 @@ import {
 import { stableId, validate } from "@proto/wire";
 import { fromCard } from "../card/description.js";
 import { openPublicKeys } from "../card/signing.js";
+import { type A2aConfig, configSchema } from "../config.js";
 import type { Card } from "../wire.js";
-import { warnUncancelled } from "./cancel.js";
 import { chooseRemote, type GrpcDialer } from "./choose.js";
-import { type A2aConfig, configSchema } from "./config.js";
 import { type FetchedCard, fetchCard, readCard } from "./fetch-card.js";
+import { warnUncancelled } from "./find-task.js";
 import { openHttp } from "./http.js";
 import type { Remote } from "./remote.js";
 import { withTimeLimit } from "./time-limit.js";

@@ -1,5 +1,5 @@
 import type { ReplySize } from "@proto/core";
-import type { WireArtifact, WirePart } from "../wire.js";
+import type { WireArtifact, WirePart } from "../../wire.js";
 
 /** A task's artifacts as they stand after the updates so far. */
 export class Artifacts {

@@ -12,11 +12,11 @@ import {
 import { type Serving, withServeDefaults } from "@proto/tasks";
 import { readTrace } from "@proto/wire";
 import { ofAgent } from "../errors.js";
-import { Push } from "../push/push.js";
 import type { Version } from "../wire.js";
 import { Admission } from "./admission.js";
 import type { Call, Shared } from "./call.js";
 import { Cards, type Place } from "./cards.js";
+import { Push } from "./push/push.js";
 import type { A2aSettings } from "./settings.js";
 
 /** A server's agents and state, behind every binding. */

@@ -13,8 +13,8 @@ import {
   type TaskEvent,
   type Warning,
 } from "@proto/core";
-import { keys, replyId } from "../conventions.js";
-import { kept, leftovers, objectOf, omit } from "../native.js";
+import { keys, replyId } from "../../conventions.js";
+import { kept, leftovers, objectOf, omit } from "../../native.js";
 import {
   endingMessage,
   questionMessage,
@@ -22,8 +22,8 @@ import {
   thoughtMessage,
   toolMessage,
   wireStates,
-} from "../status.js";
-import { toWireArtifact, toWireMessage } from "../to-wire.js";
+} from "../../status.js";
+import { toWireArtifact, toWireMessage } from "../../to-wire.js";
 import type {
   ArtifactUpdate,
   Frame,
@@ -32,10 +32,10 @@ import type {
   WireState,
   WireStatus,
   WireTask,
-} from "../wire.js";
+} from "../../wire.js";
+import { References } from "../references.js";
 import { Artifacts } from "./artifacts.js";
 import { Messages } from "./messages.js";
-import { References } from "./references.js";
 
 const working = wireStates.working;
 /** A view that follows a task keeps no more of its output than this, since the store has it. */

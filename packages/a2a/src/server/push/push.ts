@@ -1,8 +1,8 @@
 import { type Caller, ProtoError, type PushPolicy, stringifyJson } from "@proto/core";
 import { Deliveries, type Serving } from "@proto/tasks";
 import { WebhookClient } from "@proto/wire";
-import type { Call } from "../server/call.js";
-import type { Webhook } from "../wire.js";
+import type { Webhook } from "../../wire.js";
+import type { Call } from "../call.js";
 import { deliver, type Subscription } from "./delivery.js";
 
 const maxPerTask = 10;

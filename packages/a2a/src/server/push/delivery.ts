@@ -1,10 +1,10 @@
 import { type Caller, stringifyJson, type Tasks } from "@proto/core";
 import type { Delivery } from "@proto/tasks";
 import type { WebhookClient } from "@proto/wire";
-import { legacyTask } from "../dialects/legacy-json.js";
-import { isTooLarge } from "../errors.js";
-import { follow, snapshotOf, statusOf, viewOf } from "../server/call.js";
-import type { PushConfig, Version } from "../wire.js";
+import { legacyTask } from "../../dialects/legacy-json.js";
+import { isTooLarge } from "../../errors.js";
+import type { PushConfig, Version } from "../../wire.js";
+import { follow, snapshotOf, statusOf, viewOf } from "../call.js";
 
 /** It is stored, so a later release must still read every field. */
 export type Subscription = {
