@@ -3,10 +3,9 @@ import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
 import { connectI2i } from "./client/connect.js";
 import { codec, detect } from "./codec.js";
-import { configSchema, type I2iConfig } from "./config.js";
+import { configSchema, type I2iConfig, type Settings, settingsSchema } from "./config.js";
 import { listen } from "./server/listen.js";
 import { serveHttp } from "./server/service.js";
-import { type Settings, settingsSchema } from "./server/settings.js";
 
 const adapter: Adapter<I2iConfig, Settings> = {
   name: "i2i",

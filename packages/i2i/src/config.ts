@@ -1,7 +1,13 @@
-import { urlFields } from "@proto/wire";
+import type { ServeOptions } from "@proto/core";
+import { durationField, durationMs, reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
-import { positiveDuration } from "./server/settings.js";
+import type { Receiver } from "./transports/transport.js";
 import { type Address, toAddress } from "./wire/address.js";
+
+const positiveDuration = durationField.refine(
+  (duration) => durationMs(duration) !== 0,
+  "expected a duration above zero",
+);
 
 /** A bare name is an agent's. */
 export function addressOf(text: string): Address | undefined {
@@ -25,6 +31,7 @@ export const configSchema = z
     from: address(/^agent:/, "a name, or agent:NAME").optional(),
     redeliverAfter: positiveDuration.optional(),
     retries: z.int().min(0).optional(),
+    ...reconnectFields,
   })
   .refine(
     ({ directory, url }) => (directory === undefined) !== (url === undefined),
@@ -46,4 +53,27 @@ export interface I2iConfig {
   redeliverAfter?: string;
   /** How often to send again. Default 2. */
   retries?: number;
+  /** How long a server that goes away in mid-task is waited for. Default 2m. */
+  reconnectTimeout?: string;
+}
+
+export const settingsSchema = z
+  .strictObject({
+    /** Where bottles are read and written. */
+    directory: z.string().min(1).optional(),
+    /** The members of each group, by its name. */
+    groups: z.record(z.string(), z.array(z.string())).optional(),
+    /** How long a file that a person saved must stay unchanged before it is read. Default 1s. */
+    settle: positiveDuration.optional(),
+  })
+  .transform(({ directory, ...rest }) => ({ ...rest, bottles: directory }));
+
+/** A gateway's options have a `directory` of their own, so here that of the bottles is `bottles`. */
+export type Settings = Partial<z.output<typeof settingsSchema>>;
+
+export interface I2iServeOptions extends ServeOptions {
+  /** The members of each group, by its name. */
+  groups?: Record<string, string[]>;
+  /** Routers of your own, to serve beside the backends. Every caller may reach them. */
+  receivers?: Receiver[];
 }

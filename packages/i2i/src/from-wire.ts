@@ -1,22 +1,84 @@
 import {
   type AgentEvent,
-  type Context,
+  createMessage,
+  type Ending,
   importQuestion,
+  type Message,
   type Outcome,
+  type Part,
+  ProtoError,
   parseJson,
   type Question,
   textOf,
 } from "@proto/core";
-import { fromContent } from "./codec.js";
-import { type Bottle, headerOf } from "./wire/bottle.js";
-import { errorCodeOf, names, ownMarks } from "./wire/extensions.js";
+import { errorCodeOf } from "./errors.js";
+import { parseAddress } from "./wire/address.js";
+import { type Bottle, headerOf, kindOf } from "./wire/bottle.js";
+import { partsSchema, partsType, tidy } from "./wire/content.js";
+import { hasTag, names, senderFields } from "./wire/extensions.js";
+
+/** How far a task's stream has been read. Both are offsets in it. */
+export interface Position {
+  seen: number;
+  /** Where it last began again. The text before that is void. */
+  restart?: number;
+}
+
+const isContentHeader = (name: string, value: string) =>
+  name.toLowerCase() === "whitespace" ||
+  (name.toLowerCase() === "content-type" && value === partsType);
+
+function fromContent(bottle: Bottle): Part[] {
+  const { body } = bottle;
+  if (headerOf(bottle, names.contentType) !== partsType)
+    return [
+      { type: "text", text: headerOf(bottle, names.whitespace) === "keep" ? body : tidy(body) },
+    ];
+  const { data } = partsSchema.safeParse(parseJson(body));
+  if (data) return data;
+  throw new ProtoError(
+    "malformed",
+    `A body of ${partsType} is a list of text, data and file parts.`,
+  );
+}
+
+export function toMessage(bottle: Bottle): Message {
+  const { id, from, to, replyTo, type, act, cc } = bottle;
+  const headers = bottle.headers.filter((header) => !isContentHeader(...header));
+  return createMessage(fromContent(bottle), {
+    id,
+    correlationId: replyTo,
+    source: parseAddress(from).name ?? from,
+    target: parseAddress(to).name ?? to,
+    direction: directionOf(bottle),
+    native: { i2i: { id, from, to, type, ...(act && { act }), cc, headers } },
+  });
+}
+
+function directionOf(bottle: Bottle): Message["direction"] {
+  if (hasTag(bottle, "error")) return "error";
+  if (["REQUEST", "PING"].includes(kindOf(bottle))) return "request";
+  return bottle.replyTo === undefined ? "notification" : "response";
+}
 
 export const textIn = (bottle: Bottle) => textOf(fromContent(bottle));
 
-/** What a piece of the stream adds to the `seen` characters. After a gap, that is left to the result. */
-export function pieceOf(bottle: Bottle, seen: number): string {
-  const offset = Number(headerOf(bottle, names.offset) ?? seen);
-  return offset <= seen ? textIn(bottle).slice(seen - offset) : "";
+/** What a `partial` adds, as it moves `position` on. After a gap, the rest is left to the result. */
+export function* fromPiece(bottle: Bottle, position: Position): Generator<AgentEvent> {
+  const offset = Number(headerOf(bottle, names.offset) ?? position.seen);
+  yield* takeBack(position, Number(headerOf(bottle, names.restart)));
+  const text = offset <= position.seen ? textIn(bottle).slice(position.seen - offset) : "";
+  position.seen += text.length;
+  if (text) yield { type: "text", text };
+}
+
+/** Moves `position` to the offset at which the stream began again, if that is news. */
+function* takeBack(position: Position, offset: number): Generator<AgentEvent> {
+  const { seen, restart = 0 } = position;
+  if (!(offset > restart)) return;
+  position.seen = offset;
+  position.restart = offset;
+  if (seen > restart) yield { type: "restart" };
 }
 
 /** A `REQUEST` that does not say what kind of question it is asks for text. */
@@ -26,41 +88,34 @@ export function questionOf(bottle: Bottle): Question {
   return question || { kind: "text", text: textIn(bottle) };
 }
 
-/** The events of a closing `INFORM`, less the `seen` characters that were streamed. */
-export function* resultOf(
-  bottle: Bottle,
-  seen: number,
-  warn: Context["warn"],
-): Generator<AgentEvent> {
-  for (const [name, message] of bottle.headers)
-    if (name.toLowerCase() === "warning") warn({ feature: "upstream", message });
+/** The events of a closing `INFORM`, less the text that has been streamed. */
+export function* fromResult(bottle: Bottle, position: Position): Generator<AgentEvent> {
   const parts = fromContent(bottle);
-  const reason = headerOf(bottle, names.error);
-  const text = textOf(parts) === reason ? "" : textOf(parts);
-  const continues = Number(headerOf(bottle, names.streamed) ?? 0) >= seen;
-  if (!continues && text)
-    warn({
-      feature: "streaming",
-      message: "The result differs from what was streamed, and follows it whole.",
-    });
-  const rest = continues ? text.slice(seen) : text && `\n${text}`;
+  const text = textOf(parts) === headerOf(bottle, names.error) ? "" : textOf(parts);
+  const restart = Number(headerOf(bottle, names.restart));
+  const streamed = Number(headerOf(bottle, names.streamed) ?? 0);
+  // A result without text takes nothing back, unless it says so.
+  const continues = restart > 0 || !text || (!position.restart && streamed >= position.seen);
+  yield* takeBack(position, continues ? restart : position.seen);
+  const rest = text.slice(position.seen - (position.restart ?? 0));
+  position.seen += rest.length;
   if (rest) yield { type: "text", text: rest };
   const others = parts.filter(({ type }) => type !== "text");
   if (others.length > 0)
     yield { type: "artifact", artifact: { id: "result", parts: others }, last: true };
+  yield endingOf(bottle, text);
+}
 
+function endingOf(bottle: Bottle, text: string): Ending {
   const state = headerOf(bottle, names.taskState)?.toLowerCase();
   const outcome =
     (["failed", "cancelled", "rejected"] as Outcome[]).find((one) => one === state) ?? "completed";
-  const error = {
-    code: errorCodeOf(bottle),
-    message: reason ?? `The task was ${outcome}: ${text}`,
-  };
-  const marks = ownMarks(bottle);
-  yield {
-    type: "end",
-    outcome,
-    ...((outcome === "failed" || outcome === "rejected") && { error }),
-    ...(marks.cc.length + marks.headers.length > 0 && { native: { i2i: marks } }),
-  };
+  const ending: Ending = { type: "end", outcome };
+  if (outcome === "failed" || outcome === "rejected") {
+    const message = headerOf(bottle, names.error) ?? `The task was ${outcome}: ${text}`;
+    ending.error = { code: errorCodeOf(bottle), message };
+  }
+  const own = senderFields(bottle);
+  if (own.cc.length + own.headers.length > 0) ending.native = { i2i: own };
+  return ending;
 }

@@ -1,11 +1,10 @@
 export { i2i } from "./adapter.js";
 export { connectI2i } from "./client/connect.js";
-export type { I2iConfig } from "./config.js";
+export type { I2iConfig, I2iServeOptions } from "./config.js";
 export { Outbox, type OutboxOptions } from "./outbox.js";
 export { type Handler, Inbox, Router, type RouterOptions } from "./router.js";
 export { serveOn, type TransportServeOptions } from "./server/listen.js";
 export { serveI2i } from "./server/service.js";
-export type { I2iServeOptions } from "./server/settings.js";
 export { type DirectoryOptions, DirectoryTransport } from "./transports/directory/transport.js";
 export { MemoryTransport } from "./transports/memory.js";
 export {

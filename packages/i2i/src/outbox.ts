@@ -1,4 +1,4 @@
-import { ProtoError, type Records } from "@proto/core";
+import { hasCode, ProtoError, type Records } from "@proto/core";
 import type { Policy } from "@proto/delivery";
 import { redeliver } from "./reliable.js";
 import type { Transport } from "./transports/transport.js";
@@ -47,7 +47,7 @@ export class Outbox {
       await records?.put(bottle.id, writeBottle(bottle));
       // Its recipient may be on its way up, so this may fail as later sendings may.
       await send(bottle).catch((error) => {
-        if (ProtoError.from(error).code === "invalid_request") throw error;
+        if (hasCode(error, "invalid_request")) throw error;
       });
       await redeliver(bottle, send, over.signal, policy);
       if (!reply) throw new ProtoError("shutdown", "The outbox was closed.");

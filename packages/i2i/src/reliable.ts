@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { ProtoError, type Records } from "@proto/core";
+import { ProtoError, type Records, sleep } from "@proto/core";
 import {
   createEnvelope,
   defaultPolicy,
@@ -37,7 +36,7 @@ export async function redeliver(
   let state = sent(envelope, 0);
   // The clock is our own count, so that a machine that slept does not give up at once.
   for (let now = stepMs; ; now += stepMs) {
-    await sleep(stepMs, undefined, { signal: acknowledged }).catch(() => {});
+    await sleep(stepMs, acknowledged).catch(() => {});
     if (acknowledged.aborted) return;
     const { action, state: next } = tick(state, envelope, now, policy);
     state = next;
@@ -53,32 +52,39 @@ export async function redeliver(
 
 const entrySchema = z.object({ seen: z.array(z.string()), task: z.string().optional() });
 
-/** What one recipient has had from one sender under one Message-Id. */
-export interface Entry {
-  ledger: Ledger;
-  /** The task that the latest of them began. */
-  task?: string;
-}
-
-/** Ledgers in a store: one to a Message-Id, so that each stays small and expires by itself. */
-export class StoredLedgers {
+/**
+ * Notes which bottles a recipient has acted on. There is one record to a sender and Message-Id, so
+ * that each stays small and expires by itself.
+ */
+export class Receipts {
   readonly #records: Pick<Records, "get" | "put">;
-
-  constructor(records: Pick<Records, "get" | "put">) {
-    this.#records = records;
-  }
+  readonly #recipient: string;
+  readonly #scope: string;
 
   /** `scope` keeps apart those who may claim the same `From`. */
-  key(scope: string, { from, id }: Pick<Bottle, "from" | "id">, recipient: string): string {
-    return createEnvelope({ sender: from, recipient, kind: scope, body: id }).id;
+  constructor(records: Pick<Records, "get" | "put">, recipient: string, scope = "") {
+    this.#records = records;
+    this.#recipient = recipient;
+    this.#scope = scope;
   }
 
-  async read(key: string): Promise<Entry> {
-    const { seen, task } = entrySchema.safeParse(await this.#records.get(key)).data ?? {};
-    return { ledger: new Ledger(seen), task };
+  /** The envelope ids that came under a Message-Id, and the task that the latest of them went to. */
+  async read(bottle: Pick<Bottle, "from" | "id">): Promise<z.output<typeof entrySchema>> {
+    return entrySchema.safeParse(await this.#records.get(this.#key(bottle))).data ?? { seen: [] };
   }
 
-  write(key: string, { ledger, task }: Entry): Promise<void> {
-    return this.#records.put(key, { seen: [...ledger], ...(task && { task }) });
+  /** Calls `act` unless the bottle is a repeat, and notes it afterwards. Gives the envelope ids. */
+  async once(bottle: Bottle, act: () => unknown, task?: string): Promise<string[]> {
+    const earlier = new Ledger((await this.read(bottle)).seen);
+    const { ledger, admitted } = earlier.admit(envelopeOf(bottle, this.#recipient));
+    const seen = [...ledger];
+    if (!admitted) return seen;
+    await act();
+    await this.#records.put(this.#key(bottle), task ? { seen, task } : { seen });
+    return seen;
+  }
+
+  #key({ from: sender, id }: Pick<Bottle, "from" | "id">): string {
+    return createEnvelope({ sender, recipient: this.#recipient, kind: this.#scope, body: id }).id;
   }
 }

@@ -1,8 +1,13 @@
 import { Channel, FairTable, type Records, weigh } from "@proto/core";
-import { envelopeOf, StoredLedgers } from "./reliable.js";
+import { Receipts } from "./reliable.js";
 import type { Arrival, Receiver } from "./transports/transport.js";
 import type { Address } from "./wire/address.js";
-import { type Capabilities, createAdvertisement, readAdvertisement } from "./wire/advertisement.js";
+import {
+  type Capabilities,
+  createAdvertisement,
+  pong,
+  readAdvertisement,
+} from "./wire/advertisement.js";
 import {
   type Bottle,
   createReply,
@@ -10,7 +15,7 @@ import {
   type PayloadType,
   type SpeechAct,
 } from "./wire/bottle.js";
-import { acknowledgement, automaticReply, hasTag, names, says } from "./wire/extensions.js";
+import { acknowledgement, names, says } from "./wire/extensions.js";
 
 const maxAdvertisedBytes = 16 * 1024 * 1024;
 
@@ -40,14 +45,14 @@ export class Router implements Receiver {
     drop: ({ sender }) => this.peers.delete(sender),
   });
   readonly #capabilities: Partial<Capabilities>;
-  readonly #ledgers?: StoredLedgers;
+  readonly #receipts?: Receipts;
   readonly #handlers = new Set<{ kind: string; handler: Handler }>();
 
   constructor(name: string, { capabilities = {}, records }: RouterOptions = {}) {
     this.names = [name];
     this.address = `agent:${name}`;
     this.#capabilities = capabilities;
-    this.#ledgers = records && new StoredLedgers(records);
+    this.#receipts = records && new Receipts(records, this.address);
   }
 
   /** Handles a speech act, a payload type, or with `*` all. Returns a function that stops that. */
@@ -68,7 +73,7 @@ export class Router implements Receiver {
     if (advertised) this.#remember(bottle.from, advertised);
     let hasReplied = bottle.type === "PING";
     if (hasReplied) await send(pong(bottle, this.address, this.#capabilities));
-    await this.#once(bottle, async () => {
+    const handle = async () => {
       for (const { kind, handler } of [...this.#handlers]) {
         if (!["*", bottle.type, kindOf(bottle)].includes(kind)) continue;
         await handler(bottle, (fields) => {
@@ -76,7 +81,8 @@ export class Router implements Receiver {
           return send(createReply(bottle, { from: this.address, ...fields }));
         });
       }
-    });
+    };
+    await (this.#receipts?.once(bottle, handle) ?? handle());
     if (!hasReplied && says(bottle, names.acknowledge))
       await send(acknowledgement(bottle, this.address));
   }
@@ -85,30 +91,6 @@ export class Router implements Receiver {
     this.peers.set(sender, capabilities);
     this.#advertised.add(sender, "", { sender, bytes: weigh([sender, capabilities]) });
   }
-
-  async #once(bottle: Bottle, act: () => Promise<void>): Promise<void> {
-    const ledgers = this.#ledgers;
-    if (!ledgers) return act();
-    const key = ledgers.key("", bottle, this.address);
-    const { ledger, admitted } = (await ledgers.read(key)).ledger.admit(
-      envelopeOf(bottle, this.address),
-    );
-    if (!admitted) return;
-    await act();
-    await ledgers.write(key, { ledger });
-  }
-}
-
-/** The answer to a `PING`, which if that is tagged `capabilities` is an advertisement. */
-export function pong(
-  ping: Bottle,
-  from: Address,
-  capabilities: Partial<Capabilities>,
-  headers: Bottle["headers"] = [],
-): Bottle {
-  const { act, cc, body } = createAdvertisement(from, capabilities);
-  const fields = hasTag(ping, "capabilities") ? { act, cc, body } : { type: "PONG", body: "pong" };
-  return automaticReply(ping, from, { ...fields, headers });
 }
 
 /** One agent's bottles, to be read one by one. They wait in memory. */

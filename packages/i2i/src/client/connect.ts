@@ -4,35 +4,25 @@ import {
   type AgentEvent,
   type Answer,
   type Connection,
-  type ConnectionState,
   type ConnectOptions,
   type Context,
-  Gate,
-  type Message,
-  Meter,
+  createConnection,
   ProtoError,
 } from "@proto/core";
 import { defaultPolicy } from "@proto/delivery";
-import { durationMs } from "@proto/wire";
-import * as z from "zod";
-import { keptIn, toContent } from "../codec.js";
+import { durationMs, reconnectPolicy } from "@proto/wire";
 import { addressOf, type I2iConfig } from "../config.js";
-import { markAway } from "../reserved-names.js";
+import { reserveNames } from "../reserved-names.js";
+import { toRequest } from "../to-wire.js";
 import { DirectoryTransport } from "../transports/directory/transport.js";
 import { HttpTransport, WebSocketTransport } from "../transports/remote.js";
 import type { Transport } from "../transports/transport.js";
 import { type Address, quote } from "../wire/address.js";
-import { type Bottle, createBottle, type Header, headerOf } from "../wire/bottle.js";
-import { names, ownMarks } from "../wire/extensions.js";
-import { oneLine } from "../wire/write.js";
-import { Exchange, type State, stateOf, stateSchema } from "./exchange.js";
-import { withOwnSockets } from "./own-sockets.js";
-import { ping } from "./round-trip.js";
-
-/** How many turns that are over still have their late replies cleared away. */
-const remembered = 256;
-
-const conversationSchema = z.object({ replyTo: z.string(), to: z.string() });
+import { type Bottle, createBottle, headerOf } from "../wire/bottle.js";
+import { names } from "../wire/extensions.js";
+import { type Backend, Exchange, type State, stateOf, stateSchema } from "./exchange.js";
+import { Mailbox } from "./mailbox.js";
+import { roundTrip } from "./round-trip.js";
 
 /** An agent in a directory or at a URL, or with `transport` on one of your own, which is left open. */
 export function connectI2i(
@@ -43,109 +33,62 @@ export function connectI2i(
   const from = required(config.from ?? "proto");
   const to = required(config.to ?? `agent:${name}`);
   const { transport, release } = open(config, { ...options, name }, [from, to]);
+  const shared = new Mailbox(transport);
   const stuckMs = config.redeliverAfter ? durationMs(config.redeliverAfter) : defaultPolicy.stuckMs;
-  const policy = {
-    stuckMs,
-    abandonMs: stuckMs * 2.5,
-    retries: config.retries ?? defaultPolicy.retries,
-  };
-  const holdsBottles = transport instanceof DirectoryTransport;
-  const meter = new Meter();
-  const running = new Set<Exchange>();
-  const over: State[] = [];
-  const closed = () => new ProtoError("shutdown", `The connection to "${name}" is closed.`);
-  let state: ConnectionState = "idle";
-  let joined: Promise<() => void> | undefined;
+  const { retries = defaultPolicy.retries } = config;
 
-  // Other processes may use the same `from`, so only the replies to our own bottles are ours.
-  const isFor = (one: State, recipient: string, { replyTo }: Pick<Bottle, "replyTo">) =>
-    one.from === `agent:${recipient}` && replyTo !== undefined && one.chain.includes(replyTo);
-  // A directory has no connection to pause, and is read no further while a bottle is being received.
-  const gate = new Gate();
-  const join = () =>
-    transport.join({
-      names: [],
-      accepts: (recipient, bottle) =>
-        [...[...running].map((one) => one.state), ...over].some((one) =>
-          isFor(one, recipient, bottle),
-        ),
-      receive(bottle, { recipient, pause = gate.pause }) {
-        if (state !== "closed") state = "connected";
-        for (const one of running) if (isFor(one.state, recipient, bottle)) one.hear(bottle, pause);
-        return gate.opened;
-      },
-      lost(reason, id) {
-        for (const one of running) one.lose(reason, id);
-      },
-    });
+  /** A WebSocket has its headers once, so a call that brings its caller's gets a socket to itself. */
+  function socketFor(headers: Context["headers"]): Transport | undefined {
+    if (!headers || "transport" in config || !(transport instanceof WebSocketTransport))
+      return undefined;
+    return transport.withHeaders(headers);
+  }
+
+  const backend: Backend = {
+    name,
+    redelivery: { stuckMs, abandonMs: stuckMs * 2.5, retries },
+    reconnect: reconnectPolicy(config),
+    holdsBottles: transport instanceof DirectoryTransport,
+    roundTrip(bottle, call) {
+      const own = socketFor(call.headers);
+      return roundTrip(own ?? transport, bottle, name, call).finally(() => own?.close());
+    },
+  };
 
   async function* turn(
-    begin: () => State,
+    state: State,
     context: Context,
-    answer?: Answer,
+    resumed?: { answer?: Answer },
   ): AsyncGenerator<AgentEvent> {
-    if (state === "closed") throw closed();
-    const send = (bottle: Bottle) => transport.send(bottle, context.headers);
-    const exchange = new Exchange({ name, policy, holdsBottles, send }, begin(), context);
-    running.add(exchange);
+    const own = socketFor(context.headers);
+    const mailbox = own ? new Mailbox(own) : shared;
+    const exchange = new Exchange(backend, mailbox.transport, state, context);
     try {
-      joined ??= join().catch((error) => {
-        joined = undefined;
-        throw error;
-      });
-      await joined;
-      yield* exchange.run(answer);
-    } catch (thrown) {
-      const error = ProtoError.from(thrown, "unavailable");
-      if (error.code === "unavailable" && connection.state !== "closed") state = "failed";
-      throw error;
+      await mailbox.add(exchange);
+      yield* exchange.run(resumed);
     } finally {
-      running.delete(exchange);
-      // The replies of a turn that was handed over are its next owner's.
-      const isHandedOver =
-        context.signal.aborted && ProtoError.from(context.signal.reason).code === "shutdown";
-      if (!isHandedOver && over.push({ ...exchange.state, request: undefined }) > remembered)
-        over.shift();
+      mailbox.delete(exchange);
+      await own?.close();
     }
+  }
+
+  /** No agent is bound to answer a `PING`, so this fails only if it is refused or does not arrive. */
+  function ping(headers: Context["headers"]): Promise<Bottle | undefined> {
+    const bottle = createBottle({ from, to, type: "PING", body: "ping" });
+    return connection.track(() => backend.roundTrip(bottle, { headers, isOptional: true }));
   }
 
   const port: Agent = {
     async describe(context) {
       // In a directory an agent may be away for hours, and be none the worse for it.
-      const pong =
-        "url" in config && config.url
-          ? await ping(transport, from, to, name, context?.headers)
-          : undefined;
-      if (pong && state !== "closed") state = "connected";
-      return {
-        name,
-        description: (pong && headerOf(pong, names.description)) ?? `The I2I agent ${to}.`,
-      };
+      const pong = "url" in config && config.url ? await ping(context?.headers) : undefined;
+      const description = pong && headerOf(pong, names.description);
+      return { name, description: description ?? `The I2I agent ${to}.` };
     },
-    run: (message, context) =>
-      meter.stream(turn(() => stateOf(toRequest(message, from, to, context)), context)),
-    resume: (handle, answer, context) =>
-      meter.stream(turn(() => stateSchema.parse(handle), context, answer)),
+    run: (message, context) => turn(stateOf(toRequest(message, from, to, context)), context),
+    resume: (handle, answer, context) => turn(stateSchema.parse(handle), context, { answer }),
   };
-  const apart =
-    transport instanceof WebSocketTransport && !("transport" in config)
-      ? withOwnSockets(port, meter, (headers) =>
-          connectI2i({ ...config, headers: { ...config.headers, ...headers } }, options),
-        )
-      : undefined;
-  const connection: Connection<Agent> = {
-    port: apart?.port ?? port,
-    get state() {
-      return state;
-    },
-    stats: () => meter.stats(),
-    async close() {
-      state = "closed";
-      for (const one of running) one.fail(closed());
-      (await joined?.catch(() => undefined))?.();
-      await Promise.all([release(), apart?.close()]);
-    },
-  };
+  const connection = createConnection({ name, port, close: () => shared.close().then(release) });
   return connection;
 }
 
@@ -167,28 +110,8 @@ function open(
   const transport = new DirectoryTransport(path, options);
   const [from = "", to = ""] = parties.map((address) => address.replace(/^agent:/, ""));
   // Under its own name it is the agent in the directory, and to serve it there would be a loop.
-  const unmark = markAway(options.registry, path, to === options.name ? [from, to] : [from]);
-  return { transport, release: () => transport.close().finally(unmark) };
-}
-
-function toRequest(message: Message, from: Address, to: Address, context: Context): Bottle {
-  const earlier = conversationSchema.safeParse(context.conversation?.state).data;
-  const content = toContent(message.parts, context.warn);
-  const { cc, headers } = ownMarks(keptIn(message) ?? { cc: [], headers: [] });
-  const trace = Object.entries(context.trace ?? {}).map(
-    ([name, value]): Header => [name, oneLine(value)],
-  );
-  const own = headers.filter(([name]) => !/^trace(parent|state)$/i.test(name));
-  return createBottle({
-    from,
-    // A conversation stays with the member of a group who began it.
-    to: (to.startsWith("any:") && earlier && addressOf(earlier.to)) || to,
-    replyTo: earlier?.replyTo,
-    act: "REQUEST",
-    cc,
-    body: content.body,
-    headers: [[names.stream, "yes"], ...content.headers, ...trace, ...own],
-  });
+  const unreserve = reserveNames(options.registry, path, to === options.name ? [from, to] : [from]);
+  return { transport, release: () => transport.close().finally(unreserve) };
 }
 
 function required(text: string): Address {

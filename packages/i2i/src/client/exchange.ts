@@ -1,30 +1,37 @@
 import { createHash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentEvent,
   type Answer,
+  abortable,
   Channel,
   type Context,
+  type Following,
+  followRemote,
+  hasCode,
+  isTransient,
   onAbort,
   ProtoError,
+  type RemoteTask,
+  type RetryPolicy,
   renderAnswer,
 } from "@proto/core";
 import type { Policy } from "@proto/delivery";
 import * as z from "zod";
-import { toContent } from "../codec.js";
-import { pieceOf, questionOf, resultOf, textIn } from "../from-wire.js";
+import { errorOf } from "../errors.js";
+import { fromPiece, fromResult, questionOf, textIn } from "../from-wire.js";
 import { redeliver } from "../reliable.js";
+import { fromAnswer } from "../to-wire.js";
+import type { Transport } from "../transports/transport.js";
 import { type Address, toAddress } from "../wire/address.js";
 import { type Bottle, createBottle, headerOf, kindOf } from "../wire/bottle.js";
-import { errorOf, hasTag, names } from "../wire/extensions.js";
+import { hasTag, isInterim, names } from "../wire/extensions.js";
 import { parseBottle } from "../wire/parse.js";
 import { writeBottle } from "../wire/write.js";
-
-const reconnectMs = [100, 500, 1000, 2000, 4000, 8000, 15_000];
+import type { RoundTripOptions } from "./round-trip.js";
 
 const address = z.custom<Address>((text) => typeof text === "string" && toAddress(text) === text);
 
-/** A turn's handle. */
+/** A turn's handle. It is stored, so later releases have to read these keys. */
 export const stateSchema = z.object({
   from: address,
   to: address,
@@ -32,10 +39,11 @@ export const stateSchema = z.object({
   chain: z.array(z.string()),
   /** The request, until it is acknowledged. */
   request: z.string().optional(),
-  /** An id by which a server of ours finds the task. */
+  /** The id of the `PROMISE`, if that named a task. With it, the task can be followed again. */
   anchor: z.string().optional(),
-  /** How much of the text has been given. */
+  /** The `Position` in the stream. */
   seen: z.number(),
+  restart: z.number().optional(),
   /** The id of the question that is being asked. */
   question: z.string().optional(),
   /** A digest of the last answer that was given. */
@@ -44,219 +52,242 @@ export const stateSchema = z.object({
 
 export type State = z.output<typeof stateSchema>;
 
-export interface Link {
+export interface Backend {
   name: string;
-  policy: Policy;
+  redelivery: Policy;
+  reconnect: RetryPolicy;
   /** A bottle waits for an agent that is away, so a turn is under way before any reply. */
   holdsBottles: boolean;
-  send(bottle: Bottle): Promise<void>;
+  /** Sends a bottle apart from any turn, and waits for its reply. */
+  roundTrip(bottle: Bottle, options: RoundTripOptions): Promise<Bottle | undefined>;
 }
 
-type Happening = { bottle: Bottle } | { lost: ProtoError } | { answer: Answer; to: string };
+/** A reply, the loss of the replies to a bottle, or our caller's answer to a question. */
+type Input =
+  { bottle: Bottle } | { lost: ProtoError; id?: string } | { answer: Answer; to: string };
 
 /** One turn: a request, and the chain of replies up to its result. */
 export class Exchange {
   readonly state: State;
-  readonly #link: Link;
-  readonly #context: Context;
-  readonly #happenings = new Channel<Happening>({ pause: () => this.#pause?.() });
+  readonly context: Context;
+  readonly #backend: Backend;
+  readonly #transport: Transport;
+  readonly #inputs = new Channel<Input>({ pause: () => this.#pause?.() });
+  readonly #reader = this.#inputs[Symbol.asyncIterator]();
   /** Pauses the way by which the latest reply came. */
   #pause?: () => () => void;
   /** Stops the redelivery of the last bottle that we sent. */
-  #unacknowledged?: AbortController;
+  #redelivery?: AbortController;
   #asking?: AbortController;
   #answer?: Bottle;
-  /** The bottle whose response carries the replies, where the transport has responses. */
-  #carrier?: string;
-  #losses = 0;
+  /** The reply that acknowledged the request, until it has been read. */
+  #firstReply?: Bottle;
+  /** The id of the request or `PING` that the replies are coming for. */
+  #followed?: string;
+  /** Whether a broken connection is worth waiting out. It takes a server that has named its task. */
+  #canRetry: boolean;
 
-  constructor(link: Link, state: State, context: Context) {
-    this.#link = link;
+  constructor(backend: Backend, transport: Transport, state: State, context: Context) {
+    this.#backend = backend;
+    this.#transport = transport;
     this.state = state;
-    this.#context = context;
+    this.context = context;
+    this.#canRetry = state.anchor !== undefined;
   }
 
-  hear(bottle: Bottle, pause?: () => () => void): void {
+  receive(bottle: Bottle, pause?: () => () => void): void {
     this.#pause = pause;
     // The next reply may name this one, and arrive before this one has been read.
-    const isPassing = hasTag(bottle, "partial") || hasTag(bottle, "progress");
-    if (!isPassing && !this.state.chain.includes(bottle.id)) this.state.chain.push(bottle.id);
-    this.#happenings.push({ bottle });
+    if (!isInterim(bottle) && !this.state.chain.includes(bottle.id))
+      this.state.chain.push(bottle.id);
+    this.#inputs.push({ bottle });
   }
 
-  lose(reason: ProtoError, id?: string): void {
-    if (id === undefined || id === this.#carrier) this.#happenings.push({ lost: reason });
+  lost(reason: ProtoError, id = this.#followed): void {
+    if (id === this.#followed) this.#inputs.push({ lost: reason, id });
   }
 
-  fail(reason: unknown): void {
-    this.#happenings.close(reason);
-  }
-
-  /** `answer` is for a turn that is resumed at its question. */
-  async *run(answer?: Answer): AsyncGenerator<AgentEvent> {
-    const { signal } = this.#context;
-    const release = onAbort(signal, () => this.fail(signal.reason));
+  async *run(resumed?: { answer?: Answer }): AsyncGenerator<AgentEvent> {
+    const { signal } = this.context;
+    const { name, reconnect, holdsBottles } = this.#backend;
+    const task: RemoteTask = {
+      name,
+      reconnect,
+      // The request's id is ours, so a cancel need not wait for the acknowledgement.
+      start: resumed
+        ? undefined
+        : () =>
+            this.#submit().catch((error) => {
+              if (error !== signal.reason) throw error;
+            }),
+      follow: (following) => this.#follow(following),
+      cancel: () => this.#cancel(),
+      handle: () => this.#handle().handle,
+      isOutage: (error) => this.#canRetry && isTransient(error),
+    };
+    if (resumed) this.#restoreQuestion(resumed.answer);
+    const release = onAbort(signal, () => this.#inputs.abandon(signal.reason));
     try {
-      signal.throwIfAborted();
-      if (this.#link.holdsBottles && this.state.request !== undefined) yield this.#handle();
-      await this.#begin(answer);
-      for await (const happening of this.#happenings) {
-        if ("lost" in happening) await this.#reconnect(happening.lost);
-        else if ("answer" in happening) await this.#reply(happening.answer, happening.to);
-        else if (yield* this.#read(happening.bottle)) return;
-      }
+      if (holdsBottles && !resumed) yield this.#handle();
+      yield* followRemote(task, this.context);
     } finally {
       release();
-      this.#happenings.abandon();
-      for (const one of [this.#unacknowledged, this.#asking]) one?.abort();
-      if (signal.aborted && ProtoError.from(signal.reason).code === "cancelled") {
-        const replyTo = this.state.anchor ?? this.state.chain[0];
-        const cancel = this.#next({
-          act: "DECLARE",
-          cc: ["cancel"],
-          replyTo,
-          body: "The request is withdrawn.",
-        });
-        await this.#link.send(cancel).catch(() => {});
+      this.#inputs.abandon();
+      this.#redelivery?.abort();
+      this.#asking?.abort();
+    }
+  }
+
+  /** Takes up the question that was open when the last process stopped. */
+  #restoreQuestion(answer: Answer | undefined): void {
+    const { question, answered, anchor } = this.state;
+    if (question === undefined) return;
+    // A crash can leave the answer to the last question beside the handle of the next. Asking twice is
+    // a nuisance, but to pass that on could grant a permission.
+    if (answer && digestOf(answer) !== answered) this.#setAnswer(answer, question);
+    else if (anchor !== undefined) this.state.question = undefined;
+    else {
+      const message = `The question of "${this.#backend.name}" was lost in a restart.`;
+      this.#inputs.close(new ProtoError("unavailable", message));
+    }
+  }
+
+  /** Sends the request until a reply acknowledges it. */
+  async #submit(): Promise<void> {
+    const { state } = this;
+    const request = parseBottle(state.request ?? "");
+    this.#followed = request.id;
+    await this.#deliver(request, (error) => this.#inputs.close(error));
+    const reply = await this.#nextReply();
+    this.#redelivery?.abort();
+    this.#firstReply = reply;
+    state.request = undefined;
+    // After an anycast, the turn is with the member who took it.
+    state.to = reply.from;
+    state.anchor = headerOf(reply, names.taskId) ? reply.id : undefined;
+    this.#canRetry = state.anchor !== undefined;
+  }
+
+  async *#follow({ signal, reached }: Following): AsyncGenerator<AgentEvent> {
+    if (this.state.request !== undefined) {
+      await abortable(this.#submit(), signal);
+      yield this.#handle();
+    }
+    let reply = this.#firstReply;
+    this.#firstReply = undefined;
+    if (!reply) await abortable(this.#reattach(), signal);
+    for (; ; reply = undefined) {
+      reply ??= await this.#nextReply();
+      reached();
+      yield* this.#read(reply);
+    }
+  }
+
+  /** Asks for the rest of the task, and repeats an answer that may not have arrived. */
+  async #reattach(): Promise<void> {
+    const replyTo = this.state.anchor;
+    if (replyTo !== undefined) {
+      const ping = this.#next({ type: "PING", cc: ["follow"], replyTo, body: "ping" });
+      this.#followed = ping.id;
+      await this.#send(ping);
+    }
+    if (!this.#redelivery?.signal.aborted) await this.#sendAnswer();
+  }
+
+  /** Throws for a refusal or a broken connection. Meanwhile it sends what our caller answers. */
+  async #nextReply(): Promise<Bottle> {
+    for (;;) {
+      const { done, value: input } = await this.#reader.next();
+      if (done) throw new ProtoError("cancelled", "The turn is over.");
+      if ("answer" in input) {
+        this.#setAnswer(input.answer, input.to);
+        await abortable(this.#sendAnswer(), this.context.signal);
+      } else if ("lost" in input) {
+        if (input.id === this.#followed) throw input.lost;
+      } else {
+        const { bottle } = input;
+        const error = hasTag(bottle, "error") ? errorOf(bottle, this.#backend.name) : undefined;
+        const isToAnswer = this.#answer !== undefined && bottle.replyTo === this.#answer.id;
+        // A conflict means that someone else has answered, or the question has run out. The task goes on.
+        if (error && !(isToAnswer && error.code === "conflict")) throw error;
+        if (isToAnswer) this.#redelivery?.abort();
+        if (!error) return bottle;
       }
     }
   }
 
-  async #begin(answer: Answer | undefined): Promise<void> {
-    const { request, question, answered } = this.state;
-    if (request !== undefined) {
-      const bottle = parseBottle(request);
-      this.#carrier = bottle.id;
-      await this.#deliver(bottle, (error) => this.fail(error));
-      return;
-    }
-    // A crash can leave the answer to the last question beside the handle of the next. Asking twice is
-    // a nuisance, but to pass that on could grant a permission.
-    const isFresh = answer && digestOf(answer) !== answered;
-    if (question !== undefined && isFresh) await this.#reply(answer, question);
-    else if (question !== undefined) this.state.question = undefined;
-    if (this.state.anchor !== undefined)
-      await this.#follow().catch((error) => this.lose(ProtoError.from(error)));
-    else if (question !== undefined && !isFresh)
-      throw new ProtoError(
-        "unavailable",
-        `The question of "${this.#link.name}" was lost in a restart.`,
-      );
-  }
-
-  /** Returns whether the turn is over. */
-  *#read(bottle: Bottle): Generator<AgentEvent, boolean> {
-    const { state } = this;
+  *#read(bottle: Bottle): Generator<AgentEvent> {
+    const { state, context } = this;
     const kind = kindOf(bottle);
-    if (hasTag(bottle, "error")) return this.#refused(bottle);
-    this.#losses = 0;
-    if (state.request !== undefined || bottle.replyTo === this.#answer?.id)
-      this.#unacknowledged?.abort();
-    if (state.request !== undefined) {
-      // After an anycast, the turn is with the member who took it.
-      Object.assign(state, { request: undefined, to: bottle.from });
-      state.anchor = headerOf(bottle, names.taskId) && bottle.id;
-      yield this.#handle();
-    }
-    if (hasTag(bottle, "partial")) {
-      const text = pieceOf(bottle, state.seen);
-      state.seen += text.length;
-      if (text) yield* [{ type: "text", text }, this.#handle(true)];
-    } else if (kind === "INFORM" && !hasTag(bottle, "ack")) {
+    if (hasTag(bottle, "partial")) yield* fromPiece(bottle, state);
+    else if (kind === "INFORM" && !hasTag(bottle, "ack")) {
+      for (const [name, message] of bottle.headers)
+        if (name.toLowerCase() === "warning") context.warn({ feature: "upstream", message });
       yield { type: "conversation", state: { replyTo: bottle.id, to: bottle.from } };
-      yield* resultOf(bottle, state.seen, this.#context.warn);
-      return true;
-    } else if (
-      kind === "REQUEST" &&
-      bottle.id !== state.question &&
-      bottle.id !== this.#answer?.replyTo
-    ) {
+      yield* fromResult(bottle, state);
+    } else if (kind === "REQUEST") {
+      if (bottle.id === state.question || bottle.id === this.#answer?.replyTo) return;
       state.question = bottle.id;
       yield this.#handle();
       this.#ask(bottle);
     } else if (kind === "PROMISE" && headerOf(bottle, names.taskState) !== "submitted") {
-      this.#context.progress({ message: textIn(bottle) });
+      context.progress({ message: textIn(bottle) });
     }
-    return false;
-  }
-
-  #refused(bottle: Bottle): false {
-    const message = `"${this.#link.name}" refused: ${textIn(bottle)}`;
-    const error = errorOf(bottle, message, this.state.request === undefined);
-    const { code } = error;
-    // Someone else has answered, or the question has run out. The task goes on either way.
-    if (code === "conflict" && bottle.replyTo === this.#answer?.id) this.#unacknowledged?.abort();
-    else if (mayPass(error) && this.state.anchor !== undefined) this.lose(error);
-    else throw error;
-    return false;
   }
 
   /** Replies are read meanwhile, as the task may end or ask anew without this answer. */
-  #ask(bottle: Bottle): void {
+  #ask(question: Bottle): void {
     this.#asking?.abort();
     this.#asking = new AbortController();
     const { signal } = this.#asking;
-    this.#context.ask(questionOf(bottle), { signal }).then(
-      (answer) => this.#happenings.push({ answer, to: bottle.id }),
-      (error) => signal.aborted || this.fail(error),
+    this.context.ask(questionOf(question), { signal }).then(
+      (answer) => this.#inputs.push({ answer, to: question.id }),
+      (error) => {
+        if (signal.aborted) return;
+        this.#canRetry = false;
+        this.#inputs.close(error);
+      },
     );
   }
 
-  async #reply(answer: Answer, replyTo: string): Promise<void> {
-    const files = answer.message?.parts.filter(({ type }) => type === "file") ?? [];
-    const content = toContent([{ type: "text", text: renderAnswer(answer) }, ...files]);
-    const cc = answer.kind === "declined" ? ["declined"] : [];
-    this.#answer = this.#next({ id: `answer-${replyTo}`, replyTo, cc, ...content });
+  #setAnswer(answer: Answer, question: string): void {
+    this.#answer = this.#next(fromAnswer(answer, question));
     this.state.answered = digestOf(answer);
+  }
+
+  async #sendAnswer(): Promise<void> {
+    if (!this.#answer) return;
     // Another make of agent may say nothing more until it is done, so this is not given up on.
-    await this.#deliver(this.#answer, () => {}).catch((thrown) => {
-      const error = ProtoError.from(thrown).afterDispatch();
-      if (error.code === "unavailable") this.lose(error);
-      else if (error.code !== "conflict") throw error;
+    await this.#deliver(this.#answer, () => {}).catch((error) => {
+      if (!hasCode(error, "conflict")) throw error;
     });
+  }
+
+  async #cancel(): Promise<void> {
+    const { from, to, anchor, chain } = this.state;
+    const body = "The request is withdrawn.";
+    const fields = { act: "DECLARE", cc: ["cancel"], replyTo: anchor ?? chain[0], body };
+    this.#canRetry = true;
+    // A socket does not tell what arrived, but a server that has named its task acknowledges this.
+    if (anchor === undefined || this.#backend.holdsBottles) await this.#send(this.#next(fields));
+    else await this.#backend.roundTrip(createBottle({ from, to, ...fields }), this.context);
   }
 
   async #deliver(bottle: Bottle, givenUp: (error: unknown) => void): Promise<void> {
-    const { send, policy } = this.#link;
-    this.#unacknowledged?.abort();
-    this.#unacknowledged = new AbortController();
-    const { signal } = this.#unacknowledged;
-    await send(bottle);
-    redeliver(bottle, send, signal, policy).catch(givenUp);
+    this.#redelivery?.abort();
+    this.#redelivery = new AbortController();
+    const { signal } = this.#redelivery;
+    await this.#send(bottle);
+    redeliver(bottle, this.#send, signal, this.#backend.redelivery).catch(givenUp);
   }
 
-  /** Only a server that has named its task can be asked for the rest of it. */
-  async #reconnect(reason: ProtoError): Promise<void> {
-    const isRetriable = this.state.anchor !== undefined && mayPass(reason);
-    const waitMs = isRetriable ? reconnectMs[this.#losses++] : undefined;
-    if (waitMs === undefined)
-      throw this.state.request === undefined ? reason.afterDispatch() : reason;
-    const { signal } = this.#context;
-    await sleep(Math.max(waitMs, reason.retryAfterMs ?? 0), undefined, { signal }).catch(() =>
-      signal.throwIfAborted(),
-    );
-    try {
-      await this.#follow();
-      if (this.#answer && !this.#unacknowledged?.signal.aborted)
-        await this.#link.send(this.#answer);
-    } catch (error) {
-      if (ProtoError.from(error).code !== "conflict") this.lose(ProtoError.from(error));
-    }
-  }
-
-  #follow(): Promise<void> {
-    const ping = this.#next({
-      type: "PING",
-      cc: ["follow"],
-      replyTo: this.state.anchor,
-      body: "ping",
+  readonly #send = (bottle: Bottle): Promise<void> =>
+    this.#transport.send(bottle, this.context.headers).catch((error) => {
+      throw ProtoError.from(error, "unavailable");
     });
-    this.#carrier = ping.id;
-    return this.#link.send(ping);
-  }
 
-  #handle(isProgress?: true): AgentEvent {
-    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)), isProgress };
+  #handle(): AgentEvent & { type: "handle" } {
+    return { type: "handle", handle: JSON.parse(JSON.stringify(this.state)) };
   }
 
   #next(fields: Partial<Bottle>): Bottle {
@@ -269,11 +300,6 @@ export class Exchange {
 export function stateOf(request: Bottle): State {
   const { from, to, id } = request;
   return { from, to, chain: [id], request: writeBottle(request), seen: 0 };
-}
-
-/** Whether a task may be going on, although the server has just failed to tell of it. */
-function mayPass({ code }: ProtoError): boolean {
-  return code === "unavailable" || code === "rate_limited";
 }
 
 function digestOf(answer: Answer): string {

@@ -1,20 +1,23 @@
 import { ProtoError } from "@proto/core";
+import { errorOf } from "../errors.js";
 import type { Transport } from "../transports/transport.js";
-import type { Address } from "../wire/address.js";
-import { type Bottle, createBottle } from "../wire/bottle.js";
-import { errorCodeOf, hasTag } from "../wire/extensions.js";
+import type { Bottle } from "../wire/bottle.js";
+import { hasTag } from "../wire/extensions.js";
 
 const waitMs = 5000;
 
-/** The reply to a `PING`, or nothing, as no agent is bound to give one. Throws if it is not reached. */
-export async function ping(
+export type RoundTripOptions = { headers?: Record<string, string>; isOptional?: boolean };
+
+/**
+ * Sends a bottle to the backend `name`, and gives its first reply, or nothing if none comes in time.
+ * Throws if the bottle is refused, or if the way back closes before a reply that is not optional.
+ */
+export async function roundTrip(
   transport: Transport,
-  from: Address,
-  to: Address,
+  bottle: Bottle,
   name: string,
-  headers?: Record<string, string>,
+  { headers, isOptional }: RoundTripOptions,
 ): Promise<Bottle | undefined> {
-  const bottle = createBottle({ from, to, type: "PING", body: "ping" });
   let settle: (outcome?: Bottle | ProtoError) => void = () => {};
   const outcome = new Promise<Bottle | ProtoError | undefined>((resolve) => (settle = resolve));
   const leave = await transport.join({
@@ -22,7 +25,7 @@ export async function ping(
     accepts: (_name, { replyTo }) => replyTo === bottle.id,
     receive: (reply) => settle(reply),
     lost(reason, id = bottle.id) {
-      if (id === bottle.id) settle(reason.dispatched ? undefined : reason);
+      if (id === bottle.id) settle(isOptional && reason.dispatched ? undefined : reason);
     },
   });
   const timer = setTimeout(settle, waitMs);
@@ -31,7 +34,6 @@ export async function ping(
   clearTimeout(timer);
   leave();
   if (reply instanceof ProtoError) throw reply;
-  if (reply && hasTag(reply, "error"))
-    throw new ProtoError(errorCodeOf(reply), `"${name}" refused: ${reply.body}`);
+  if (reply && hasTag(reply, "error")) throw errorOf(reply, name);
   return reply;
 }

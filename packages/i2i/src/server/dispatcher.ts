@@ -3,6 +3,7 @@ import {
   asAgent,
   type Caller,
   createContext,
+  hasCode,
   type Message,
   ProtoError,
   readAnswer,
@@ -11,17 +12,17 @@ import {
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
 import { readTrace } from "@proto/wire";
-import { toMessage } from "../codec.js";
-import { envelopeOf, StoredLedgers } from "../reliable.js";
-import { pong } from "../router.js";
+import { toMessage } from "../from-wire.js";
+import { envelopeOf, Receipts } from "../reliable.js";
 import type { Address } from "../wire/address.js";
+import { pong } from "../wire/advertisement.js";
 import { type Bottle, type Header, headerOf, kindOf, speechActs } from "../wire/bottle.js";
 import { acknowledgement, hasTag, names, says } from "../wire/extensions.js";
 import { oneLine } from "../wire/write.js";
-import { eventOf, placeOf, threadBottle } from "./thread.js";
+import { eventNamedBy, eventOf, threadBottle } from "./thread.js";
 
-/** The way back to a sender. */
-export interface Line {
+/** Whoever sent a bottle, and the way back to them. */
+export interface Sender {
   caller: Caller;
   send(bottle: Bottle): Promise<void>;
   /** Sees to it that the sender hears how a task goes on, after `first`. */
@@ -41,7 +42,7 @@ const unknownChain = (name: string) =>
   );
 
 /** What a bottle does to the tasks, whichever way it came. */
-export class Desk {
+export class Dispatcher {
   readonly serving: Serving;
 
   constructor(serving: Serving) {
@@ -65,34 +66,36 @@ export class Desk {
   }
 
   /** Resolves once what the bottle does is stored. Throws what it is to be refused with. */
-  async receive(bottle: Bottle, name: string, line: Line): Promise<void> {
-    const { caller } = line;
+  async receive(bottle: Bottle, name: string, sender: Sender): Promise<void> {
+    const { caller } = sender;
     const agent = asAgent(this.serving.backends.get(name, caller));
     const self: Address = `agent:${name}`;
     const kind = kindOf(bottle);
     const chain = await this.#chainOf(bottle, agent, caller);
-    const settle = (task: Task, body: string) =>
-      line.follow(task.id, acknowledgement(bottle, self, body), "reply");
+    const acknowledge = (task: Task, body: string) =>
+      sender.follow(task.id, acknowledgement(bottle, self, body), "reply");
 
     if (hasTag(bottle, "cancel") || (kind === "PING" && hasTag(bottle, "follow"))) {
       if (!chain) throw unknownChain(name);
       const { id } = chain.task;
-      if (kind === "PING") return line.follow(id, pong(bottle, self, capabilities), "request");
+      if (kind === "PING") return sender.follow(id, pong(bottle, self, capabilities), "request");
       const task = await this.serving.tasks.cancel(id, caller);
-      return settle(task, `Task ${id} is ${task.state}.`);
+      return acknowledge(task, `Task ${id} is ${task.state}.`);
     }
     if (kind === "PING") {
       const { description } = await agent.port.describe(createContext({ caller }));
       const headers: Header[] = description ? [[names.description, oneLine(description)]] : [];
-      return line.send(pong(bottle, self, capabilities, headers));
+      return sender.send(pong(bottle, self, capabilities, headers));
     }
 
     const isSpeech = kind === "REQUEST" || kind === "INFORM" || kind === "DECLARE";
     if (chain?.questionId && isSpeech && !hasTag(bottle, "ack") && !hasTag(bottle, "error")) {
-      await this.#answer(bottle, name, chain.task, chain.questionId, caller);
-      return settle(chain.task, "The answer was taken.");
+      const { task, questionId } = chain;
+      const answer = () => this.#answer(bottle, task, questionId, caller);
+      await this.#receiptsOf(name, caller).once(bottle, answer, task.id);
+      return acknowledge(task, "The answer was taken.");
     }
-    if (kind === "REQUEST") return this.#start(bottle, agent, chain?.task, line);
+    if (kind === "REQUEST") return this.#start(bottle, agent, chain?.task, sender);
     if (says(bottle, names.automatic) || kind === "PONG" || kind === "PROMISE") return;
     if (kind === "INFORM" && chain?.task.question) {
       const problem = `Task ${chain.task.id} is at a question. An answer's Reply-To is the Message-Id of that question.`;
@@ -101,17 +104,17 @@ export class Desk {
     // A program of another make might answer each notice of ours.
     if (bottle.replyTo?.startsWith("auto-")) return;
     if (bottle.replyTo !== undefined && !chain && kind === "INFORM") throw unknownChain(name);
-    await line.send(acknowledgement(bottle, self, "Received. Only a REQUEST starts a task."));
+    await sender.send(acknowledgement(bottle, self, "Received. Only a REQUEST starts a task."));
   }
 
   async #start(
     bottle: Bottle,
     agent: AgentBackend,
     earlier: Task | undefined,
-    line: Line,
+    sender: Sender,
   ): Promise<void> {
     const { tasks } = this.serving;
-    const { caller } = line;
+    const { caller } = sender;
     const envelope = envelopeOf(bottle, agent.name);
     const message: Message = { ...toMessage(bottle), id: envelope.id, target: agent.name };
     if (message.parts.every(({ type }) => type === "text") && !textOf(message.parts).trim())
@@ -120,7 +123,7 @@ export class Desk {
         "This REQUEST has no body. It goes after an empty line.",
       );
 
-    // The store gives one task to one message id, which holds where two nodes race for a ledger.
+    // The store gives one task to one message id, which holds where two nodes get the same bottle.
     const task = await tasks.start({
       agent,
       message,
@@ -129,14 +132,11 @@ export class Desk {
       trace: readTrace((name) => headerOf(bottle, name)),
       attended: false,
     });
-    const ledgers = this.#ledgersOf(caller);
-    const key = ledgers.key(caller.id, bottle, agent.name);
-    const { ledger, admitted } = (await ledgers.read(key)).ledger.admit(envelope);
-    if (admitted) await ledgers.write(key, { ledger, task: task.id });
+    const [firstId] = await this.#receiptsOf(agent.name, caller).once(bottle, () => {}, task.id);
 
     const notes = [
       `Task ${task.id} is accepted.`,
-      [...ledger][0] !== envelope.id &&
+      firstId !== envelope.id &&
         "Its Message-Id was used before, for another bottle. This one is a task of its own.",
       bottle.replyTo !== undefined &&
         !earlier &&
@@ -144,39 +144,25 @@ export class Desk {
     ];
     const thread = { taskId: task.id, request: bottle, agent: `agent:${agent.name}` as const };
     const body = notes.filter(Boolean).join("\n");
-    await line.follow(
+    await sender.follow(
       task.id,
       threadBottle(thread, 1, "submitted", { act: "PROMISE", body }),
       "request",
     );
   }
 
-  async #answer(
-    bottle: Bottle,
-    name: string,
-    task: Task,
-    questionId: string,
-    caller: Caller,
-  ): Promise<void> {
-    const ledgers = this.#ledgersOf(caller);
-    const key = ledgers.key(caller.id, bottle, name);
-    const { ledger, admitted } = (await ledgers.read(key)).ledger.admit(envelopeOf(bottle, name));
-    if (!admitted) return;
-    const { question } = task;
+  async #answer(bottle: Bottle, task: Task, questionId: string, caller: Caller): Promise<void> {
+    const { id, state, question } = task;
     if (question?.id !== questionId)
-      throw new ProtoError(
-        "conflict",
-        `Task ${task.id} is ${task.state}, and that question is not open.`,
-      );
+      throw new ProtoError("conflict", `Task ${id} is ${state}, and that question is not open.`);
     const answer = hasTag(bottle, "declined")
       ? ({ kind: "declined" } as const)
       : readAnswer(question, toMessage(bottle));
-    await this.serving.tasks.answer(task.id, caller, { questionId, answer, attended: false });
-    await ledgers.write(key, { ledger, task: task.id });
+    await this.serving.tasks.answer(id, caller, { questionId, answer, attended: false });
   }
 
-  #ledgersOf(caller: Caller): StoredLedgers {
-    return new StoredLedgers(this.serving.tasks.records("i2i/ledger", caller.id));
+  #receiptsOf(name: string, caller: Caller): Receipts {
+    return new Receipts(this.serving.tasks.records("i2i/ledger", caller.id), name, caller.id);
   }
 
   /** The task that a bottle replies to, by one of our ids or by one of its sender's. */
@@ -187,22 +173,21 @@ export class Desk {
   ): Promise<{ task: Task; questionId?: string } | undefined> {
     if (replyTo === undefined) return undefined;
     const { tasks } = this.serving;
-    const place = placeOf(replyTo);
-    const ledgers = this.#ledgersOf(caller);
-    const key = ledgers.key(caller.id, { from, id: replyTo }, agent.name);
-    const taskId = place?.taskId ?? (await ledgers.read(key)).task;
+    const named = eventNamedBy(replyTo);
+    const receipts = this.#receiptsOf(agent.name, caller);
+    const taskId = named?.taskId ?? (await receipts.read({ from, id: replyTo })).task;
     if (taskId === undefined) return undefined;
     try {
       const task = await tasks.get(taskId, caller);
       if (task.agent !== agent.name) return undefined;
       const event =
-        place && place.seq <= task.seq && (await eventOf(tasks, taskId, caller, place.seq));
+        named && named.seq <= task.seq && (await eventOf(tasks, taskId, caller, named.seq));
       return {
         task,
         questionId: event && event.type === "question" ? event.question.id : undefined,
       };
     } catch (error) {
-      if (ProtoError.from(error).code === "not_found") return undefined;
+      if (hasCode(error, "not_found")) return undefined;
       throw error;
     }
   }

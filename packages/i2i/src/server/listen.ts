@@ -3,13 +3,13 @@ import { resolve } from "node:path";
 import { type Listener, ProtoError, type ServeOptions } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
 import { durationMs } from "@proto/wire";
-import { isAway } from "../reserved-names.js";
+import type { Settings } from "../config.js";
+import { isReserved } from "../reserved-names.js";
 import { keyOf } from "../transports/directory/names.js";
 import { DirectoryTransport } from "../transports/directory/transport.js";
 import type { Transport } from "../transports/transport.js";
-import { Desk } from "./dispatcher.js";
-import type { Settings } from "./settings.js";
-import { Resident } from "./transport-server.js";
+import { Dispatcher } from "./dispatcher.js";
+import { TransportServer } from "./transport-server.js";
 
 export interface TransportServeOptions extends ServeOptions {
   /** Tells this transport from others that share the store, whose owed results are theirs. */
@@ -23,15 +23,15 @@ export async function serveOn(
 ): Promise<{ close(): Promise<void> }> {
   const { place = "", registry } = options;
   const serving = withServeDefaults(options);
-  const resident = new Resident(new Desk(serving), transport, {
+  const server = new TransportServer(new Dispatcher(serving), transport, {
     owed: serving.tasks.records(`i2i/owed/${keyOf(place)}`),
-    isAway: (name) => isAway(registry, place, name),
+    isReserved: (name) => isReserved(registry, place, name),
   });
   const close = async () => {
     await serving.close();
-    await resident.close();
+    await server.close();
   };
-  await resident.start().catch(async (error) => {
+  await server.start().catch(async (error) => {
     await close();
     throw error;
   });

@@ -1,5 +1,4 @@
 import {
-  type Caller,
   type Duplex,
   type HttpRequest,
   type HttpResponse,
@@ -10,24 +9,25 @@ import {
 import { withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
+  createHttpService,
   type HandlerOptions,
   Holding,
   type HttpHandler,
   httpStatus,
-  retryAfter,
+  type RouteCall,
   SseStream,
-  shiftPath,
 } from "@proto/wire";
-import { bottleType } from "../transports/remote.js";
-import { type Address, toAddress } from "../wire/address.js";
-import { type Bottle, headerOf, kindOf } from "../wire/bottle.js";
-import { errorCodeOf, hasTag, names } from "../wire/extensions.js";
+import type { I2iServeOptions } from "../config.js";
+import { errorCodeOf, unaddressedRefusal } from "../errors.js";
+import { type Address, quote, toAddress } from "../wire/address.js";
+import { type Bottle, bottleType, headerOf, kindOf } from "../wire/bottle.js";
+import { hasTag, names } from "../wire/extensions.js";
 import { writeBottle } from "../wire/write.js";
-import { Desk } from "./dispatcher.js";
-import { readBottle, unaddressed } from "./frames.js";
-import { Session } from "./session.js";
-import type { I2iServeOptions } from "./settings.js";
+import { Dispatcher } from "./dispatcher.js";
+import { readBottle, Session } from "./session.js";
 import { serveSocket } from "./socket.js";
+
+const hint = "POST a bottle, or open a WebSocket.";
 
 /** Serves over HTTP and WebSocket, without a gateway. */
 export function serveI2i(options: I2iServeOptions & HandlerOptions): HttpHandler {
@@ -38,48 +38,21 @@ export function serveI2i(options: I2iServeOptions & HandlerOptions): HttpHandler
 export function serveHttp(options: I2iServeOptions): HttpService {
   const serving = withServeDefaults(options);
   const { limits } = serving;
-  const desk = new Desk(serving);
-  const closers = new Set<() => void>();
+  const dispatcher = new Dispatcher(serving);
+  const sockets = new Set<Duplex>();
 
-  /** Resolves when `session` has nothing more to say, its caller has left, or the server closes. */
-  async function attend(session: Session, request: HttpRequest): Promise<void> {
-    const close = () => session.close();
-    closers.add(close);
-    request.onDisconnect(close);
-    await session.idle();
-    closers.delete(close);
-  }
-
-  async function respond(request: HttpRequest): Promise<HttpResponse> {
-    const caller = await serving.authenticate(request);
-    const [name, { path }] = shiftPath(request);
-    const to = toAddress(`agent:${name}`);
-    if ((name && !to) || path.length > 1)
-      throw new ProtoError("not_found", "Nothing is served at this path.");
-    if (request.wantsWebSocket)
-      return {
-        status: 101,
-        webSocket: { limits, open: (duplex) => open(duplex, request, caller, to) },
-      };
-    if (request.method !== "POST") {
-      const { headers, body } = refused(
-        new ProtoError("invalid_request", "POST a bottle, or open a WebSocket."),
-      );
-      return { status: 405, headers: { ...headers, allow: "POST" }, body };
-    }
+  async function post(call: RouteCall): Promise<HttpResponse> {
+    const { request } = call;
+    const to = recipientOf(call);
     const bottle = readBottle(await bodyOf(request, limits.messageBytes), to);
     if (request.exchange && kindOf(bottle) === "PING" && hasTag(bottle, "follow"))
       request.exchange.isSubscription = true;
     const isStream = request.header("accept")?.includes("text/event-stream");
-    return (isStream ? stream : reply)(bottle, request, caller);
+    return (isStream ? stream : reply)(bottle, call);
   }
 
   /** Every reply as an event. Its data is a JSON string, as an event cannot hold a CR. */
-  async function stream(
-    bottle: Bottle,
-    request: HttpRequest,
-    caller: Caller,
-  ): Promise<HttpResponse> {
+  async function stream(bottle: Bottle, { caller, signal }: RouteCall): Promise<HttpResponse> {
     const events = new SseStream(limits, caller.id);
     const early: Bottle[] = [];
     const send = async (one: Bottle) => {
@@ -87,34 +60,31 @@ export function serveHttp(options: I2iServeOptions): HttpService {
       events.send({ data: stringifyJson(writeBottle(one)) });
       await events.drained();
     };
-    const session = new Session(desk, options, { caller, send, waits: "requests" });
+    const session = new Session(dispatcher, options, { caller, send, signal });
     await session.receive(bottle);
     const [first, second] = early;
     if (first && !second && hasTag(first, "error")) return single(first);
-    void attend(session, request).then(() => events.end());
+    void session.idle().then(() => events.end());
     return events.response();
   }
 
   /** The last word of each recipient. */
-  async function reply(
-    bottle: Bottle,
-    request: HttpRequest,
-    caller: Caller,
-  ): Promise<HttpResponse> {
+  async function reply(bottle: Bottle, call: RouteCall): Promise<HttpResponse> {
+    const { request, caller } = call;
     const last = new Map<Address, Bottle>();
-    const isPrompt = /\brespond-async\b/i.test(request.header("prefer") ?? "");
+    const isAsync = /\brespond-async\b/i.test(request.header("prefer") ?? "");
     // One recipient's result is held while another's is waited for.
     const holding = new Holding(caller.id);
     const send = async (one: Bottle) => {
-      if (isPrompt && last.has(one.from)) return;
+      if (isAsync && last.has(one.from)) return;
       const isResult = one.act === "INFORM" && !hasTag(one, "partial") && !hasTag(one, "error");
       last.set(one.from, isResult ? holding.add(one) : one);
     };
-    const session = new Session(desk, options, { caller, send, waits: "always" });
+    const signal = isAsync ? AbortSignal.abort() : call.signal;
+    const session = new Session(dispatcher, options, { caller, send, signal, isUnary: true });
     try {
       await session.receive(bottle);
-      if (isPrompt) session.close();
-      else await attend(session, request);
+      if (!isAsync) await session.idle();
     } finally {
       holding.end();
     }
@@ -129,26 +99,35 @@ export function serveHttp(options: I2iServeOptions): HttpService {
     return { status: 200, headers, body: `${parts.join("")}--${boundary}--\r\n` };
   }
 
-  function open(duplex: Duplex, request: HttpRequest, caller: Caller, to: Address | undefined) {
-    const close = () => void duplex.close();
-    closers.add(close);
-    serveSocket(duplex, {
-      desk,
-      options,
-      request,
-      caller,
-      to,
-      closed: () => closers.delete(close),
-    });
+  function upgrade(call: RouteCall): HttpResponse {
+    const { request, caller } = call;
+    const to = recipientOf(call);
+    if (!request.wantsWebSocket) throw new ProtoError("invalid_request", hint);
+    const open = (duplex: Duplex) => {
+      const closed = () => sockets.delete(duplex);
+      sockets.add(duplex);
+      serveSocket(duplex, { dispatcher, options, request, caller, to, closed });
+    };
+    return { status: 101, webSocket: { limits, open } };
   }
 
-  return {
-    handle: (request) => respond(request).catch(refused),
+  return createHttpService({
+    routes: { "POST /": post, "POST /{name}": post, "GET /": upgrade, "GET /{name}": upgrade },
+    authenticate: serving.authenticate,
+    refuse: (error) => single(unaddressedRefusal(error), httpStatus(error.code)),
+    hint,
     async close() {
       await serving.close();
-      for (const close of closers) close();
+      for (const duplex of sockets) void duplex.close();
     },
-  };
+  });
+}
+
+/** The agent that the path names, if it does. */
+function recipientOf({ params: { name } }: RouteCall): Address | undefined {
+  const to = name === undefined ? undefined : toAddress(`agent:${name}`);
+  if (name && !to) throw new ProtoError("not_found", `${quote(name)} is no I2I name.`);
+  return to;
 }
 
 /** Bytes that are not UTF-8 reach us as U+FFFD, which is longer than what it stands for. */
@@ -160,21 +139,15 @@ async function bodyOf(request: HttpRequest, maxBytes: number): Promise<string> {
   return text;
 }
 
-function single(bottle: Bottle): HttpResponse {
-  const code = headerOf(bottle, names.errorCode);
-  const ours = code === "shutdown" ? code : errorCodeOf(bottle);
-  const status = hasTag(bottle, "error") ? httpStatus(ours) : bottle.act === "PROMISE" ? 202 : 200;
+function single(bottle: Bottle, status = statusOf(bottle)): HttpResponse {
+  const headers: Record<string, string> = { "content-type": bottleType };
   const wait = headerOf(bottle, names.retryAfter);
-  const headers = { "content-type": bottleType, ...(wait && { "retry-after": wait }) };
+  if (wait) headers["retry-after"] = wait;
+  if (status === 401) headers["www-authenticate"] = "Bearer";
   return { status, headers, body: writeBottle(bottle) };
 }
 
-function refused(thrown: unknown): HttpResponse {
-  const status = httpStatus(ProtoError.from(thrown).code);
-  const headers = {
-    "content-type": bottleType,
-    ...(status === 401 && { "www-authenticate": "Bearer" }),
-    ...retryAfter(thrown),
-  };
-  return { status, headers, body: writeBottle(unaddressed(thrown)) };
+function statusOf(bottle: Bottle): number {
+  if (hasTag(bottle, "error")) return httpStatus(errorCodeOf(bottle));
+  return bottle.act === "PROMISE" ? 202 : 200;
 }

@@ -1,32 +1,33 @@
 import { type Caller, ProtoError } from "@proto/core";
+import type { I2iServeOptions } from "../config.js";
+import { refusal } from "../errors.js";
 import { type Address, recipientsOf } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
-import { hasTag, names, refusal, says } from "../wire/extensions.js";
-import type { Desk, Line } from "./dispatcher.js";
+import { hasTag, names, says } from "../wire/extensions.js";
+import { parseBottle } from "../wire/parse.js";
+import type { Dispatcher, Sender } from "./dispatcher.js";
 import { report } from "./report.js";
-import type { I2iServeOptions } from "./settings.js";
 
-/** One caller's request or socket. Its end stops the replies, and no task. */
-export class Session implements Line {
+export interface SessionOptions extends Pick<Sender, "caller" | "send"> {
+  /** Stops the replies, and no task. */
+  signal: AbortSignal;
+  /** It has one response to give, and so stops following at a question. */
+  isUnary?: boolean;
+}
+
+/** One caller's request or socket. */
+export class Session implements Sender {
   readonly caller: Caller;
-  readonly send: Line["send"];
-  readonly #desk: Desk;
-  readonly #options: I2iServeOptions;
-  readonly #waits: "always" | "requests";
+  readonly send: Sender["send"];
+  readonly #dispatcher: Dispatcher;
+  readonly #options: I2iServeOptions & SessionOptions;
   readonly #following = new Map<string, Promise<void>>();
-  readonly #closed = new AbortController();
 
-  /** A session that `waits` always has one response to give, and stops following at a question. */
-  constructor(
-    desk: Desk,
-    options: I2iServeOptions,
-    line: Pick<Line, "caller" | "send"> & { waits: "always" | "requests" },
-  ) {
-    this.#desk = desk;
-    this.#options = options;
-    this.caller = line.caller;
-    this.send = line.send;
-    this.#waits = line.waits;
+  constructor(dispatcher: Dispatcher, { groups, receivers }: I2iServeOptions, own: SessionOptions) {
+    this.#dispatcher = dispatcher;
+    this.#options = { groups, receivers, ...own };
+    this.caller = own.caller;
+    this.send = own.send;
   }
 
   /** Gives a bottle to each of its recipients. A refusal is a reply like any other. */
@@ -40,10 +41,12 @@ export class Session implements Line {
     let recipients: string[];
     try {
       recipients = recipientsOf(bottle, {
-        peers: [...this.#desk.names(this.caller), ...receivers.flatMap((one) => one.names)],
+        peers: [...this.#dispatcher.names(this.caller), ...receivers.flatMap((one) => one.names)],
         members: (group) =>
           Object.hasOwn(groups, group)
-            ? groups[group]?.filter((name) => own(name) ?? this.#desk.serves(name, this.caller))
+            ? groups[group]?.filter(
+                (name) => own(name) ?? this.#dispatcher.serves(name, this.caller),
+              )
             : undefined,
       });
     } catch (error) {
@@ -52,7 +55,7 @@ export class Session implements Line {
     const deliver = async (recipient: string) => {
       const receiver = own(recipient);
       if (receiver) await receiver.receive(bottle, { recipient, send: this.send });
-      else await this.#desk.receive(bottle, recipient, this);
+      else await this.#dispatcher.receive(bottle, recipient, this);
     };
     await Promise.all(
       recipients.map((name) => deliver(name).catch((error) => refuse(`agent:${name}`, error))),
@@ -62,7 +65,7 @@ export class Session implements Line {
   async follow(taskId: string, first: Bottle, occasion: "request" | "reply"): Promise<void> {
     await this.send(first);
     // The sender of an answer or a cancel has the stream of its request still.
-    if (this.#following.has(taskId) || (occasion === "reply" && this.#waits !== "always")) return;
+    if (this.#following.has(taskId) || (occasion === "reply" && !this.#options.isUnary)) return;
     const following = this.#relay(taskId)
       .catch((error) => {
         // The task goes on, so the sender is to come back, and not to take this for its end.
@@ -78,20 +81,22 @@ export class Session implements Line {
     await Promise.allSettled(this.#following.values());
   }
 
-  close(): void {
-    this.#closed.abort();
-  }
-
   async #relay(taskId: string): Promise<void> {
+    const { signal, isUnary } = this.#options;
     for await (const bottle of report(
-      this.#desk.serving.tasks,
+      this.#dispatcher.serving.tasks,
       taskId,
       this.caller,
-      this.#closed.signal,
+      signal,
     )) {
       await this.send(bottle);
-      if (this.#waits === "always" && (bottle.act === "REQUEST" || hasTag(bottle, "operator")))
-        return;
+      if (isUnary && (bottle.act === "REQUEST" || hasTag(bottle, "operator"))) return;
     }
   }
+}
+
+/** A body or a message as a bottle. `to` is the agent that the path names, if it does. */
+export function readBottle(text: string, to: Address | undefined): Bottle {
+  const bottle = parseBottle(text);
+  return to ? { ...bottle, to } : bottle;
 }

@@ -1,19 +1,19 @@
 import type { Caller, Duplex, HttpRequest, Release } from "@proto/core";
 import { holdRequest, watchCaller } from "@proto/wire";
+import type { I2iServeOptions } from "../config.js";
+import { refusal, unaddressedRefusal } from "../errors.js";
 import type { Address } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
-import { names, refusal, says } from "../wire/extensions.js";
+import { names, says } from "../wire/extensions.js";
 import { writeBottle } from "../wire/write.js";
-import type { Desk } from "./dispatcher.js";
-import { readBottle, unaddressed } from "./frames.js";
-import { Session } from "./session.js";
-import type { I2iServeOptions } from "./settings.js";
+import type { Dispatcher } from "./dispatcher.js";
+import { readBottle, Session } from "./session.js";
 
 /** With this many bottles waiting their turn, no more are read. */
 const maxWaiting = 64;
 
 interface Opening {
-  desk: Desk;
+  dispatcher: Dispatcher;
   options: I2iServeOptions;
   request: HttpRequest;
   caller: Caller;
@@ -24,19 +24,20 @@ interface Opening {
 
 /** Serves one WebSocket, a bottle to a message. */
 export function serveSocket(duplex: Duplex, opening: Opening): void {
-  const { desk, options, request, caller, to } = opening;
+  const { dispatcher, options, request, caller, to } = opening;
   const send = (bottle: Bottle) => {
     duplex.send(writeBottle(bottle));
     return duplex.drained();
   };
-  const session = new Session(desk, options, { caller, send, waits: "requests" });
-  const refuse = (error: unknown) => send(unaddressed(error));
+  const stop = new AbortController();
+  const session = new Session(dispatcher, options, { caller, send, signal: stop.signal });
+  const refuse = (error: unknown) => send(unaddressedRefusal(error));
   // A cancel must not overtake its request.
   let queue = Promise.resolve();
   let waiting = 0;
   let resume: (() => void) | undefined;
   let isRevoked = false;
-  const unwatch = watchCaller(desk.serving, request, caller, (reason) => {
+  const unwatch = watchCaller(dispatcher.serving, request, caller, (reason) => {
     isRevoked = true;
     void refuse(reason);
     void duplex.close();
@@ -76,7 +77,7 @@ export function serveSocket(duplex: Duplex, opening: Opening): void {
     refused: refuse,
     closed() {
       unwatch();
-      session.close();
+      stop.abort();
       opening.closed();
     },
   });

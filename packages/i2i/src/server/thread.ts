@@ -1,7 +1,7 @@
 import { type Caller, ProtoError, type TaskEvent, type Tasks } from "@proto/core";
-import { keptIn } from "../codec.js";
 import type { Address } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
+import { keptIn } from "../wire/content.js";
 import { automaticReply, names, says } from "../wire/extensions.js";
 
 /** A task as a reply chain. Its log's first event says all of this, so any process can write to it. */
@@ -49,7 +49,7 @@ export function threadBottle(
 }
 
 /** The event that one of our ids names. */
-export function placeOf(id: string): { taskId: string; seq: number } | undefined {
+export function eventNamedBy(id: string): { taskId: string; seq: number } | undefined {
   const [, taskId, seq] = /^([\da-f-]{36})\.([1-9]\d{0,9})$/.exec(id) ?? [];
   return taskId === undefined ? undefined : { taskId, seq: Number(seq) };
 }

@@ -1,58 +1,59 @@
 import { anonymous, type Logger, ProtoError, type Records } from "@proto/core";
+import { isTemporary, refusal } from "../errors.js";
 import type { Arrival, Receiver, Transport } from "../transports/transport.js";
 import { parseAddress } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
-import { hasTag, isTransient, names, refusal, says } from "../wire/extensions.js";
-import type { Desk, Line } from "./dispatcher.js";
+import { isInterim, names, says } from "../wire/extensions.js";
+import type { Dispatcher, Sender } from "./dispatcher.js";
 import { report } from "./report.js";
 
 /** How often to look for replies that are owed and that nobody here is waiting to write. */
-const lookMs = 2000;
+const pollMs = 2000;
 
-export interface ResidentOptions {
+export interface TransportServerOptions {
   /** The tasks whose results are owed on this transport, each with the last bottle sent for it. */
   owed: Records;
   /** Whether a name is another's on this transport, though a backend of ours has it. */
-  isAway(name: string): boolean;
+  isReserved(name: string): boolean;
 }
 
 /**
  * The backends as agents on a transport that has no connections. A result is owed until it has been
  * sent, and any process with the same store and transport may be the one that sends it.
  */
-export class Resident implements Receiver, Line {
+export class TransportServer implements Receiver, Sender {
   readonly caller = anonymous;
-  readonly #desk: Desk;
+  readonly #dispatcher: Dispatcher;
   readonly #transport: Transport;
-  readonly #options: ResidentOptions;
+  readonly #options: TransportServerOptions;
   readonly #logger: Logger;
   readonly #following = new Map<string, { stop: AbortController; done: Promise<void> }>();
   #isClosed = false;
   #timer?: NodeJS.Timeout;
   #leave?: () => void;
 
-  constructor(desk: Desk, transport: Transport, options: ResidentOptions) {
-    this.#desk = desk;
+  constructor(dispatcher: Dispatcher, transport: Transport, options: TransportServerOptions) {
+    this.#dispatcher = dispatcher;
     this.#transport = transport;
     this.#options = options;
-    this.#logger = desk.serving.logger;
+    this.#logger = dispatcher.serving.logger;
   }
 
   get names(): string[] {
-    return this.#desk.names(this.caller).filter((name) => !this.#options.isAway(name));
+    return this.#dispatcher.names(this.caller).filter((name) => !this.#options.isReserved(name));
   }
 
   async start(): Promise<void> {
     this.#leave = await this.#transport.join(this);
-    await this.#takeUp();
-    // The engine reports a store that is down, and the next look makes up for this one.
-    this.#timer = setInterval(() => this.#takeUp().catch(() => {}), lookMs).unref();
+    await this.#followOwed();
+    // The engine reports a store that is down, and the next poll makes up for this one.
+    this.#timer = setInterval(() => this.#followOwed().catch(() => {}), pollMs).unref();
   }
 
   /** Our own replies are left for their reader, even one who signs with the name of a backend. */
   accepts(name: string, bottle: Omit<Bottle, "body">): boolean {
     const serves = (one: string) =>
-      !this.#options.isAway(one) && this.#desk.serves(one, this.caller);
+      !this.#options.isReserved(one) && this.#dispatcher.serves(one, this.caller);
     return (
       serves(name) &&
       !(says(bottle, names.automatic) && serves(parseAddress(bottle.from).name ?? ""))
@@ -61,9 +62,9 @@ export class Resident implements Receiver, Line {
 
   async receive(bottle: Bottle, { recipient }: Arrival): Promise<void> {
     try {
-      await this.#desk.receive(bottle, recipient, this);
+      await this.#dispatcher.receive(bottle, recipient, this);
     } catch (error) {
-      if (isTransient(error) && bottle.type !== "PING") throw error;
+      if (isTemporary(error) && bottle.type !== "PING") throw error;
       if (!says(bottle, names.automatic))
         await this.send(refusal(bottle, `agent:${recipient}`, error));
     }
@@ -92,7 +93,7 @@ export class Resident implements Receiver, Line {
     await Promise.all(all.map(({ done }) => done));
   }
 
-  async #takeUp(): Promise<void> {
+  async #followOwed(): Promise<void> {
     for (const [taskId] of await this.#options.owed.list())
       if (!this.#following.has(taskId)) this.#begin(taskId, { isOurs: false });
   }
@@ -118,9 +119,13 @@ export class Resident implements Receiver, Line {
 
   async #relay(taskId: string, isOurs: boolean, signal: AbortSignal): Promise<void> {
     const { owed } = this.#options;
-    for await (const bottle of report(this.#desk.serving.tasks, taskId, this.caller, signal)) {
-      const isPassing = hasTag(bottle, "partial") || hasTag(bottle, "progress");
-      if (isPassing) {
+    for await (const bottle of report(
+      this.#dispatcher.serving.tasks,
+      taskId,
+      this.caller,
+      signal,
+    )) {
+      if (isInterim(bottle)) {
         if (isOurs) await this.send(bottle);
         continue;
       }

@@ -1,4 +1,4 @@
-import { type Logger, ProtoError, silentLogger } from "@proto/core";
+import { type Logger, ProtoError } from "@proto/core";
 import { type Choose, quote, recipientsOf } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
 import { parseBottle } from "../wire/parse.js";
@@ -10,10 +10,10 @@ export class MemoryTransport implements Transport {
   readonly #receivers = new Receivers();
   readonly #groups = new Map<string, readonly string[]>();
   readonly #choose?: Choose;
-  readonly #logger: Logger;
+  readonly #logger?: Logger;
 
   /** `choose` picks an anycast's member among those who have joined. By default its id does. */
-  constructor({ choose, logger = silentLogger }: { choose?: Choose; logger?: Logger } = {}) {
+  constructor({ choose, logger }: { choose?: Choose; logger?: Logger } = {}) {
     this.#choose = choose;
     this.#logger = logger;
   }
@@ -38,13 +38,8 @@ export class MemoryTransport implements Transport {
     for (const recipient of recipients) {
       const receiver = this.#receivers.find(recipient, bottle);
       if (!receiver) throw new ProtoError("not_found", `There is no agent ${quote(recipient)}.`);
-      this.#receivers.enqueue(recipient, async () => {
-        try {
-          await receiver.receive(parseBottle(text), { recipient, send: (one) => this.send(one) });
-        } catch (error) {
-          this.#logger.warn({ bottle: bottle.id }, ProtoError.from(error).message);
-        }
-      });
+      const arrival = { recipient, send: (one: Bottle) => this.send(one) };
+      this.#receivers.deliver(receiver, parseBottle(text), arrival, this.#logger);
     }
   }
 

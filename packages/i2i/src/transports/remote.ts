@@ -1,11 +1,4 @@
-import {
-  type ConnectOptions,
-  type Duplex,
-  Gate,
-  ProtoError,
-  parseJson,
-  silentLogger,
-} from "@proto/core";
+import { type ConnectOptions, type Duplex, Gate, ProtoError, parseJson } from "@proto/core";
 import {
   dialWebSocket,
   HttpClient,
@@ -14,18 +7,17 @@ import {
   readSse,
   replyError,
 } from "@proto/wire";
+import { errorOf } from "../errors.js";
 import { parseAddress } from "../wire/address.js";
-import type { Bottle } from "../wire/bottle.js";
-import { errorOf, hasTag } from "../wire/extensions.js";
+import { type Bottle, bottleType } from "../wire/bottle.js";
+import { hasTag } from "../wire/extensions.js";
 import { parseBottle } from "../wire/parse.js";
 import { writeBottle } from "../wire/write.js";
 import { type Arrival, type Receiver, Receivers, type Transport } from "./transport.js";
 
-export const bottleType = "text/plain; charset=utf-8";
-
 export type Endpoint = { url: string; headers?: Record<string, string> };
 
-/** A line to one server, which delivers what is sent and gives back the replies. */
+/** A connection to one server, which delivers what is sent and gives back the replies. */
 export abstract class RemoteTransport implements Transport {
   /** @internal */
   protected readonly receivers = new Receivers();
@@ -45,17 +37,11 @@ export abstract class RemoteTransport implements Transport {
 
   /** @internal */
   protected arrived(bottle: Bottle, pause?: Arrival["pause"]): void {
-    const { logger = silentLogger } = this.options;
     const { mode, name } = parseAddress(bottle.to);
     for (const recipient of mode === "direct" ? [name] : this.receivers.names()) {
       const receiver = this.receivers.find(recipient, bottle);
-      this.receivers.enqueue(recipient, async () => {
-        try {
-          await receiver?.receive(bottle, { recipient, pause, send: (one) => this.send(one) });
-        } catch (error) {
-          logger.warn({ bottle: bottle.id }, ProtoError.from(error).message);
-        }
-      });
+      const arrival = { recipient, pause, send: (one: Bottle) => this.send(one) };
+      if (receiver) this.receivers.deliver(receiver, bottle, arrival, this.options.logger);
     }
   }
 
@@ -134,7 +120,7 @@ export class HttpTransport extends RemoteTransport {
     const text = await reply.text();
     const bottle = text.startsWith("I2I/") && reply.status !== 401 ? this.read(text) : undefined;
     if (!bottle || !hasTag(bottle, "error")) return replyError(reply, this.name);
-    return errorOf(bottle, `"${this.name}" refused: ${bottle.body}`);
+    return errorOf(bottle, this.name);
   }
 }
 
@@ -155,6 +141,12 @@ export class WebSocketTransport extends RemoteTransport {
     this.#duplex ??= this.#dial();
     this.#duplex.send(writeBottle(bottle));
     await this.#duplex.drained();
+  }
+
+  /** @internal */
+  withHeaders(more: Record<string, string>): WebSocketTransport {
+    const { url, headers } = this.#endpoint;
+    return new WebSocketTransport({ url, headers: { ...headers, ...more } }, this.options);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { ProtoError } from "@proto/core";
+import { type Logger, ProtoError } from "@proto/core";
 import type { Bottle } from "../wire/bottle.js";
 
 /** How a bottle arrived. */
@@ -63,6 +63,17 @@ export class Receivers {
       if (this.#queues.get(name) === queue) this.#queues.delete(name);
     });
     this.#queues.set(name, queue);
+  }
+
+  /** Gives a bottle to a receiver in its turn. What that throws is logged. */
+  deliver(receiver: Receiver, bottle: Bottle, arrival: Arrival, logger?: Logger): void {
+    this.enqueue(arrival.recipient, async () => {
+      try {
+        await receiver.receive(bottle, arrival);
+      } catch (error) {
+        logger?.warn({ bottle: bottle.id }, ProtoError.from(error).message);
+      }
+    });
   }
 
   async close(): Promise<void> {

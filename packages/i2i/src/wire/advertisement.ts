@@ -1,5 +1,6 @@
 import type { Address } from "./address.js";
 import { type Bottle, createBottle, kindOf, settingsOf, splitList } from "./bottle.js";
+import { automaticReply, hasTag } from "./extensions.js";
 
 /** What an agent says that it takes part in. */
 export interface Capabilities {
@@ -24,4 +25,16 @@ export function readAdvertisement(bottle: Bottle): Capabilities | undefined {
   const settings = settingsOf(bottle);
   const list = (key: string) => splitList(settings.get(key) ?? "");
   return { speechActs: list("speech-acts"), ccs: list("ccs"), roles: list("roles") };
+}
+
+/** The answer to a `PING`, which if that is tagged `capabilities` is an advertisement. */
+export function pong(
+  ping: Bottle,
+  from: Address,
+  capabilities: Partial<Capabilities>,
+  headers: Bottle["headers"] = [],
+): Bottle {
+  const { act, cc, body } = createAdvertisement(from, capabilities);
+  const fields = hasTag(ping, "capabilities") ? { act, cc, body } : { type: "PONG", body: "pong" };
+  return automaticReply(ping, from, { ...fields, headers });
 }

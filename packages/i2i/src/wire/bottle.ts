@@ -1,5 +1,7 @@
 import type { Address } from "./address.js";
 
+export const bottleType = "text/plain; charset=utf-8";
+
 export const payloadTypes = ["SPEECH_ACT", "CC_UPDATE", "ROLE_CHANGE", "PING", "PONG"] as const;
 export const speechActs = ["INFORM", "REQUEST", "PROMISE", "DECLARE"] as const;
 

@@ -21,13 +21,13 @@ export function fileNameOf(bottle: Bottle, recipient: string, text: string): str
 }
 
 /** The key of the recipient, if the file is one of ours and has not been changed. */
-export function sealOf(fileName: string, bytes: Uint8Array): string | undefined {
+export function recipientKeyOf(fileName: string, bytes: Uint8Array): string | undefined {
   const [, key, sum] = /^to-([^.]+)\..*\.([\da-f]{16})\.i2i$/.exec(fileName) ?? [];
   return sum !== undefined && sum === digest(bytes, 16) ? key : undefined;
 }
 
 /** Hidden files, and what editors, downloads and file managers leave beside a document. */
-export function isStray(fileName: string): boolean {
+export function isIgnored(fileName: string): boolean {
   return (
     /^[.#~]|~$|___jb_\w+___$|^4913$|^(thumbs\.db|desktop\.ini)$|\.sb-[\w-]+$/i.test(fileName) ||
     /\.(sw[a-p]|swx|te?mp|bak|backup|old|orig|save|part|partial|crdownload|crswap)(\.\d+)?$/i.test(

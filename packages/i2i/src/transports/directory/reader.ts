@@ -2,20 +2,20 @@ import { type FSWatcher, watch } from "node:fs";
 import { lstat, lutimes, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type Logger, ProtoError } from "@proto/core";
+import { isTemporary } from "../../errors.js";
 import { chooseById, parseAddress, type Roster } from "../../wire/address.js";
 import { type Bottle, createBottle } from "../../wire/bottle.js";
-import { isTransient } from "../../wire/extensions.js";
 import { parseBottle } from "../../wire/parse.js";
 import type { Receivers } from "../transport.js";
-import { type Sighting, sight, versionOf } from "./file-state.js";
+import { type FileState, inspect, versionOf } from "./file-state.js";
 import { type Folder, unlessGone } from "./folder.js";
-import { isStray, keyOf, stamped, unstamped } from "./names.js";
+import { isIgnored, keyOf, stamped, unstamped } from "./names.js";
 import { readRoster } from "./roster.js";
 
 /** A watch is only a hint: a network drive gives none. */
 const pollMs = 250;
 /** Replies pile up where nobody clears them away, so the older a file, the more seldom it is looked at. */
-const maxRestMs = 10_000;
+const maxSkipMs = 10_000;
 
 export interface ReaderOptions {
   folder: Folder;
@@ -28,9 +28,9 @@ export interface ReaderOptions {
 }
 
 /** A file in the directory, or one whose claim has run out, with the name that it was saved under. */
-type Found = { path: string; fileName: string; sighting: Sighting };
+type Found = { path: string; fileName: string; state: FileState };
 
-const isResting = ({ restsUntil = 0 }: Sighting) => restsUntil > performance.now();
+const isSkipped = ({ skipUntil = 0 }: FileState) => skipUntil > performance.now();
 
 /**
  * Takes its receivers' bottles out of a directory. A claim is a rename into `.claimed`, which only one
@@ -41,21 +41,21 @@ export class Reader {
   readonly #timer: NodeJS.Timeout;
   readonly #watcher?: FSWatcher;
   readonly #busy = new Set<string>();
-  #sightings = new Map<string, Sighting>();
+  #states = new Map<string, FileState>();
   #scanning?: Promise<void>;
   #isStale = false;
   #isClosed = false;
-  #trouble?: string;
+  #lastFault?: string;
 
   constructor(options: ReaderOptions) {
     this.#options = options;
-    this.#timer = setInterval(() => this.look(), Math.min(pollMs, options.settleMs));
+    this.#timer = setInterval(() => this.scanSoon(), Math.min(pollMs, options.settleMs));
     try {
       this.#watcher = watch(options.folder.root, (_event, fileName) => {
-        if (fileName && isStray(fileName)) return;
-        const changed = this.#sightings.get(join(options.folder.root, fileName ?? ""));
-        if (changed) changed.restsUntil &&= 0;
-        this.look();
+        if (fileName && isIgnored(fileName)) return;
+        const changed = this.#states.get(join(options.folder.root, fileName ?? ""));
+        if (changed) changed.skipUntil &&= 0;
+        this.scanSoon();
       }).on("error", (error) => this.#report(error));
     } catch (error) {
       this.#report(error);
@@ -63,7 +63,7 @@ export class Reader {
   }
 
   /** Scans now, or after the scan that is under way. */
-  look(): void {
+  scanSoon(): void {
     this.#isStale = true;
     this.#scanning ??= (async () => {
       do {
@@ -86,27 +86,27 @@ export class Reader {
     if (receivers.all.size === 0) return;
     const files: Found[] = [];
     const note = async (path: string, fileName: string, claimedAt?: number) => {
-      const sighting = this.#busy.has(path)
+      const state = this.#busy.has(path)
         ? undefined
-        : await this.#sight(path, fileName, claimedAt);
-      if (sighting) files.push({ path, fileName, sighting });
+        : await this.#inspect(path, fileName, claimedAt);
+      if (state) files.push({ path, fileName, state });
     };
     for (const name of await folder.list())
-      if (!isStray(name)) await note(join(folder.root, name), name);
+      if (!isIgnored(name)) await note(join(folder.root, name), name);
     for (const name of await folder.list(".claimed")) {
       const { at, fileName } = unstamped(name);
       await note(join(folder.root, ".claimed", name), fileName, at);
     }
-    this.#sightings = new Map(files.map(({ path, sighting }) => [path, sighting]));
+    this.#states = new Map(files.map(({ path, state }) => [path, state]));
 
-    const ripe = files.filter(
-      ({ sighting }) => sighting.ripeAt <= performance.now() && !isResting(sighting),
+    const settled = files.filter(
+      ({ state }) => state.settledAt <= performance.now() && !isSkipped(state),
     );
-    const isShared = ripe.some(({ sighting: { to } }) => to && !to.startsWith("agent:"));
+    const isShared = settled.some(({ state: { to } }) => to && !to.startsWith("agent:"));
     const roster = isShared ? await readRoster(folder) : undefined;
-    for (const file of ripe.sort((a, b) => a.sighting.modifiedMs - b.sighting.modifiedMs)) {
-      const recipient = this.#recipientOf(file.sighting, roster);
-      if (recipient === undefined) this.#leave(file);
+    for (const file of settled.sort((a, b) => a.state.modifiedMs - b.state.modifiedMs)) {
+      const recipient = this.#recipientOf(file.state, roster);
+      if (recipient === undefined) this.#skip(file);
       else {
         this.#busy.add(file.path);
         receivers.enqueue(recipient, () =>
@@ -118,17 +118,21 @@ export class Reader {
     }
   }
 
-  async #sight(path: string, fileName: string, claimedAt?: number): Promise<Sighting | undefined> {
+  async #inspect(
+    path: string,
+    fileName: string,
+    claimedAt?: number,
+  ): Promise<FileState | undefined> {
     const { settleMs, leaseMs } = this.#options;
-    const known = this.#sightings.get(path);
-    if (known && isResting(known)) return known;
+    const known = this.#states.get(path);
+    if (known && isSkipped(known)) return known;
     const stats = await unlessGone(lstat(path));
     if (!stats?.isFile()) return undefined;
     if (claimedAt !== undefined && Date.now() - Math.max(claimedAt, stats.ctimeMs) < leaseMs)
       return undefined;
     if (known?.version === versionOf(stats)) return known;
     const bytes = await this.#read(path, stats.size);
-    return bytes && sight(fileName, stats, bytes, settleMs);
+    return bytes && inspect(fileName, stats, bytes, settleMs);
   }
 
   async #read(path: string, size: number): Promise<Buffer | ProtoError | undefined> {
@@ -144,10 +148,13 @@ export class Reader {
   }
 
   /** The one of our agents that a file is for. A damaged one that names nobody is anyone's: `""`. */
-  #recipientOf({ to, head, seal }: Sighting, roster: Roster | undefined): string | undefined {
+  #recipientOf(
+    { to, head, writtenFor }: FileState,
+    roster: Roster | undefined,
+  ): string | undefined {
     const { receivers } = this.#options;
     const ours = receivers.names();
-    // A reader that only awaits replies leaves the directory's upkeep to those who live in it.
+    // A reader that only awaits replies leaves the directory's upkeep to the agents that have joined it.
     if (to === undefined) return ours.length > 0 ? "" : undefined;
     const bottle = head ?? createBottle({ from: "all", to });
     const { mode, name } = parseAddress(to);
@@ -155,56 +162,57 @@ export class Reader {
     const members = (mode === "broadcast" ? ours : (roster?.members(name) ?? [])).filter((one) =>
       receivers.find(one, bottle),
     );
-    if (mode !== "anycast") return seal ? members.find((one) => keyOf(one) === seal) : members[0];
+    if (mode !== "anycast")
+      return writtenFor ? members.find((one) => keyOf(one) === writtenFor) : members[0];
     const others = members.filter((one) => `agent:${one}` !== bottle.from);
     return others.length > 0 ? chooseById(others, bottle.id) : undefined;
   }
 
-  #leave({ fileName, sighting }: Found): void {
-    const isNew = sighting.restsUntil === undefined;
-    sighting.restsUntil =
-      performance.now() + Math.min((Date.now() - sighting.modifiedMs) / 10, maxRestMs);
-    if (sighting.seal || !sighting.to || !isNew) return;
+  /** Leaves another's file where it is. */
+  #skip({ fileName, state }: Found): void {
+    const isNew = state.skipUntil === undefined;
+    state.skipUntil = performance.now() + Math.min((Date.now() - state.modifiedMs) / 10, maxSkipMs);
+    if (state.writtenFor || !state.to || !isNew) return;
     const ours = this.#options.receivers.names();
     if (ours.length === 0) return;
-    const message = `${fileName} is left for ${sighting.to}. The agents here are: ${ours.join(", ")}.`;
+    const message = `${fileName} is left for ${state.to}. The agents here are: ${ours.join(", ")}.`;
     this.#options.logger.info({}, message);
   }
 
-  async #take({ path, fileName, sighting }: Found, recipient: string): Promise<void> {
+  async #take({ path, fileName, state }: Found, recipient: string): Promise<void> {
     const { folder, leaseMs } = this.#options;
     const before = this.#isClosed ? undefined : await unlessGone(lstat(path));
-    if (!before || versionOf(before) !== sighting.version) return;
+    if (!before || versionOf(before) !== state.version) return;
     const claim = await folder.move(path, ".claimed", stamped(fileName));
     if (!claim) return;
     const stats = await lstat(claim);
     // It changed just as it was claimed, and is looked at afresh when the claim has run out.
-    if (versionOf(stats) !== sighting.version) return;
+    if (versionOf(stats) !== state.version) return;
     const renew = () => lutimes(claim, stats.atime, stats.mtime).catch(() => {});
     const renewal = setInterval(renew, leaseMs / 3);
     try {
-      const bytes = sighting.fault ?? (await this.#read(claim, stats.size));
+      const bytes = state.fault ?? (await this.#read(claim, stats.size));
       if (bytes instanceof ProtoError) throw bytes;
-      if (!bytes || !(await this.#deliver(parseBottle(bytes), recipient, sighting))) return;
+      if (!bytes || !(await this.#deliver(parseBottle(bytes), recipient, state))) return;
     } catch (error) {
       // A fault of the disk is no more the bottle's than one of the store is.
-      if (isTransient(error) || (error instanceof Error && "syscall" in error)) throw error;
+      if (isTemporary(error) || (error instanceof Error && "syscall" in error)) throw error;
       return await this.#setAside(claim, fileName, ProtoError.from(error));
     } finally {
       clearInterval(renewal);
     }
-    if (sighting.seal) await rm(claim, { force: true });
+    if (state.writtenFor) await rm(claim, { force: true });
     else await folder.move(claim, "done", basename(claim));
-    this.#trouble = undefined;
+    this.#lastFault = undefined;
   }
 
   /** False if the receiver has left meanwhile. */
-  async #deliver(bottle: Bottle, recipient: string, { seal }: Sighting): Promise<boolean> {
+  async #deliver(bottle: Bottle, recipient: string, { writtenFor }: FileState): Promise<boolean> {
     const { receivers, send } = this.#options;
     const { mode } = parseAddress(bottle.to);
     const receiver = receivers.find(recipient, bottle);
     // A person saves one file for many, and whoever claims it makes the copies.
-    if (!seal && (mode === "multicast" || mode === "broadcast")) await send(bottle);
+    if (!writtenFor && (mode === "multicast" || mode === "broadcast")) await send(bottle);
     else if (receiver) await receiver.receive(bottle, { recipient, send });
     else return false;
     return true;
@@ -220,11 +228,11 @@ export class Reader {
   /** A fault that lasts is met at every scan, and logged once. */
   #report(error: unknown): void {
     const { message } = ProtoError.from(error);
-    if (message !== this.#trouble && !this.#isClosed)
+    if (message !== this.#lastFault && !this.#isClosed)
       this.#options.logger.warn(
         {},
         `Bottles are waiting in ${this.#options.folder.root}: ${message}`,
       );
-    this.#trouble = message;
+    this.#lastFault = message;
   }
 }

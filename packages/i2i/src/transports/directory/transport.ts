@@ -50,7 +50,7 @@ export class DirectoryTransport implements Transport {
     if (this.#isClosed) throw new ProtoError("shutdown", "The transport is closed.");
     const leave = receivers.add(receiver);
     this.#reader ??= new Reader(this.#options);
-    this.#reader.look();
+    this.#reader.scanSoon();
     return leave;
   }
 
