@@ -67,7 +67,6 @@ export {
   type PoolRequest,
   ProcessPool,
 } from "./pool/process-pool.js";
-export { Restarts } from "./pool/restarts.js";
 export { readSse, type SseEvent, SseStream, sseHeaders, sseResponse } from "./sse.js";
 export { stableId } from "./stable-id.js";
 export { listenPrivately } from "./unix-socket.js";

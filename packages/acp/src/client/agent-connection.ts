@@ -73,17 +73,17 @@ export class AgentConnection {
   onFailure?(reason: ProtoError, wasReady: boolean): void;
   /** Called when the connection closes, for whatever reason. The agent may not have gone yet. */
   onClosed?(): void;
-  /** Why we stopped it under its turns. */
+  /** Why we stopped it while it had turns. They fail with this. */
   stopReason?: ProtoError;
   readonly #options: AgentOptions;
   readonly #sessions = new Map<string, OpenSession>();
   /** For each `session/new` under way, the notifications that may turn out to be about its session. */
   readonly #opening = new Set<[string, JsonObject][]>();
-  readonly #askers = new Map<RpcId, RequestOptions["elicit"]>();
+  readonly #elicitors = new Map<RpcId, RequestOptions["elicit"]>();
   /** The session of each URL that a user was sent to, since `elicitation/complete` names none. */
   readonly #urls = new FairTable<OpenSession>({ what: "open URLs", capacity: maxOpenUrls });
   /** The large requests that wait for the agent to read what it has been sent. */
-  #input: Promise<unknown> = Promise.resolve();
+  #largeRequests: Promise<unknown> = Promise.resolve();
   /** How many requests other than prompts are open. */
   #requests = 0;
   #isReady = false;
@@ -178,7 +178,7 @@ export class AgentConnection {
    * way, so that a small one, such as a cancel or an answer, never has many of them ahead of it.
    */
   whenRead(send: () => void): void {
-    this.#input = this.#input.then(() => this.rpc.drained()).then(send);
+    this.#largeRequests = this.#largeRequests.then(() => this.rpc.drained()).then(send);
   }
 
   /** `make` is given the new session's id. */
@@ -258,13 +258,13 @@ export class AgentConnection {
     let id = 0;
     const onId = (given: number) => {
       id = given;
-      if (elicit) this.#askers.set(id, elicit);
+      if (elicit) this.#elicitors.set(id, elicit);
     };
     const count = method === "session/prompt" ? 0 : 1;
     this.#requests += count;
     return this.rpc.request(method, params, { signal, onId }).finally(() => {
       this.#requests -= count;
-      this.#askers.delete(id);
+      this.#elicitors.delete(id);
     });
   }
 
@@ -323,7 +323,7 @@ export class AgentConnection {
     // Outside a session there is nobody to ask, unless this is part of a request that has someone.
     if (method === "session/request_permission") return cancelledPermission;
     if (method === "elicitation/create")
-      return this.#askers.get(requestId as RpcId)?.(params, signal) ?? cancelledElicitation;
+      return this.#elicitors.get(requestId as RpcId)?.(params, signal) ?? cancelledElicitation;
     const { owner } = this.#options;
     if (owner && method.startsWith("_") && sessionId === undefined)
       return owner.request(method, params, { signal });

@@ -149,7 +149,7 @@ export class Methods {
   }
 }
 
-/** For a login of another type the editor would run the agent's command, which for it is ours. */
+/** The logins that the agent carries out. For the others, an editor would run our command, not its. */
 function ownLogins({ authMethods }: AgentConnection) {
   return authMethods.filter(({ type = "agent" }) => type === "agent");
 }

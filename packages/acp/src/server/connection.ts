@@ -128,7 +128,7 @@ export class ClientConnection implements StreamService {
       this.#initialized?.sessions.notified(method, params);
   }
 
-  /** Whatever version is asked for, the answer is ours: it is for the client to leave. */
+  /** The reply has our version, whichever was asked for. A client that lacks it disconnects. */
   async #initialize(params: unknown, signal: AbortSignal): Promise<Json> {
     const { clientCapabilities: capabilities = {} } = validate(initializeRequest, params, "params");
     const served = this.#served;

@@ -26,7 +26,7 @@ type Reply = Answer | "cancelled";
 /** A barrier that is this late is not coming, as when the turn has stopped at a question. */
 const barrierMs = 1000;
 
-/** The client, as one session speaks to it. */
+/** Sends one session's updates and questions to the client. */
 export class Editor {
   readonly sessionId: string;
   readonly peer: SessionPeer;

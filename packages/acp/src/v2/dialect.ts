@@ -52,7 +52,7 @@ export interface Ends {
   passThrough(): void;
 }
 
-/** One of the two parties that a dialect stands between. */
+/** One side of a dialect: the peer, or the engine. */
 class End {
   /** What to do with the replies that this end still owes. */
   readonly awaited = new Map<RpcId | null, (reply: Reply) => void>();

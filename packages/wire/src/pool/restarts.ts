@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { FairTable, ProtoError } from "@proto/core";
+import { backoffMs, FairTable, ProtoError, sleep } from "@proto/core";
 
-const firstDelayMs = 250;
-const maxDelayMs = 30_000;
+const schedule = { firstMs: 250, maxMs: 30_000 };
 /** A backend that lived this long was not failing to start. */
 const steadyMs = 10_000;
 /** A call waits out a delay up to this long. Behind a longer one it fails at once. */
@@ -15,13 +13,13 @@ export class Restarts {
   readonly #failures = new FairTable<Failure>({
     what: "failed connections",
     capacity: 10_000,
-    idleMs: 10 * maxDelayMs,
+    idleMs: 10 * schedule.maxMs,
   });
 
   /** Returns the delay. */
   failed(key: string, reason: ProtoError, livedMs: number): number {
     const before = livedMs < steadyMs ? (this.#failures.peek(key)?.count ?? 0) : 0;
-    const delayMs = before === 0 ? 0 : Math.min(firstDelayMs * 2 ** (before - 1), maxDelayMs);
+    const delayMs = before === 0 ? 0 : backoffMs(before - 1, schedule);
     const at = performance.now();
     this.#failures.add(key, "", { count: before + 1, at, retryAt: at + delayMs, reason });
     return delayMs;
@@ -50,8 +48,7 @@ export class Restarts {
     const failure = this.#failures.peek(key);
     if (!failure || !this.isDelayed(key)) return undefined;
     const leftMs = failure.retryAt - performance.now();
-    if (leftMs <= maxWaitMs)
-      return sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+    if (leftMs <= maxWaitMs) return sleep(leftMs, signal);
     const { code, message } = failure.reason;
     const when = `It will be tried again in ${Math.ceil(leftMs / 1000)} s.`;
     return Promise.reject(

@@ -53,7 +53,7 @@ export class Conversation {
     return this.#session?.modes.chosen ?? this.#chosen;
   }
 
-  /** Takes up what an earlier process stored, unless this one knows better. */
+  /** Reads the state that an earlier process stored, unless a session is known here already. */
   restore({ conversation }: Context): void {
     const { sessionId, chosen = [] } = storedState.parse(conversation?.state);
     if (sessionId !== undefined && this.sessionId === undefined) this.#adopt(sessionId, chosen);

@@ -20,7 +20,7 @@ import { Conversation } from "./conversation.js";
 
 /** Some agents keep a process for each open session. */
 const maxIdleSessions = 32;
-/** Past this, the longest unused lose their sessions, and are known only by what their callers store. */
+/** Past this, the longest unused is forgotten. Its stored state can still reopen its session. */
 const maxConversations = 10_000;
 const maxOwners = 100_000;
 
@@ -121,7 +121,8 @@ export class Conversations {
     const reply = ({ id, reply, modes }: Session) => ({ ...reply, ...modes.state, sessionId: id });
     if (!this.#isFree(foreign?.sessionId, conversation))
       throw new ProtoError("not_found", `There is no session "${foreign?.sessionId}".`);
-    // Another editor is in a turn, which could last a day. This one takes over with its own first.
+    // Another editor's turn could last a day, so it is not waited for. This editor takes the
+    // session over when it sends its first prompt.
     if (conversation.session?.turn && !foreign) return reply(conversation.session);
 
     const opened = await this.#use(conversation, context, { foreign, isReopened: true });
@@ -139,7 +140,7 @@ export class Conversations {
     return work(session).finally(release);
   }
 
-  /** An agent that could not reopen the session keeps it, since history counts for more. */
+  /** Closes the session at the agent, unless that could not reopen it and the history would be lost. */
   async close(context: Context): Promise<void> {
     const conversation = this.#find(context);
     const leave = await this.#enter(conversation, context);
@@ -154,7 +155,7 @@ export class Conversations {
     const leave = await this.#enter(conversation, context);
     let lease: AgentLease | undefined;
     try {
-      // In a workspace, the session that is open here goes with it, whichever is the latest.
+      // A workspace is deleted with all its sessions, so it does not matter which is the latest.
       if (!this.#launcher.workspaces) await conversation.catchUp(context);
       const sessionId = conversation.sessionId ?? foreignId;
       const isOwn = sessionId !== undefined && this.#mayHave(sessionId, conversation);
@@ -193,7 +194,7 @@ export class Conversations {
     };
   }
 
-  /** The conversation's session, opened in its turn, with its process held until `release`. */
+  /** Waits for earlier calls, and opens the session. Its process is held until `release`. */
   async #use(
     conversation: Conversation,
     context: Context,

@@ -18,7 +18,7 @@ import { Session } from "./session.js";
 export interface WantedSession {
   /** The session to continue, if the agent can. */
   sessionId?: string;
-  /** No other session will do. */
+  /** If it cannot be continued, that is an error, and no new session is opened. */
   isRequired?: boolean;
   wantsReplay?: boolean;
   /** What callers chose in it before. */
@@ -124,7 +124,7 @@ export class SessionOpener {
     }
   }
 
-  /** A caller's choices may have lapsed. */
+  /** A caller's earlier choice may no longer be offered or allowed, which is only a warning. */
   async #chooseAgain(session: Session, chosen: Choice[], { signal, warn }: Context): Promise<void> {
     const { modes } = session;
     for (const choice of chosen) {

@@ -66,7 +66,7 @@ export class Session implements OpenSession {
   reply?: JsonObject;
   /** How many turns it has been given. */
   prompts = 0;
-  /** Lets go of the editor. */
+  /** Stops passing messages to and from the editor. */
   detach = () => {};
   readonly #parts: SessionParts;
   /** Lasting updates that came with no turn or editor to take them, the latest of each kind. */

@@ -85,7 +85,7 @@ export class ToolProvider {
     }
 
     const { caller } = context;
-    // By this a server that asks questions is kept apart from those of the caller's other sessions.
+    // With a conversation, the MCP client keeps this session's questions apart from the caller's others.
     const conversation = { id: context.conversation?.id ?? crypto.randomUUID() };
     const tools = Object.fromEntries(
       toolsets.map(([name, toolset]) => [name, inTurns(toolset, conversation, session)]),
