@@ -5,12 +5,12 @@ import type * as autogen from "../packages/autogen/src/config.js";
 import type * as chinaEco from "../packages/china-eco/src/config.js";
 import type { StorageConfig } from "../packages/china-eco/src/storage/config.js";
 import type * as claudeCli from "../packages/claude/src/cli/config.js";
-import type * as claude from "../packages/claude/src/client/config.js";
+import type * as claude from "../packages/claude/src/config.js";
 import type * as gateway from "../packages/gateway/src/config/schema.js";
 import type { GatewayConfig } from "../packages/gateway/src/config/written.js";
 import type * as i2i from "../packages/i2i/src/config.js";
 import type * as mcp from "../packages/mcp/src/config.js";
-import type * as openai from "../packages/openai/src/connection.js";
+import type * as openai from "../packages/openai/src/client/connect.js";
 
 /** Each key, as in `auth.keys.*.allow`. JSON nests without end, so the depth is bounded. */
 type Keys<T, Depth extends 0[] = []> = Depth["length"] extends 7

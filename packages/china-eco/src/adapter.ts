@@ -1,7 +1,8 @@
 import type { Adapter, ServeOptions } from "@proto/core";
 import { createHttpHandler, type HandlerOptions, type HttpHandler } from "@proto/wire";
 import pkg from "../package.json" with { type: "json" };
-import { connectBailianApp } from "./bailian/application.js";
+import { connectBailianApp } from "./client/application.js";
+import { connectProvider } from "./client/connect.js";
 import { codec, detect } from "./codec.js";
 import {
   type ApplicationConfig,
@@ -10,7 +11,6 @@ import {
   misconfigured,
   protocol,
 } from "./config.js";
-import { connectProvider } from "./connection.js";
 import { auto } from "./server/auto.js";
 import { createService } from "./server/service.js";
 import type { StorageConfig } from "./storage/config.js";

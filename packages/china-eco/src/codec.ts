@@ -1,11 +1,11 @@
 import { type Adapter, type Codec, createMessage, type JsonObject, parseJson } from "@proto/core";
 import { type CalledFormat, createModelCodec, objectOf, stringOf } from "@proto/models";
 import { chatFormat, readChat } from "@proto/openai/chat";
-import { fromNativeChoices, isMultimodal, toNativeRequest } from "./bailian/wire.js";
 import { protocol } from "./config.js";
-import { fromLegacyChoice, fromLegacyRequest } from "./qianfan/wire.js";
+import { fromNativeChoices, isMultimodal, toNativeRequest } from "./from-wire/dashscope.js";
 import { generationWriter, readApplication, toError } from "./server/dashscope.js";
 import { legacyWriter } from "./server/qianfan.js";
+import { fromLegacyChoice, fromLegacyRequest } from "./to-wire/qianfan.js";
 
 const chat = chatFormat({ maxTokensField: "max_tokens" });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { endpointOf } from "../src/endpoints.js";
+import { endpointOf } from "../src/client/endpoints.js";
 import { afterCalls, apiKey, connect, fake, generate, tools, user } from "./support.js";
 
 const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });

@@ -2,12 +2,12 @@ import { type Adapter, type ServeOptions, stringifyJson } from "@proto/core";
 import { createModelCodec, createModelService, objectOf, objectsOf } from "@proto/models";
 import { createHttpHandler, type HandlerOptions, type HttpHandler } from "@proto/wire";
 import pkg from "../package.json" with { type: "json" };
-import { type ClaudeConfig, configSchema } from "./client/config.js";
-import { connectClaude, messagesFormat } from "./client/connection.js";
+import { connectClaude, messagesFormat } from "./client/connect.js";
+import { type ClaudeConfig, configSchema } from "./config.js";
 import { toError } from "./errors.js";
-import { api } from "./server/api.js";
-import { readMessages } from "./server/read.js";
-import { MessagesWriter } from "./server/writer.js";
+import { readMessages } from "./from-wire/request.js";
+import { api } from "./server/service.js";
+import { MessagesWriter } from "./to-wire/reply.js";
 import { protocol } from "./wire.js";
 
 const frames = /^(message|content_block)_(start|delta|stop)$/;

@@ -1,3 +1,3 @@
 export { claude, createClaudeServer } from "./adapter.js";
-export type { ClaudeConfig } from "./client/config.js";
-export { connectClaude } from "./client/connection.js";
+export { connectClaude } from "./client/connect.js";
+export type { ClaudeConfig } from "./config.js";

@@ -1,8 +1,8 @@
-export { type ModelConfig, modelFields } from "./client/config.js";
+export { ModelClient, type ModelSetup, type Plan } from "./client/connect.js";
 export type { CalledFormat, Dialect, ModelCall, ReplyReader, Target } from "./client/format.js";
 export type { IdRule } from "./client/ids.js";
-export { ModelClient, type ModelSetup, type Plan } from "./client/model-client.js";
 export { type CodecFormat, createModelCodec } from "./codec.js";
+export { type ModelConfig, modelFields } from "./config.js";
 export {
   argumentsOf,
   asText,

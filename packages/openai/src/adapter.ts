@@ -2,9 +2,6 @@ import { type Adapter, type ServeOptions, stringifyJson } from "@proto/core";
 import { createModelCodec, createModelService, objectOf, objectsOf } from "@proto/models";
 import { createHttpHandler, type HandlerOptions, type HttpHandler } from "@proto/wire";
 import pkg from "../package.json" with { type: "json" };
-import { createApi } from "./api.js";
-import { readChat } from "./chat/read.js";
-import { ChatWriter } from "./chat/writer.js";
 import { cli } from "./cli-hooks.js";
 import {
   chatFormat,
@@ -12,10 +9,13 @@ import {
   connectOpenAi,
   type OpenAiConfig,
   responsesFormat,
-} from "./connection.js";
+} from "./client/connect.js";
 import { protocol, toError } from "./errors.js";
-import { readResponses } from "./responses/read.js";
-import { ResponsesWriter } from "./responses/writer.js";
+import { readChat } from "./from-wire/chat-request.js";
+import { readResponses } from "./from-wire/responses-request.js";
+import { createApi } from "./server/service.js";
+import { ChatWriter } from "./to-wire/chat-reply.js";
+import { ResponsesWriter } from "./to-wire/responses-reply.js";
 
 const paths = ["/chat/completions", "/responses", "/embeddings"];
 

@@ -1,3 +1,4 @@
 // For the adapter of an API that is Chat Completions in another wrapping.
-export { readChat } from "./chat/read.js";
-export { chatFormat, type OpenAiConfig } from "./connection.js";
+
+export { chatFormat, type OpenAiConfig } from "./client/connect.js";
+export { readChat } from "./from-wire/chat-request.js";

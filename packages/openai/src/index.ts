@@ -1,2 +1,2 @@
 export { createOpenAiServer, openai } from "./adapter.js";
-export { connectOpenAi, type OpenAiConfig } from "./connection.js";
+export { connectOpenAi, type OpenAiConfig } from "./client/connect.js";

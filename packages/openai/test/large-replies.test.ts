@@ -1,7 +1,7 @@
 import { budget } from "@proto/core";
 import { expect, onTestFinished, test } from "vitest";
 import { Reply } from "../../models/src/server/reply.js";
-import { ResponsesWriter } from "../src/responses/writer.js";
+import { ResponsesWriter } from "../src/to-wire/responses-reply.js";
 
 test("the events that repeat a block's text are written one at a time", () => {
   const reply = new Reply(new ResponsesWriter("m"));

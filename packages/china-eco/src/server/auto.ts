@@ -1,8 +1,8 @@
 import { type Sample, stringifyJson } from "@proto/core";
 import { objectOf, objectsOf } from "@proto/models";
-import { multimodalPath, textPath } from "../bailian/wire.js";
 import { protocol } from "../config.js";
-import { chatPath } from "../qianfan/wire.js";
+import { multimodalPath, textPath } from "../from-wire/dashscope.js";
+import { chatPath } from "../to-wire/qianfan.js";
 
 /** Where a request goes that was sent to `/auto/NAME`. Only generation names a model in its body. */
 export function auto(name: string, { json, path = "" }: Sample): { path: string; body?: string } {

@@ -20,8 +20,8 @@ import {
 import { readChat } from "@proto/openai/chat";
 import { httpStatus } from "@proto/wire";
 import * as z from "zod";
-import { fromNativeRequest } from "../bailian/wire.js";
-import { finishOf, PieceWriter, type Shape } from "./writer.js";
+import { fromNativeRequest } from "../from-wire/dashscope.js";
+import { finishOf, PieceWriter, type Shape } from "../to-wire/reply.js";
 
 const codes: Record<number, string> = {
   401: "InvalidApiKey",

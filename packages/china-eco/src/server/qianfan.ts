@@ -8,10 +8,10 @@ import {
 import { type Exchange, generate, newId, readObject } from "@proto/models";
 import { readChat } from "@proto/openai/chat";
 import { jsonResponse } from "@proto/wire";
-import type { Warn } from "../chat.js";
-import { fromLegacyRequest, tokenPath } from "../qianfan/wire.js";
+import type { Warn } from "../client/dialects/chat.js";
+import { fromLegacyRequest, tokenPath } from "../to-wire/qianfan.js";
+import { finishOf, PieceWriter } from "../to-wire/reply.js";
 import { toError } from "./dashscope.js";
-import { finishOf, PieceWriter } from "./writer.js";
 
 const codes: Record<number, number> = { 401: 110, 403: 6, 404: 3, 429: 18, 503: 336100 };
 const reasons: Record<string, string> = { stop: "normal", tool_calls: "function_call" };

@@ -1,8 +1,8 @@
 import type { HttpService, ServeOptions } from "@proto/core";
 import { createModelService, type ServedApi } from "@proto/models";
-import { multimodalPath, textPath } from "../bailian/wire.js";
 import { protocol } from "../config.js";
-import { chatPath, tokenPath } from "../qianfan/wire.js";
+import { multimodalPath, textPath } from "../from-wire/dashscope.js";
+import { chatPath, tokenPath } from "../to-wire/qianfan.js";
 import { serveApplication, serveGeneration, toError } from "./dashscope.js";
 import { asLegacy, serveLegacy, serveToken } from "./qianfan.js";
 

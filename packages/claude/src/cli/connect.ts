@@ -11,10 +11,10 @@ import {
 } from "@proto/core";
 import { objectOf, stringOf } from "@proto/models";
 import { checkCommand, validate } from "@proto/wire";
-import { toContent } from "../client/content.js";
+import { toContent } from "../to-wire/content.js";
 import { type ClaudeCliConfig, commandOf, configSchema } from "./config.js";
-import { StaleSession } from "./failures.js";
-import { Processes } from "./processes.js";
+import { StaleSession } from "./errors.js";
+import { Processes } from "./process.js";
 import { runTurn } from "./turn.js";
 
 const inputModes = [

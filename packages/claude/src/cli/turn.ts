@@ -1,9 +1,9 @@
 import { type AgentEvent, type Context, type JsonObject, onAbort, ProtoError } from "@proto/core";
 import { objectOf, stringOf } from "@proto/models";
-import { type Circumstances, failureAtStart, resultFailure } from "./failures.js";
+import { type Circumstances, failureAtStart, resultFailure } from "./errors.js";
 import { Output } from "./output.js";
 import { keepAsking, startAsking } from "./permission-mode.js";
-import type { Process } from "./processes.js";
+import type { Process } from "./process.js";
 import { respond } from "./questions.js";
 
 /** Gives `prompt` to a process that has just started, and follows it until its result and its exit. */

@@ -11,9 +11,9 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { durationMs, HttpClient, type HttpReply, mediaType, readSse } from "@proto/wire";
+import { type ModelConfig, modelFields } from "../config.js";
 import { readObject } from "../content.js";
 import { backendError, detailsOf, isRetryable } from "../errors.js";
-import { type ModelConfig, modelFields } from "./config.js";
 import type { CalledFormat, Dialect, ModelCall } from "./format.js";
 
 export type Frame = { type: "frame"; event?: string; body: JsonObject };

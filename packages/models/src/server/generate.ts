@@ -11,7 +11,7 @@ import {
 } from "@proto/core";
 import { jsonResponse, sseHeaders } from "@proto/wire";
 import type { Losses } from "../fields.js";
-import { Held } from "../held.js";
+import { Held } from "../reply-budget.js";
 import type { Exchange } from "./exchange.js";
 import { Reply, type ReplyWriter, type WholeReply } from "./reply.js";
 

@@ -1,0 +1,76 @@
+import type { JsonObject } from "@proto/core";
+import { type Dialect, objectOf, objectsOf } from "@proto/models";
+import {
+  fromNativeChoices,
+  fromNativeError,
+  fromNativeUsage,
+  isMultimodal,
+  kindOf,
+  multimodalPath,
+  streamHeaders,
+  textPath,
+  toNativeRequest,
+} from "../../from-wire/dashscope.js";
+import { below } from "../endpoints.js";
+import { chatDialect, chatReply, type Quirk, thinkingSwitch } from "./chat.js";
+
+const embeddingPath = "/services/embeddings/text-embedding/text-embedding";
+
+/** Some models think only in a stream, which is then collected for the caller. */
+const streamsToThink: Quirk = (body) =>
+  body.enable_thinking === true && !body.stream
+    ? { ...body, stream: true, stream_options: { include_usage: true } }
+    : body;
+
+const chat = chatDialect(thinkingSwitch("enable_thinking", true, false), streamsToThink);
+
+export const compatible: Dialect = {
+  ...chat,
+  reader: () => (body) => {
+    const error = objectOf(body.error);
+    return kindOf(error) ? fromNativeError(error) : body;
+  },
+};
+
+/** Without `multimodal`, the model's name and the request's parts choose the endpoint. */
+export function native(base: string, multimodal?: boolean): Dialect {
+  return {
+    async call(given, context) {
+      const call = await chat.call(given, context);
+      const { model, input: texts, dimensions: dimension, stream } = call.body;
+      if (call.kind === "embed") {
+        const body = { model, input: { texts }, parameters: { dimension } };
+        return { ...call, url: below(base, embeddingPath), body };
+      }
+      const hasParts = multimodal ?? isMultimodal(call.body);
+      return {
+        ...call,
+        url: below(base, hasParts ? multimodalPath : textPath),
+        headers: stream ? { ...call.headers, ...streamHeaders } : call.headers,
+        body: toNativeRequest(call.body, hasParts),
+      };
+    },
+    reader({ kind, body: { model } }) {
+      const reply = chatReply(model);
+      return (body, { isStream }) => {
+        if (body.code) return fromNativeError(body);
+        if (!body.output) return body;
+        if (kind === "embed") return fromEmbeddings(body);
+        const choices = fromNativeChoices(body);
+        const isLast = !isStream || choices.some((choice) => choice.finish_reason);
+        return reply(isStream, choices, isLast ? fromNativeUsage(objectOf(body.usage)) : undefined);
+      };
+    },
+  };
+}
+
+function fromEmbeddings({ output, usage }: JsonObject): JsonObject {
+  const { total_tokens } = objectOf(usage);
+  return {
+    data: objectsOf(objectOf(output).embeddings).map(({ text_index: index, embedding }) => ({
+      index,
+      embedding,
+    })),
+    usage: { prompt_tokens: total_tokens, total_tokens },
+  };
+}

@@ -1,0 +1,181 @@
+import { type JsonObject, type ModelRequest, type Part, type Turn, textOf } from "@proto/core";
+import {
+  callFrom,
+  checked,
+  fileFrom,
+  invalid,
+  Losses,
+  needText,
+  numberOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+} from "@proto/models";
+import * as z from "zod";
+import { reasoningText, sealedIn } from "../reasoning.js";
+import {
+  commonFields,
+  fileFromData,
+  inert,
+  object,
+  readCommon,
+  readCustom,
+  readEffort,
+  readFunction,
+  readOutput,
+} from "../wire.js";
+
+const schema = z.object({
+  ...commonFields,
+  messages: z.array(object).min(1),
+  max_completion_tokens: z.int().nullish(),
+  max_tokens: z.int().nullish(),
+  top_k: z.number().nullish(),
+  n: z.int().nullish(),
+  stop: z.union([z.string(), z.array(z.string())], "expected text, or a list of it").nullish(),
+  response_format: object.nullish(),
+  reasoning_effort: z.string().nullish(),
+});
+
+const known = new Set([...Object.keys(schema.shape), ...inert, "reasoning", "modalities"]);
+
+export function readChat(body: JsonObject) {
+  const given = checked(schema, body);
+  const losses = new Losses();
+  losses.addOthers(body, known);
+  if ((given.n ?? 1) > 1) losses.refuse("More than one choice");
+  if (body.audio) losses.refuse("A spoken reply");
+  if (body.functions) losses.refuse('The old "functions"');
+
+  const turns: Turn[] = [];
+  for (const [index, message] of given.messages.entries()) {
+    const turn = readMessage(message, `messages.${index}`, losses);
+    const last = turns.at(-1);
+    if (message.role !== "tool" || last?.parts[0]?.type !== "tool-result") turns.push(turn);
+    else {
+      last.parts.push(...turn.parts);
+      last.cache ??= turn.cache;
+    }
+  }
+  const opening = turns.findIndex(({ role, cache }) => role !== "system" || cache);
+  const system = turns.splice(0, Math.max(opening, 0));
+
+  /** The tools that take free text. */
+  const customs = new Set<string>();
+  const tools = given.tools?.flatMap((tool, index) => {
+    const { type } = tool;
+    if (type !== "function" && type !== "custom") {
+      losses.add(`tools.${type}`);
+      return [];
+    }
+    const name = needText(objectOf(tool[type]), "name", `tools.${index}.${type}`);
+    if (type === "custom") customs.add(name);
+    return (type === "custom" ? readCustom : readFunction)(name, objectOf(tool[type]));
+  });
+  const { type: outputType, json_schema } = given.response_format ?? {};
+  const { effort, max_tokens: budget } = objectOf(body.reasoning);
+  const budgetTokens = numberOf(budget);
+  const request: ModelRequest = {
+    ...readCommon(given),
+    instructions: system.map(({ parts }) => textOf(parts)).join("\n\n") || undefined,
+    turns,
+    ...readChoice(given.tool_choice, tools),
+    maxTokens: given.max_completion_tokens ?? given.max_tokens ?? undefined,
+    topK: given.top_k ?? undefined,
+    stop: given.stop == null ? undefined : [given.stop].flat(),
+    output: readOutput(outputType, objectOf(json_schema)),
+    reasoning:
+      readEffort(given.reasoning_effort ?? effort) ?? (budgetTokens ? { budgetTokens } : undefined),
+  };
+  return { request, losses, customs };
+}
+
+function readChoice(
+  choice: z.output<typeof schema>["tool_choice"],
+  tools: ModelRequest["tools"],
+): Pick<ModelRequest, "tools" | "toolChoice"> {
+  if (typeof choice !== "object" || !choice) return { tools, toolChoice: choice ?? undefined };
+  const nameOf = (one: JsonObject) =>
+    needText(objectOf(one.function ?? one.custom), "name", "tool_choice.function");
+  if (choice.type !== "allowed_tools") return { tools, toolChoice: { name: nameOf(choice) } };
+  const { mode, tools: allowed } = objectOf(choice.allowed_tools);
+  const names = new Set(objectsOf(allowed).map(nameOf));
+  return {
+    tools: tools?.filter(({ name }) => names.has(name)),
+    toolChoice: mode === "required" ? mode : "auto",
+  };
+}
+
+function readMessage(message: JsonObject, at: string, losses: Losses): Turn {
+  const { role, content } = message;
+  const parts = readContent(content, `${at}.content`, losses);
+  const marked = [message, ...objectsOf(content)].findLast(
+    (one) => one.cache_control || one.prompt_cache_breakpoint,
+  );
+  const cache = marked && { ttl: stringOf(objectOf(marked.cache_control).ttl) };
+  switch (role) {
+    case "system":
+    case "developer":
+      return { role: "system", parts, cache };
+    case "user":
+      return { role, parts, cache };
+    case "tool":
+      return {
+        role: "user",
+        parts: [{ type: "tool-result", id: needText(message, "tool_call_id", at), parts }],
+        cache,
+      };
+    case "assistant": {
+      const sealed = sealedIn(message);
+      const text = reasoningText(message);
+      const reasoning: Part[] = sealed.length > 0 || !text ? sealed : [{ type: "reasoning", text }];
+      const calls = objectsOf(message.tool_calls).map((call, index) =>
+        readCall(call, `${at}.tool_calls.${index}`),
+      );
+      return { role, parts: [...reasoning, ...parts, ...calls], cache };
+    }
+    default:
+      losses.refuse(`The role "${needText(message, "role", at)}"`);
+      return { role: "user", parts };
+  }
+}
+
+function readCall(call: JsonObject, at: string): Part {
+  const id = needText(call, "id", at);
+  const held = objectOf(call.function ?? call.custom);
+  const name = needText(held, "name", `${at}.function`);
+  if (call.type === "custom")
+    return { type: "tool-call", id, name, arguments: { input: held.input } };
+  return callFrom(id, name, held.arguments);
+}
+
+function readContent(content: unknown, holder: string, losses: Losses): Part[] {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  if (content != null && !Array.isArray(content))
+    throw invalid(holder, "expected text, or a list of parts");
+  return (content ?? []).flatMap((given: unknown, index): Part | Part[] => {
+    const part = objectOf(given);
+    const at = `${holder}.${index}`;
+    const type = needText(part, "type", at);
+    const held = objectOf(part[type]);
+    if (type === "text" || type === "refusal")
+      return { type: "text", text: needText(part, type, at) };
+    if (type === "image_url")
+      return fileFrom(
+        stringOf(part.image_url) ?? needText(held, "url", `${at}.image_url`),
+        "image/*",
+      );
+    if (type === "input_audio")
+      return {
+        type: "file",
+        mediaType: `audio/${held.format}`,
+        bytes: needText(held, "data", `${at}.${type}`),
+      };
+    if (type === "file" && typeof held.file_data === "string")
+      return fileFromData(held.file_data, stringOf(held.filename));
+    losses.refuse(
+      type === "file" ? "A file that is named by its id" : `A part of the type "${type}"`,
+    );
+    return [];
+  });
+}

@@ -1,0 +1,150 @@
+import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
+import { argumentsOf, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
+import { fromUsage, responsesUsage } from "../wire.js";
+import { CallQueue, type OpenCall } from "./call-queue.js";
+import { callTypes, nameOfCall, readCall, textOfReasoning } from "./responses-items.js";
+import { format } from "./responses-tools.js";
+
+/** What has been seen of one item of the output. */
+interface Seen {
+  hasText?: boolean;
+  call?: OpenCall;
+  isDone?: boolean;
+}
+
+export class ResponsesReader implements ReplyReader {
+  readonly #issuer: string;
+  readonly #queue = new CallQueue();
+  /** By its index and by its id, as servers give one or the other. */
+  readonly #items = new Map<unknown, Seen>();
+  #hasText = false;
+  #hasRefused = false;
+
+  constructor(issuer: string) {
+    this.#issuer = issuer;
+  }
+
+  get gatheredBytes(): number {
+    return this.#queue.bytes;
+  }
+
+  frame(body: JsonObject): ModelEvent[] {
+    const { type, output_index: index } = body;
+    const item = objectOf(body.item);
+    const text = stringOf(body.delta) ?? "";
+    const seen = () => this.#seen(index, body.item_id ?? item.id, item.call_id);
+    switch (type) {
+      case "response.output_item.added":
+        if (item.type === "function_call") this.#callOf(seen(), item);
+        break;
+      case "response.output_text.delta":
+      case "response.refusal.delta":
+        this.#say(seen(), "text", text);
+        break;
+      case "response.reasoning_summary_part.added":
+        if (seen().hasText) this.#say(seen(), "reasoning", "\n\n");
+        break;
+      case "response.reasoning_summary_text.delta":
+      case "response.reasoning_text.delta":
+        this.#say(seen(), "reasoning", text);
+        break;
+      case "response.function_call_arguments.delta":
+        this.#queue.extend(this.#callOf(seen(), {}), text);
+        break;
+      case "response.output_item.done":
+        this.#complete(seen(), item);
+        break;
+      case "response.completed":
+      case "response.incomplete":
+        return this.whole({ output: [], ...objectOf(body.response) });
+    }
+    return this.#queue.take();
+  }
+
+  finish(): ModelEvent[] {
+    return [];
+  }
+
+  whole(response: JsonObject): ModelEvent[] {
+    if (!Array.isArray(response.output)) return [];
+    // A stream's last frame repeats its items, but not always under the same ids and numbers.
+    // So once any item has ended, it gives only a kind of output that the stream had none of.
+    const hasItems = [...this.#items.values()].some(({ isDone }) => isDone);
+    const hasCalls = this.#queue.hasCalls;
+    const hasText = this.#hasText;
+    for (const [index, item] of objectsOf(response.output).entries()) {
+      if (!hasItems) this.#complete(this.#seen(index, item.id, item.call_id), item);
+      else if (item.type === "message" ? !hasText : !hasCalls && callTypes.has(item.type))
+        this.#complete({}, item);
+    }
+    if (response.usage)
+      this.#queue.add({ type: "usage", ...fromUsage(objectOf(response.usage), responsesUsage) });
+    return [...this.#queue.take(true), this.#ending(response)];
+  }
+
+  #ending({ status = "completed", incomplete_details }: JsonObject): ModelEnding {
+    const detail = stringOf(objectOf(incomplete_details).reason) ?? `${status}`;
+    if (this.#hasRefused || detail === "content_filter") return { type: "end", reason: "refusal" };
+    if (detail === "completed")
+      return { type: "end", reason: this.#queue.hasCalls ? "tool-calls" : "stop" };
+    return detail === "max_output_tokens"
+      ? { type: "end", reason: "length" }
+      : { type: "end", reason: "other", detail };
+  }
+
+  #seen(index: unknown, ...ids: unknown[]): Seen {
+    const keys = index === undefined ? ids.filter(Boolean) : [index];
+    const seen =
+      keys.map((key) => this.#items.get(key)).find(Boolean) ??
+      (ids[0] ? this.#items.get(ids[0]) : undefined) ??
+      {};
+    for (const key of keys) this.#items.set(key, seen);
+    return seen;
+  }
+
+  #say(seen: Seen, type: "text" | "reasoning", text: string): void {
+    seen.hasText ||= text !== "";
+    this.#hasText ||= type === "text" && text !== "";
+    if (text) this.#queue.add({ type, text });
+  }
+
+  #callOf(seen: Seen, item: JsonObject): OpenCall {
+    seen.call ??= this.#queue.open();
+    seen.call.id ||= stringOf(item.call_id);
+    seen.call.name ||= nameOfCall(item);
+    return seen.call;
+  }
+
+  /** Gives what the item's deltas did not. */
+  #complete(seen: Seen, item: JsonObject): void {
+    seen.isDone = true;
+    if (callTypes.has(item.type) && item.execution !== "server") {
+      const call = this.#callOf(seen, item);
+      if (!call.text)
+        this.#queue.extend(call, stringOf(item.arguments) ?? argumentsOf(readCall(item, "")));
+      call.isWhole = true;
+    } else if (item.type === "reasoning") {
+      const text = seen.hasText ? "" : textOfReasoning(item);
+      this.#queue.add({
+        type: "reasoning",
+        text,
+        state: { format, issuer: this.#issuer, data: item },
+      });
+    } else if (item.type === "message") {
+      const content = objectsOf(item.content);
+      this.#hasRefused ||= content.some(({ type }) => type === "refusal");
+      if (!seen.hasText)
+        this.#say(seen, "text", content.map(({ text, refusal }) => text ?? refusal ?? "").join(""));
+    }
+  }
+}
+
+/** An error is a frame of its own, or a response that has failed. */
+export function errorInResponse(body: JsonObject): JsonObject | undefined {
+  const { type, error, code, message, param } = body;
+  if (type === "error") return { error: error ?? { code, message, param } };
+  const response = type === "response.failed" ? objectOf(body.response) : body;
+  return response.error || type === "response.failed" || response.status === "failed"
+    ? { error: response.error ?? {} }
+    : undefined;
+}

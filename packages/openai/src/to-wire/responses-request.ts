@@ -1,0 +1,128 @@
+import type { JsonObject, ModelRequest, Part, Turn } from "@proto/core";
+import {
+  argumentsOf,
+  asText,
+  effortOf,
+  objectOf,
+  objectsOf,
+  partsOfResult,
+  type State,
+  type Target,
+  textIn,
+  unseal,
+  urlOf,
+} from "@proto/models";
+import { format } from "../from-wire/responses-tools.js";
+import { type Warn, writeCommon, writeFunction, writeSchema } from "../wire.js";
+
+/** The least that the API takes. Clients ask for one token to see whether a model works. */
+const minOutputTokens = 16;
+
+export function writeResponses(request: ModelRequest, warn: Warn): JsonObject {
+  const { instructions, turns, tools, toolChoice, output, maxTokens, reasoning } = request;
+  if (request.stop?.length) warn({ feature: "stop", message: "The model takes no stop strings." });
+  const effort = effortOf(request);
+  // In JSON mode the input has to ask for JSON, and the instructions do not count.
+  const opening: Turn[] =
+    instructions && output && !output.schema
+      ? [{ role: "system", parts: [{ type: "text", text: instructions }] }]
+      : [];
+  return {
+    instructions: opening.length > 0 ? undefined : instructions,
+    input: [...opening, ...turns].flatMap((turn) => toItems(turn, warn)),
+    // Here a tool is strict unless it says otherwise.
+    tools: tools
+      ?.map((tool) => writeFunction(tool, warn))
+      .map((tool) => ({ type: "function", ...tool, strict: tool.strict ?? false })),
+    tool_choice:
+      tools && (typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice),
+    max_output_tokens: maxTokens === undefined ? undefined : Math.max(maxTokens, minOutputTokens),
+    text: output && {
+      format: output.schema
+        ? { type: "json_schema", ...writeSchema(output, warn) }
+        : { type: "json_object" },
+    },
+    reasoning: reasoning && { effort, summary: effort === "none" ? undefined : "auto" },
+    ...writeCommon(request, warn),
+    // The caller holds the history, so the reasoning has to travel in it.
+    store: false,
+    include: ["reasoning.encrypted_content"],
+  };
+}
+
+function toItems({ role, parts }: Turn, warn: Warn): JsonObject[] {
+  const items: JsonObject[] = [];
+  let content: JsonObject[] | undefined;
+  for (const part of parts) {
+    const item = toItem(part, warn);
+    if (item) {
+      items.push(...item);
+      content = undefined;
+    } else if (part.type !== "text" || part.text) {
+      if (!content) {
+        content = [];
+        items.push({ type: "message", role, content });
+      }
+      content.push(
+        role === "assistant"
+          ? { type: "output_text", text: asText(part, warn), annotations: [] }
+          : toInput(part, warn),
+      );
+    }
+  }
+  return items;
+}
+
+/** Nothing, for a part that belongs in a message. */
+function toItem(part: Part, warn: Warn): JsonObject[] | undefined {
+  if (part.type === "reasoning") return replayed(part.state);
+  if (part.type === "tool-call")
+    return [
+      { type: "function_call", call_id: part.id, name: part.name, arguments: argumentsOf(part) },
+    ];
+  if (part.type !== "tool-result") return undefined;
+  const all = partsOfResult(part, true).map((one) => toInput(one, warn));
+  const output = all.every(({ type }) => type === "input_text")
+    ? all.map(({ text }) => text).join("\n")
+    : all;
+  return [{ type: "function_call_output", call_id: part.id, output }];
+}
+
+/** An item that holds neither form of its reasoning would be looked for in a store that it is not in. */
+function replayed(state: State | undefined): JsonObject[] {
+  const { id, summary = [], content, encrypted_content } = objectOf(state?.data);
+  const plain = objectsOf(content).length > 0 ? content : undefined;
+  return encrypted_content || plain
+    ? [{ type: "reasoning", id, summary, content: plain, encrypted_content }]
+    : [];
+}
+
+function toInput(part: Part, warn: Warn): JsonObject {
+  const url = part.type === "file" && textIn(part) === undefined ? urlOf(part) : undefined;
+  if (part.type === "file" && url !== undefined) {
+    if (part.mediaType?.startsWith("image/"))
+      return { type: "input_image", image_url: url, detail: "auto" };
+    if (part.mediaType === "application/pdf")
+      return part.bytes === undefined
+        ? { type: "input_file", file_url: url }
+        : { type: "input_file", filename: part.name ?? "document.pdf", file_data: url };
+  }
+  return { type: "input_text", text: asText(part, warn) };
+}
+
+export function adaptResponses(body: JsonObject, { owns, ids }: Target): JsonObject {
+  if (!Array.isArray(body.input)) return body;
+  const input = objectsOf(body.input).flatMap<JsonObject>((item) => {
+    const { type, call_id } = item;
+    if (typeof call_id === "string")
+      return {
+        ...item,
+        call_id: `${type}`.endsWith("_output") ? ids.result(call_id) : ids.call(call_id),
+      };
+    if (type !== "reasoning") return item;
+    const state = unseal(item.encrypted_content, format, item);
+    if (!owns(state)) return [];
+    return state.issuer === undefined ? item : replayed(state);
+  });
+  return { ...body, input };
+}
