@@ -18,8 +18,8 @@ function latestOrder(messages) {
 }
 
 /**
- * An order has `think`, `say`, `run` (a command, after which it reports the result), `fail`, and
- * `hold` (a name: it waits for `release(name)`, and then says `rest`).
+ * An order has `think`, `say`, `hold` (a name: it waits for `release(name)`, and then says `rest`),
+ * `run` (a command, after which it reports the result) and `fail`.
  */
 export async function startModel() {
   const requests = [];
@@ -41,13 +41,14 @@ export async function startModel() {
       if (think) send({ reasoning_content: think });
       if (say) send({ content: say });
     }
+    if (hold && !result) {
+      await Promise.race([closed, new Promise((resolve) => holds.set(hold, resolve))]);
+      if (rest) send({ content: rest });
+    }
     if (run && !result) {
       const call = { name: "exec", arguments: JSON.stringify({ command: run }) };
       const id = `call${requests.length}`;
       send({ tool_calls: [{ index: 0, id, type: "function", function: call }] });
-    } else if (hold) {
-      await Promise.race([closed, new Promise((resolve) => holds.set(hold, resolve))]);
-      send({ content: rest });
     }
     send({}, run && !result ? "tool_calls" : "stop");
     response.end("data: [DONE]\n\n");

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StreamResponse, Task } from "@a2a-js/sdk";
 import { collectOutput, createContext, createMessage } from "@proto/core";
+import { FaultyProxy } from "@proto/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { a2aClient, request, textOf } from "../../../apps/cli/test/clients/a2a.js";
 import { directory, run, serve } from "../../../apps/cli/test/processes.js";
@@ -10,15 +11,15 @@ import { offline } from "../../testing/interop/offline.js";
 import { connectOpenClaw, connectOpenClawTools } from "../src/index.js";
 import { example, program, startOpenClaw } from "./gateway.js";
 import { order, startModel } from "./model.js";
-import { startRelay } from "./relay.js";
 
 offline(import.meta.url, program, () => {
-  let model, claw, relay, proto, client, cwd;
+  const proxy = new FaultyProxy("socket");
+  let model, claw, url, proto, client, cwd;
   const until = (condition) => vi.waitUntil(condition, { timeout: 90_000, interval: 50 });
 
   async function startProto() {
     proto = await serve(cwd, {
-      env: { OPENCLAW_URL: relay.url, OPENCLAW_GATEWAY_TOKEN: claw.token },
+      env: { OPENCLAW_URL: url, OPENCLAW_GATEWAY_TOKEN: claw.token },
     });
     client = await a2aClient(`${proto.url}/a2a/claw/`);
   }
@@ -26,13 +27,13 @@ offline(import.meta.url, program, () => {
   beforeAll(async () => {
     model = await startModel();
     claw = await startOpenClaw(`${model.url}/v1`);
-    relay = await startRelay(claw.url);
+    url = await proxy.via(claw.url);
     cwd = directory({ "proto.yaml": readFileSync(join(example, "proto.yaml"), "utf8") });
     await startProto();
   });
 
   afterAll(async () => {
-    relay?.close();
+    await proxy.close();
     await claw?.close();
     await model?.close();
   });
@@ -177,7 +178,7 @@ offline(import.meta.url, program, () => {
       const rest = ` and${" more".repeat(4000)}`;
       const turn = tell({ say, hold: say, rest });
       await until(() => turn.text === say);
-      relay.cut();
+      proxy.down();
       if (say === "ends meanwhile") {
         model.release(say);
         // A whole other turn takes longer than the end of this one.
@@ -187,7 +188,7 @@ offline(import.meta.url, program, () => {
         );
         await Array.fromAsync(other);
       }
-      relay.mend();
+      proxy.up();
       await tell({ say: "Back." }).done;
       model.release(say);
       expect([stateOf(await turn.done), turn.text]).toEqual([completed, say + rest]);
@@ -197,10 +198,10 @@ offline(import.meta.url, program, () => {
 
   test("keeps an approval over a dropped connection", async () => {
     const { ids, file } = await atApproval();
-    relay.cut();
+    proxy.down();
     const turn = send({ text: "allow-once" }, ids);
     await until(() => turn.status);
-    relay.mend();
+    proxy.up();
     expect([stateOf(await turn.done), turn.text]).toEqual([completed, "Result: ran"]);
     expect(readFileSync(file, "utf8")).toBe("ran\n");
   });
@@ -252,6 +253,19 @@ offline(import.meta.url, program, () => {
       { status: "completed", output: [{ text: "hello" }] },
     ]);
     expect(collectOutput(events).text).toBe("Result: hello");
+  });
+
+  test("keeps the text that was streamed before a tool call", async () => {
+    const context = createContext({
+      ask: async () => ({ kind: "option", optionId: "allow-once" }),
+    });
+    const message = createMessage(order({ say: "Let me look.", hold: "look", run: "echo hello" }));
+    const events = [];
+    for await (const event of library(connectOpenClaw).run(message, context)) {
+      events.push(event);
+      if (event.type === "text") model.release("look");
+    }
+    expect(collectOutput(events).text).toBe("Let me look.\n\nResult: hello");
   });
 
   test("takes a paired device without the token, and explains a wrong one", async () => {

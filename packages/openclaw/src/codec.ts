@@ -12,14 +12,10 @@ import {
   stringifyJson,
   type Warning,
 } from "@proto/core";
-import type { ZodType } from "zod";
-import { read } from "./errors.js";
+import { validate } from "@proto/wire";
 import { textIn, toToolResult } from "./from-wire.js";
 import { toPrompt } from "./to-wire.js";
 import * as wire from "./wire.js";
-
-const checked = <T>(schema: ZodType<T>, value: unknown) =>
-  read(schema, value, "The frame", "invalid_request");
 
 const noMessage = (what: string) => new ProtoError("unsupported", `${what} carries no message.`);
 
@@ -27,10 +23,10 @@ const noMessage = (what: string) => new ProtoError("unsupported", `${what} carri
 export const codec: Codec = {
   decode(bytes) {
     const json = parseJson(new TextDecoder().decode(bytes));
-    const frame = checked(wire.frame, json);
+    const frame = validate(wire.frame, json, "frame");
     if (frame.type === "event") {
       if (frame.event !== "chat") throw noMessage(`The event ${frame.event}`);
-      return fromChat(checked(wire.chatEvent, frame.payload));
+      return fromChat(validate(wire.chatEvent, frame.payload, "frame"));
     }
     if (frame.type === "req") return fromRequest(frame.id, frame.method, frame.params);
     const correlationId = frame.id;
@@ -47,11 +43,16 @@ export const codec: Codec = {
 
 function fromRequest(id: string, method: string, params: Json | undefined): Message {
   if (method === "tools.invoke") {
-    const { name, args = {} } = checked(wire.toolCall, params);
+    const { name, args = {} } = validate(wire.toolCall, params, "frame");
     return createMessage([{ type: "tool-call", id, name, arguments: args }], { id });
   }
   if (method !== "chat.send") throw noMessage(`The request ${method}`);
-  const { sessionKey, message, idempotencyKey, attachments = [] } = checked(wire.chatSend, params);
+  const {
+    sessionKey,
+    message,
+    idempotencyKey,
+    attachments = [],
+  } = validate(wire.chatSend, params, "frame");
   const files = attachments.map(
     ({ fileName, mimeType, content }): Part => ({
       type: "file",

@@ -1,4 +1,4 @@
-import { durationField, urlFields } from "@proto/wire";
+import { reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
 
 export interface OpenClawConfig {
@@ -24,6 +24,6 @@ export const configSchema: z.ZodType<OpenClawConfig> = z.strictObject({
   token: z.string().optional(),
   agent: z.string().min(1).optional(),
   identity: z.string().min(1).optional(),
-  reconnectTimeout: durationField.optional(),
+  ...reconnectFields,
   include: z.array(z.string()).optional(),
 });

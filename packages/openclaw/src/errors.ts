@@ -1,23 +1,20 @@
 import { type Ending, type ErrorCode, ProtoError } from "@proto/core";
-import type { ZodType } from "zod";
 import { protocolVersion, type WireError } from "./wire.js";
 
 /** A request that the gateway read and refused. */
 export function fromWireError(error: WireError, method: string, name: string): ProtoError {
   const native = { openclaw: { code: error.code, reason: error.details?.reason } };
   const advice = method === "connect" ? adviceFor(error) : undefined;
-  const isPassing = !advice && error.code === "UNAVAILABLE";
+  const isTemporary = !advice && error.code === "UNAVAILABLE";
   const message = `"${name}" refused ${method}: ${error.message.replace(/\.?$/, ".")}`;
-  const code = isPassing ? "unavailable" : "backend_failed";
-  return new ProtoError(code, advice ? `${message} ${advice}` : message, { native });
+  const code = isTemporary ? "unavailable" : "backend_failed";
+  const { retryAfterMs } = error;
+  return new ProtoError(code, advice ? `${message} ${advice}` : message, { native, retryAfterMs });
 }
 
 /** Whether the gateway answered, as opposed to the connection failing. */
 export const isRefusal = (error: unknown): error is ProtoError =>
   error instanceof ProtoError && error.native?.openclaw !== undefined;
-
-export const isUnavailable = (error: unknown): error is ProtoError =>
-  error instanceof ProtoError && error.code === "unavailable";
 
 /** What a person has to do about a failed handshake. None of these mends by trying again. */
 function adviceFor({ details: { code = "", requestId } = {} }: WireError): string | undefined {
@@ -42,17 +39,4 @@ const runErrors = new Map<string | undefined, ErrorCode>([
 export function failedRun(message = "The run failed.", kind?: string): Ending {
   const error = { code: runErrors.get(kind) ?? "backend_failed", message };
   return { type: "end", outcome: kind === "refusal" ? "rejected" : "failed", error };
-}
-
-/** `value` as `schema` describes it. `what` opens the message of the error. */
-export function read<T>(
-  schema: ZodType<T>,
-  value: unknown,
-  what: string,
-  code: ErrorCode = "backend_failed",
-): T {
-  const { success, data, error } = schema.safeParse(value);
-  if (success) return data;
-  const faults = error.issues.map(({ path, message }) => [...path, message].join(": "));
-  throw new ProtoError(code, `${what} does not fit OpenClaw's protocol (${faults[0]}).`);
 }

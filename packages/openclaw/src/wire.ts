@@ -11,7 +11,7 @@ const text = z.string().optional().catch(undefined);
 const errorShape = z.object({
   code: z.string(),
   message: z.string(),
-  retryable: z.boolean().optional(),
+  retryAfterMs: z.number().optional(),
   details: z.object({ code: text, reason: text, requestId: text }).optional().catch(undefined),
 });
 export type WireError = z.infer<typeof errorShape>;
@@ -132,7 +132,7 @@ const row = z.object({
   isError: z.boolean().optional(),
   /** It is what a run had said when it was aborted. */
   openclawAbort: json,
-  __openclaw: z.object({ runId: text }).optional(),
+  __openclaw: z.object({ runId: text, truncated: z.boolean().optional() }).optional(),
 });
 export type Row = z.infer<typeof row>;
 

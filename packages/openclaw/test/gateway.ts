@@ -88,6 +88,10 @@ export async function scriptedGateway(script = {}, policy = {}) {
     drop() {
       for (const socket of server.clients) socket.terminate();
     },
+    close() {
+      gateway.drop();
+      server.close();
+    },
     /** Waits for a `chat.send`, and gives the means to play its run. */
     async run(index = 0) {
       await expect
@@ -152,7 +156,7 @@ export async function scriptedGateway(script = {}, policy = {}) {
     const nonce = crypto.randomUUID();
     let scopes = [];
     send(socket, { type: "event", event: "connect.challenge", payload: { nonce, ts: 7 } });
-    socket.on("message", (data) => {
+    socket.on("message", async (data) => {
       const frame = JSON.parse(data);
       const { id, method, params } = frame;
       requests.push(frame);
@@ -162,7 +166,7 @@ export async function scriptedGateway(script = {}, policy = {}) {
         if (!isSigned(params, nonce)) faults.push("The device's signature is wrong.");
       } else if (!scopes.includes(methods[method].scope)) faults.push(`${method} is out of scope.`);
       const usual = () => defaults[method]?.(params) ?? { ok: true };
-      const payload = script[method] ? script[method](params, usual) : usual();
+      const payload = script[method] ? await script[method](params, usual) : usual();
       if (payload?.refusal) send(socket, { type: "res", id, ok: false, error: payload.refusal });
       else if (payload) {
         if (results[method]) faults.push(...faultsOf(results[method], payload));
@@ -172,8 +176,7 @@ export async function scriptedGateway(script = {}, policy = {}) {
   });
 
   onTestFinished(() => {
-    gateway.drop();
-    server.close();
+    gateway.close();
     rmSync(directory, { recursive: true });
     expect(faults).toEqual([]);
   });

@@ -77,8 +77,8 @@ describe("a run", () => {
     run.stream("assistant", { delta: "Let me look." });
     run.stream("tool", { phase: "start", name: "exec", toolCallId: "t", args: { command: "ls" } });
     run.stream("tool", { phase: "result", toolCallId: "t", isError: true, result: said("no") });
-    run.chat("delta", { deltaText: "None", replace: true });
-    run.end("None found.");
+    run.chat("delta", { deltaText: "\n\nNone" });
+    run.end("Let me look.\n\nNone found.");
     await turn.done;
     expect(turn.text).toBe("Let me look.\n\nNone found.");
     expect(turn.events).toMatchObject([
@@ -87,6 +87,31 @@ describe("a run", () => {
       { activity: { id: "t", status: "failed", output: [{ text: "no" }] } },
       completed,
     ]);
+  });
+
+  test.each([
+    ["other text", "Two", "Two", 1],
+    ["a part of it", "One", "One", 1],
+    ["nothing", "", "", 1],
+    ["the same less its blanks", "One two", "One two ", 0],
+  ])("whose reply is replaced by %s has the final text", async (_, deltaText, text, restarts) => {
+    const { turn, run } = await running();
+    run.say("One two ");
+    run.chat("delta", { deltaText, replace: true, message: said(deltaText) });
+    run.end(deltaText);
+    await turn.done;
+    expect(turn.text).toBe(text);
+    expect(turn.events).toEqual([...Array(restarts).fill({ type: "restart" }), completed]);
+  });
+
+  test("keeps the start of a reply of which OpenClaw has only the end", async () => {
+    const { turn, run } = await running();
+    const reply = Array.from({ length: 100_000 }, (_, index) => index).join(" ");
+    run.say(reply.slice(0, 490_000));
+    run.chat("delta", { deltaText: reply.slice(-500_000), replace: true });
+    run.end(reply.slice(-500_000));
+    await turn.done;
+    expect([turn.text === reply, turn.events]).toEqual([true, [completed]]);
   });
 
   test.each([
@@ -145,12 +170,12 @@ describe("a run", () => {
   });
 
   test.each([
-    ["cancelled", 1],
-    ["shutdown", 0],
-  ])("on %s, is aborted %i times", async (code, count) => {
+    ["cancelled", 1, { outcome: "cancelled" }],
+    ["shutdown", 0, { code: "shutdown" }],
+  ])("on %s, is aborted %i times", async (code, count, result) => {
     const { gateway, connection, turn, run } = await running();
     turn.stop(new ProtoError(code, "Stop."));
-    expect(await turn.done).toMatchObject({ code });
+    expect(await turn.done).toMatchObject(result);
     await connection.port.describe();
     const abort = { runId: run.runId, sessionKey: run.sessionKey };
     expect(gateway.got("chat.abort")).toEqual(Array(count).fill(abort));
@@ -183,7 +208,7 @@ describe("approvals", () => {
 
   test.each([
     ["resolved elsewhere", ({ gateway }) => gateway.emit("exec.approval.resolved", { id: "a" })],
-    ["resolved while the link is down", ({ gateway }) => gateway.drop()],
+    ["resolved while the socket is down", ({ gateway }) => gateway.drop()],
     ["expired", ({ run }) => run.stream("tool", { phase: "result", toolCallId: "a" })],
   ])("are withdrawn when %s", async (_, settle) => {
     const { gateway, turn, run } = await running();
@@ -252,6 +277,25 @@ describe("after a break", () => {
     await soon(() => turn.text).not.toBe("");
     gateway.drop();
     expect([(await turn.done).outcome, turn.text]).toEqual([outcome, "One\n\nTwo three"]);
+  });
+
+  test.each([
+    ["another reply", { runId: true }, "One\n\nThree", []],
+    ["a placeholder", { truncated: true }, "One\n\nTwo", ["text"]],
+  ])("a transcript with %s in place of what was streamed", async (_, meta, text, warnings) => {
+    const { gateway, turn, run } = await running({
+      "agent.wait": () => ({ status: "ok", endedAt: 1 }),
+    });
+    const { runId } = run;
+    const messages = [
+      { ...said("One"), __openclaw: { runId } },
+      { ...said("Three"), __openclaw: meta.runId ? { runId } : meta },
+    ];
+    gateway.script["chat.history"] = () => ({ messages });
+    run.say("One\n\nTwo");
+    await soon(() => turn.text).not.toBe("");
+    gateway.drop();
+    expect([await turn.done, turn.text, turn.warnings]).toEqual([completed, text, warnings]);
   });
 
   test.each([

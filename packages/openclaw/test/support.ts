@@ -27,6 +27,7 @@ export function watch(begin, fields = {}) {
       if (event.type === "handle") turn.handle = JSON.parse(JSON.stringify(event.handle));
       else if (event.type === "text") turn.text += event.text;
       else turn.events.push(event);
+      if (event.type === "restart") turn.text = "";
     }
     return turn.events.at(-1);
   })().catch((error) => error);

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { createContext, createMessage, ProtoError } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Link } from "../src/client/socket.js";
+import { GatewaySocket } from "../src/client/socket.js";
 import { scriptedGateway } from "./gateway.js";
 import { connect, soon } from "./support.js";
 
@@ -25,7 +25,7 @@ async function unread() {
 test("its events wait at the gateway, which is not taken for silent, and then all arrive", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
-  const pause = vi.spyOn(Link.prototype, "pause");
+  const pause = vi.spyOn(GatewaySocket.prototype, "pause");
   const { gateway, run, events } = await unread();
   const args = { text: "x".repeat(500_000) };
   for (let id = 0; id < 60; id++)

@@ -2,7 +2,7 @@ import type { Answer, Context } from "@proto/core";
 import { isRefusal } from "../errors.js";
 import { toQuestion } from "../from-wire.js";
 import * as wire from "../wire.js";
-import type { Link } from "./socket.js";
+import type { GatewaySocket } from "./socket.js";
 
 type Asked = { id: string; withdrawal: AbortController; answer?: Answer };
 
@@ -54,18 +54,18 @@ export class Approvals {
     this.#asked = undefined;
   }
 
-  /** Learns what was raised and settled while the link was down. */
-  async refresh(link: Link): Promise<void> {
+  /** Learns what was raised and settled while the socket was down. */
+  async refresh(socket: GatewaySocket): Promise<void> {
     const { signal } = this.#context;
-    const listed = await link.request("exec.approval.list", {}, wire.approvalList, signal);
+    const listed = await socket.request("exec.approval.list", {}, wire.approvalList, signal);
     for (const id of [...this.#waiting.keys(), this.askedId])
       if (id && !listed.some((one) => one?.id === id)) this.settle(id);
     for (const approval of listed) if (approval) this.add(approval);
   }
 
   /** Delivers the answer, if there is one, and then asks the next question. */
-  async proceed(link: Link): Promise<void> {
-    if (this.#asked?.answer) await this.#deliver(link, this.#asked.id, this.#asked.answer);
+  async proceed(socket: GatewaySocket): Promise<void> {
+    if (this.#asked?.answer) await this.#deliver(socket, this.#asked.id, this.#asked.answer);
     const [next] = this.#waiting.values();
     if (this.#asked || !next) return;
     const asked: Asked = { id: next.id, withdrawal: new AbortController() };
@@ -79,13 +79,13 @@ export class Approvals {
       });
   }
 
-  async #deliver(link: Link, id: string, answer: Answer): Promise<void> {
+  async #deliver(socket: GatewaySocket, id: string, answer: Answer): Promise<void> {
     const approval = this.#waiting.get(id);
     const offered = approval ? toQuestion(approval).options : [];
     const chosen = offered.find((one) => answer.kind === "option" && one.id === answer.optionId);
     const params = { id, decision: chosen?.id ?? "deny" };
     try {
-      await link.request("exec.approval.resolve", params, wire.anything, this.#context.signal);
+      await socket.request("exec.approval.resolve", params, wire.anything, this.#context.signal);
     } catch (error) {
       const reason = isRefusal(error) ? error.native?.openclaw?.reason : undefined;
       if (reason !== "APPROVAL_ALREADY_RESOLVED" && reason !== "APPROVAL_NOT_FOUND") throw error;

@@ -1,40 +1,41 @@
 import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
+  type Agent,
   abortable,
   type Connection,
-  type ConnectionState,
   type ConnectOptions,
   type Context,
-  Meter,
+  createConnection,
+  hasCode,
   ProtoError,
+  type RetryPolicy,
+  retry,
+  type Toolset,
 } from "@proto/core";
-import { dialWebSocket, durationMs, stableId } from "@proto/wire";
+import { dialWebSocket, reconnectPolicy, stableId } from "@proto/wire";
 import type { OpenClawConfig } from "../config.js";
-import { isRefusal, isUnavailable } from "../errors.js";
+import { isRefusal } from "../errors.js";
 import * as wire from "../wire.js";
 import { Device } from "./device.js";
 import { type Access, connectParams } from "./handshake.js";
-import { Link } from "./socket.js";
+import { GatewaySocket } from "./socket.js";
 
-const firstPauseMs = 50;
-const longestPauseMs = 5000;
-
-/** A backend's way to its gateway: one link at a time, shared by all calls and made on demand. */
-export class Client {
+/** A backend's way to its gateway: one socket at a time, shared by all calls and made on demand. */
+export class Gateway {
   readonly name: string;
-  readonly meter = new Meter();
+  readonly reconnect: RetryPolicy;
   readonly #config: OpenClawConfig;
   readonly #options: ConnectOptions;
   readonly #access: Access;
   readonly #identityFile: string;
-  readonly #closing = new AbortController();
-  #link?: Link;
-  #opening?: Promise<Link>;
+  #closed?: ProtoError;
+  #socket?: GatewaySocket;
+  #opening?: Promise<GatewaySocket>;
   #hasTried = false;
 
   constructor(config: OpenClawConfig, options: ConnectOptions, access: Access) {
     this.name = options.name ?? "openclaw";
+    this.reconnect = reconnectPolicy(config);
     this.#config = config;
     this.#options = { ...options, name: this.name };
     this.#access = access;
@@ -42,36 +43,37 @@ export class Client {
     this.#identityFile = resolve(options.directory ?? ".", identity);
   }
 
-  present<Port>(port: Port): Connection<Port> {
-    const state = () => this.#state();
-    return {
+  /** Makes a connection of a port. Its state is the socket's. */
+  present<Port extends Agent | Toolset>(port: Port): Connection<Port> {
+    return createConnection({
+      name: this.name,
       port,
-      get state() {
-        return state();
-      },
       secretPaths: [this.#identityFile],
-      stats: () => this.meter.stats(),
-      close: async () => {
-        const reason = new ProtoError("shutdown", `The connection to "${this.name}" was closed.`);
-        this.#closing.abort(reason);
-        await this.#link?.close(reason);
+      state: () => this.#state(),
+      close: (reason) => {
+        this.#closed = reason;
+        return this.#socket?.close(reason);
       },
-    };
+    });
   }
 
-  /** The link for a new call. A gateway that says it is starting is waited for; one that is down is not. */
-  connect(signal?: AbortSignal): Promise<Link> {
-    return this.#persist((error) => isUnavailable(error) && isRefusal(error), signal);
+  /** The socket for a new call. A gateway that says it is starting is waited for; one that is down is not. */
+  connect(signal?: AbortSignal): Promise<GatewaySocket> {
+    const isRetryable = (error: ProtoError) => hasCode(error, "unavailable") && isRefusal(error);
+    return retry(() => this.socket(signal), { ...this.reconnect, isRetryable, signal });
   }
 
-  /** The link for a run that is under way, for which a gateway that is down is waited for too. */
-  reconnect(signal?: AbortSignal): Promise<Link> {
-    return this.#persist(isUnavailable, signal);
+  /** The socket that is open, or else a new one. */
+  async socket(signal?: AbortSignal): Promise<GatewaySocket> {
+    signal?.throwIfAborted();
+    if (!this.#opening && this.#socket && !this.#socket.reason) return this.#socket;
+    this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
+    return abortable(this.#opening, signal);
   }
 
   /** The agent that the config names, or else the gateway's default. */
-  async findAgent(link: Link, signal?: AbortSignal) {
-    const { agents, defaultId } = await link.request("agents.list", {}, wire.agentList, signal);
+  async findAgent(socket: GatewaySocket, signal?: AbortSignal) {
+    const { agents, defaultId } = await socket.request("agents.list", {}, wire.agentList, signal);
     const wanted = this.#config.agent ?? defaultId;
     const agent = agents.find(({ id }) => id === wanted.toLowerCase());
     if (agent) return agent;
@@ -87,43 +89,22 @@ export class Client {
     return `agent:${agentId}:proto-${stableId(this.name, caller.id, subject)}`;
   }
 
-  #state(): ConnectionState {
-    if (this.#closing.signal.aborted) return "closed";
+  #state() {
     if (this.#opening) return "connecting";
-    if (this.#link && !this.#link.reason) return "connected";
+    if (this.#socket && !this.#socket.reason) return "connected";
     return this.#hasTried ? "failed" : "idle";
   }
 
-  async #persist(mayPass: (error: unknown) => boolean, signal?: AbortSignal): Promise<Link> {
-    const giveUpAt = performance.now() + durationMs(this.#config.reconnectTimeout ?? "2m");
-    const stop = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
-    for (let pauseMs = firstPauseMs; ; pauseMs = Math.min(2 * pauseMs, longestPauseMs)) {
-      stop.throwIfAborted();
-      try {
-        return await abortable(this.#current(), stop);
-      } catch (error) {
-        if (!mayPass(error) || performance.now() >= giveUpAt) throw error;
-      }
-      await sleep(pauseMs, undefined, { signal: stop }).catch(() => {});
-    }
-  }
-
-  async #current(): Promise<Link> {
-    if (!this.#opening && this.#link && !this.#link.reason) return this.#link;
-    this.#hasTried = true;
-    this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
-    return this.#opening;
-  }
-
-  async #open(): Promise<Link> {
+  async #open(): Promise<GatewaySocket> {
     const { url, token } = this.#config;
+    this.#hasTried = true;
     const device = await Device.open(this.#identityFile);
-    this.#closing.signal.throwIfAborted();
-    const link = new Link(dialWebSocket(this.#config, this.#options), this.#options);
-    this.#link = link;
+    if (this.#closed) throw this.#closed;
+    const socket = new GatewaySocket(dialWebSocket(this.#config, this.#options), this.#options);
+    this.#socket = socket;
     try {
       const auth = token ? { token } : { deviceToken: device.tokenFor(url) };
-      const hello = await link.greet((challenge) =>
+      const hello = await socket.greet((challenge) =>
         connectParams(device, this.#access, auth, challenge),
       );
       const lacking = this.#access.scopes.filter((scope) => !hello.auth.scopes.includes(scope));
@@ -132,10 +113,12 @@ export class Client {
         throw new ProtoError("backend_failed", message);
       }
       if (hello.auth.deviceToken) await device.keepToken(url, hello.auth.deviceToken);
-      return link;
+      return socket;
     } catch (error) {
-      await link.close(ProtoError.from(error));
-      throw error;
+      const reason = ProtoError.from(error);
+      await socket.close(reason);
+      // A handshake is no work, so the call may be tried elsewhere.
+      throw reason.with({ dispatched: false });
     }
   }
 }

@@ -1,30 +1,46 @@
+import type { OutputEvent } from "@proto/core";
 import { stableId } from "@proto/wire";
 
-/** How much of a reply has been passed on, in few enough bytes to store with each piece. */
-export type Mark = { length: number; digest: string };
+/** Stands for the text that has been passed on, in few enough bytes to store with each piece. */
+export type Shown = { length: number; digest: string };
 
-/** Turns snapshots of a reply into the pieces that are new, whichever snapshots were missed. */
+/** Of a reply past 500,000 characters OpenClaw keeps only that many, less half a surrogate pair. */
+const fullLength = 499_999;
+
+/**
+ * Turns snapshots of a reply into the pieces that are new, whichever snapshots were missed. Each
+ * holds the text before the tool calls too, so one that differs means that text was taken back.
+ */
 export class Reply {
-  /** What has been passed on. After a restart only its mark is known, until a snapshot fits that. */
+  /** The last snapshot. In a resumed run only `shown` is known at first. */
   text = "";
-  mark: Mark;
+  shown: Shown;
 
-  constructor(mark: Mark = { length: 0, digest: stableId("") }) {
-    this.mark = mark;
+  constructor(shown: Shown = { length: 0, digest: stableId("") }) {
+    this.shown = shown;
   }
 
   isContinuedBy(snapshot: string): boolean {
-    return stableId(snapshot.slice(0, this.mark.length)) === this.mark.digest;
+    return stableId(snapshot.slice(0, this.shown.length)) === this.shown.digest;
   }
 
-  /** A stream cannot take text back, so a reply that starts over does so in a new paragraph. */
-  advance(snapshot: string): string {
-    if (this.text.startsWith(snapshot)) return "";
-    const piece = this.isContinuedBy(snapshot)
-      ? snapshot.slice(this.mark.length)
-      : `\n\n${snapshot}`;
+  /** A shorter snapshot is only late, or trimmed, unless OpenClaw has marked it as a replacement. */
+  advance(snapshot: string, isReplacement = false): OutputEvent[] {
+    const isShorter = this.text.startsWith(snapshot);
+    if (isShorter && !(isReplacement && this.text.slice(snapshot.length).trim())) return [];
+    const rest = this.#restOf(snapshot);
+    const text = rest ?? snapshot;
     this.text = snapshot;
-    this.mark = { length: snapshot.length, digest: stableId(snapshot) };
-    return piece;
+    this.shown = { length: snapshot.length, digest: stableId(snapshot) };
+    const events: OutputEvent[] = rest === undefined ? [{ type: "restart" }] : [];
+    if (text) events.push({ type: "text", text });
+    return events;
+  }
+
+  #restOf(snapshot: string): string | undefined {
+    if (this.isContinuedBy(snapshot)) return snapshot.slice(this.shown.length);
+    if (snapshot.length < fullLength) return undefined;
+    const start = this.text.indexOf(snapshot.slice(0, fullLength / 2));
+    return start < 0 ? `\n\n${snapshot}` : snapshot.slice(this.text.length - start);
   }
 }

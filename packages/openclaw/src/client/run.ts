@@ -1,27 +1,31 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentEvent,
   type Answer,
   abortable,
+  backoffMs,
   Channel,
   type Context,
-  type Ending,
+  type Following,
+  followRemote,
   isJsonObject,
+  isTransient,
   type Json,
   type OutputEvent,
   onAbort,
-  ProtoError,
+  type ProtoError,
+  type RemoteTask,
 } from "@proto/core";
+import { validate } from "@proto/wire";
 import * as z from "zod";
-import { failedRun, isRefusal, isUnavailable, read } from "../errors.js";
+import { failedRun } from "../errors.js";
 import { fromAgentEvent, textIn, toEnding, toolEnd } from "../from-wire.js";
 import type { Prompt } from "../to-wire.js";
 import * as wire from "../wire.js";
 import { Approvals } from "./approvals.js";
-import type { Client } from "./gateway.js";
+import type { Gateway } from "./gateway.js";
 import { Reply } from "./reply.js";
-import { survey } from "./run-status.js";
-import type { Link } from "./socket.js";
+import { readStatus } from "./run-status.js";
+import type { GatewaySocket } from "./socket.js";
 
 /** This is stored, so later releases have to read it. */
 export const handleSchema = z.object({
@@ -33,192 +37,184 @@ export const handleSchema = z.object({
 });
 type Handle = z.infer<typeof handleSchema>;
 
-type Input = { event: string; payload: Json | undefined; surveys: number } | "answered" | "survey";
+/** `polls` is how many had been completed when the event came. */
+type Input = { event: string; payload: Json | undefined; polls: number } | "answered" | "poll";
 type Steps<Result> = AsyncGenerator<AgentEvent, Result>;
 
-const firstSurveyMs = 250;
-const longestSurveyMs = 30_000;
-/** A link that keeps breaking under one run, with no sign of that run between, is given up. */
-const maxFutileLinks = 8;
-/** How long a cancel waits for the gateway to hear of it. The attempt goes on afterwards. */
-const abortMs = 2000;
+/** After a break the run's status is polled, since its ending may have been missed. */
+const pollSchedule = { firstMs: 250, maxMs: 30_000 };
+const idlePollMs = 1000;
 
-/** One turn of a session, followed over as many links as it takes. */
+/** One turn of a session, followed over as many sockets as it takes. */
 export class Run {
-  readonly #client: Client;
+  readonly #gateway: Gateway;
   readonly #context: Context;
   readonly #ids: { sessionKey: string; runId: string };
   readonly #reply: Reply;
   readonly #approvals: Approvals;
   readonly #endedTools = new Set<string>();
   #inputs = new Channel<Input>();
+  #stopListening?: () => void;
+  #polls = 0;
   /** The message, until the gateway is known to have it. */
   #unsent?: Prompt;
   #sending?: Promise<unknown>;
-  #futileLinks = 0;
+  /** A handshake that was refused, which a cancel must not repeat: OpenClaw counts the failures. */
+  #refusal?: unknown;
 
-  constructor(client: Client, { sessionKey, runId, shown }: Handle, context: Context) {
-    this.#client = client;
+  constructor(gateway: Gateway, { sessionKey, runId, shown }: Handle, context: Context) {
+    this.#gateway = gateway;
     this.#context = context;
     this.#ids = { sessionKey, runId };
     this.#reply = new Reply(shown);
     this.#approvals = new Approvals(runId, context, () => this.#inputs.push("answered"));
   }
 
-  async *start(link: Link, prompt: Prompt): Steps<void> {
+  async *start(socket: GatewaySocket, prompt: Prompt): Steps<void> {
     this.#unsent = prompt;
     yield this.#handle();
-    yield* this.#drive(link);
+    yield* this.#run(socket, () => {
+      this.#listen(socket);
+      // If the socket broke before the reply, the run's status will tell whether the message arrived.
+      return this.#send(socket).catch((error: ProtoError) => {
+        if (!error.dispatched) throw error;
+      });
+    });
   }
 
   resume(approval: string | undefined, answer: Answer | undefined): Steps<void> {
     if (approval && answer) this.#approvals.restore(approval, answer);
-    return this.#drive();
+    return this.#run();
   }
 
-  async *#drive(first?: Link): Steps<void> {
-    const { signal } = this.#context;
-    let ending: Ending | undefined;
-    let isReachable = true;
-    let stopping: Promise<void> | undefined;
-    const stop = () => (stopping ??= this.#abort().catch(() => {}));
-    // A run outlasts our shutdown, to be resumed. Otherwise it is stopped, if it can be reached.
-    const isLeft = () =>
-      signal.aborted ? ProtoError.from(signal.reason).code === "shutdown" : !isReachable;
-    // The reader may be held up by its store, and the run must not go on meanwhile.
-    const release = onAbort(signal, () => isLeft() || stop());
+  /** `first` is the socket that sends the message, and so misses none of the run's events. */
+  async *#run(first?: GatewaySocket, start?: RemoteTask["start"]): Steps<void> {
+    const { name, reconnect } = this.#gateway;
+    const follow = (following: Following) => {
+      const socket = first;
+      first = undefined;
+      return this.#follow(following, socket);
+    };
+    const cancel = (signal: AbortSignal) => this.#abort(signal);
     try {
-      for (let fresh = first; !ending; fresh = undefined) {
-        isReachable = false;
-        const link = fresh ?? (await this.#client.reconnect(signal));
-        isReachable = true;
-        try {
-          ending = yield* this.#follow(link, !fresh);
-        } catch (error) {
-          const isBroken = isUnavailable(error) && !isRefusal(error);
-          if (!isBroken || ++this.#futileLinks > maxFutileLinks) throw error;
-          await abortable(sleep(20 * (2 ** (this.#futileLinks - 1) - 1)), signal);
-        }
-      }
-    } catch (thrown) {
-      const error = ProtoError.from(thrown);
-      const wasNotTaken = this.#unsent && !this.#sending;
-      throw wasNotTaken ? error : error.afterDispatch();
+      yield* followRemote({ name, reconnect, start, follow, cancel }, this.#context);
     } finally {
       this.#approvals.withdraw();
-      release();
-      if (!ending && !isLeft())
-        await abortable(stop(), AbortSignal.timeout(abortMs)).catch(() => {});
+      this.#stopListening?.();
     }
-    yield ending;
   }
 
-  async *#follow(link: Link, hasMissedEvents: boolean): Steps<Ending> {
-    const inputs = new Channel<Input>({ pause: () => link.pause() });
-    this.#inputs = inputs;
-    let surveys = 0;
-    const stopListening = link.listen({
+  #listen(socket: GatewaySocket): void {
+    const inputs = new Channel<Input>({ pause: () => socket.pause() });
+    const stop = socket.listen({
       event: (event, payload) => {
         const isOurs = isJsonObject(payload) && payload.runId === this.#ids.runId;
-        if (isOurs) this.#futileLinks = 0;
-        if (isOurs || event.startsWith("exec.approval.")) inputs.push({ event, payload, surveys });
+        if (isOurs || event.startsWith("exec.approval."))
+          inputs.push({ event, payload, polls: this.#polls });
       },
       closed: (reason) => inputs.close(reason),
     });
-    const { signal } = this.#context;
+    this.#inputs = inputs;
+    this.#polls = 0;
+    this.#stopListening = () => {
+      stop();
+      inputs.abandon();
+    };
+  }
+
+  /** Connects again, and learns what it takes to go on. */
+  async #reattach(signal: AbortSignal): Promise<GatewaySocket> {
+    this.#stopListening?.();
+    const socket = await this.#gateway.socket(signal).catch((error) => {
+      if (!signal.aborted && !isTransient(error)) this.#refusal = error;
+      throw error;
+    });
+    this.#listen(socket);
+    // A run's tool events go to the socket that began it, and to those that follow all sessions.
+    await socket.request("sessions.subscribe", {}, wire.anything, signal);
+    await this.#approvals.refresh(socket);
+    this.#inputs.push("poll");
+    return socket;
+  }
+
+  async *#follow({ signal, reached }: Following, first?: GatewaySocket): Steps<void> {
+    const socket = first ?? (await this.#reattach(signal));
+    const inputs = this.#inputs;
     const release = onAbort(signal, () => inputs.close(signal.reason));
     let timer: NodeJS.Timeout | undefined;
-    let surveyMs = firstSurveyMs;
     let wasIdle = false;
     try {
-      if (hasMissedEvents) {
-        // A run's tool events go to the link that began it, and to those that follow all sessions.
-        await link.request("sessions.subscribe", {}, wire.anything, signal);
-        await this.#approvals.refresh(link);
-        inputs.push("survey");
-      } else await this.#send(link);
-
       for await (const input of inputs) {
         signal.throwIfAborted();
-        if (input === "survey") {
-          const found = yield* this.#catchUp(link);
-          if (typeof found === "object") return found;
-          surveys++;
+        if (input === "poll") {
+          const isIdle = yield* this.#catchUp(socket, signal);
           // Once is not enough: the ending may be on its way.
-          if (found === "idle" && wasIdle) return failedRun(lost);
-          wasIdle = found === "idle";
-          timer = setTimeout(() => inputs.push("survey"), wasIdle ? 4 * firstSurveyMs : surveyMs);
-          surveyMs = Math.min(2 * surveyMs, longestSurveyMs);
-        } else if (input !== "answered" && !(isDelta(input.payload) && input.surveys < surveys)) {
-          const ending = yield* this.#hear(input.event, input.payload);
-          if (ending) return ending;
+          if (isIdle && wasIdle) return yield failedRun(lost);
+          wasIdle = isIdle;
+          const delayMs = backoffMs(this.#polls++, pollSchedule);
+          timer = setTimeout(() => inputs.push("poll"), isIdle ? idlePollMs : delayMs);
+        } else if (input !== "answered" && !(isDelta(input.payload) && input.polls < this.#polls)) {
+          yield* this.#read(input.event, input.payload);
         }
+        if (!this.#unsent && !wasIdle) reached();
         // The handle names an approval only after its question is asked. The other way round, a
         // crash between the two would have the previous answer taken for the new approval's.
         const before = this.#approvals.askedId;
-        await this.#approvals.proceed(link);
+        await this.#approvals.proceed(socket);
         if (this.#approvals.askedId !== before) yield this.#handle();
       }
-      throw link.reason;
     } finally {
       clearTimeout(timer);
-      inputs.abandon();
-      stopListening();
       release();
     }
   }
 
   /** The run's id is the idempotency key, so a message that did arrive is not run again. */
-  async #send(link: Link): Promise<void> {
+  async #send(socket: GatewaySocket): Promise<void> {
     const { sessionKey, runId: idempotencyKey } = this.#ids;
-    const { signal } = this.#context;
-    signal.throwIfAborted();
-    const earlier = this.#sending;
-    this.#sending = link.request(
-      "chat.send",
-      { ...this.#unsent, sessionKey, idempotencyKey },
-      wire.anything,
-    );
-    try {
-      await abortable(this.#sending, signal);
-      this.#unsent = undefined;
-    } catch (error) {
-      if (!signal.aborted && !ProtoError.from(error).dispatched) this.#sending = earlier;
-      throw error;
-    }
+    const params = { ...this.#unsent, sessionKey, idempotencyKey };
+    this.#sending = socket.request("chat.send", params, wire.anything);
+    await this.#sending;
+    this.#unsent = undefined;
   }
 
-  async *#catchUp(link: Link): Steps<Ending | "busy" | "idle"> {
-    const { isKnown, isBusy, rows, readings, ending } = await survey(
-      link,
+  /** Gives what was missed, up to the ending if there is one. Returns whether the session is idle. */
+  async *#catchUp(socket: GatewaySocket, signal: AbortSignal): Steps<boolean> {
+    const { isKnown, isBusy, rows, snapshots, isTruncated, ending } = await readStatus(
+      socket,
       this.#ids,
-      this.#context.signal,
+      signal,
     );
     if (isKnown) this.#unsent = undefined;
     if (this.#unsent) {
-      await this.#send(link);
-      return "busy";
+      await abortable(this.#send(socket), signal);
+      return false;
     }
     for (const { role, toolCallId, toolName, content, isError } of rows)
       if (role === "toolResult" && toolCallId)
         yield* this.#show(toolEnd(toolCallId, toolName, content, isError));
-    yield* this.#say(readings.find((one) => this.#reply.isContinuedBy(one)) ?? readings[0] ?? "");
-    if (isKnown && !ending) this.#futileLinks = 0;
-    return ending ?? (isBusy ? "busy" : "idle");
+    const continued = snapshots.find((one) => this.#reply.isContinuedBy(one));
+    // What the transcript has left out was not taken back.
+    const isCut = ending && isTruncated;
+    yield* this.#say(continued ?? (isCut ? "" : snapshots.at(-1)) ?? "");
+    if (isCut) this.#context.warn({ feature: "text", message: truncated });
+    if (ending) yield ending;
+    return !isBusy;
   }
 
-  async *#hear(event: string, payload: Json | undefined): Steps<Ending | undefined> {
+  *#read(event: string, payload: Json | undefined): Generator<AgentEvent> {
     if (event === "chat") {
-      const chat = read(wire.chatEvent, payload, `A chat event of "${this.#client.name}"`);
+      const what = `chat event of "${this.#gateway.name}"`;
+      const chat = validate(wire.chatEvent, payload, what, "backend_failed");
       const { message, state, replace, deltaText = "" } = chat;
       const pieced = replace ? deltaText : this.#reply.text + deltaText;
-      if (state !== "error") yield* this.#say(message ? textIn(message.content) : pieced);
+      if (state !== "error") yield* this.#say(message ? textIn(message.content) : pieced, replace);
       for (const { type } of state === "final" ? (message?.content ?? []) : [])
         if (type !== "text" && type !== "thinking")
           this.#context.warn({ feature: type, message: `The reply's ${type} stays in OpenClaw.` });
-      return toEnding(chat);
-    }
-    if (event === "agent" || event === "session.tool") {
+      const ending = toEnding(chat);
+      if (ending) yield ending;
+    } else if (event === "agent" || event === "session.tool") {
       const { data } = wire.agentEvent.safeParse(payload);
       const output = data && fromAgentEvent(data, this.#reply.text);
       if (output) yield* this.#show(output);
@@ -229,7 +225,6 @@ export class Run {
       const { data } = wire.identified.safeParse(payload);
       if (data) this.#approvals.settle(data.id);
     }
-    return undefined;
   }
 
   *#show(output: OutputEvent): Generator<AgentEvent> {
@@ -245,33 +240,29 @@ export class Run {
     yield output;
   }
 
-  *#say(snapshot: string): Generator<AgentEvent> {
-    const text = this.#reply.advance(snapshot);
-    if (!text) return;
-    yield { type: "text", text };
-    yield this.#handle(true);
+  *#say(snapshot: string, isReplacement?: boolean): Generator<AgentEvent> {
+    const events = this.#reply.advance(snapshot, isReplacement);
+    yield* events;
+    if (events.length > 0) yield this.#handle(true);
   }
 
   #handle(isProgress?: true): AgentEvent {
-    const handle: Handle = {
-      ...this.#ids,
-      shown: this.#reply.mark,
-      approval: this.#approvals.askedId,
-    };
-    return { type: "handle", handle, isProgress };
+    const handle = { ...this.#ids, shown: this.#reply.shown, approval: this.#approvals.askedId };
+    return { type: "handle", handle: handle satisfies Handle, isProgress };
   }
 
-  async #abort(): Promise<void> {
-    if (this.#unsent && !this.#sending) return;
+  async #abort(signal: AbortSignal): Promise<void> {
+    if (this.#refusal) throw this.#refusal;
     // An abort that overtook the message would find nothing to stop.
     await this.#sending?.catch(() => {});
-    const link = await this.#client.reconnect();
-    await link.request("chat.abort", this.#ids, wire.anything);
+    const socket = await this.#gateway.socket(signal);
+    await socket.request("chat.abort", this.#ids, wire.anything, signal);
   }
 }
 
-/** One that arrived during a survey may be older than what the survey found. */
+/** One that arrived during a poll may be older than what the poll found. */
 const isDelta = (payload: Json | undefined) => isJsonObject(payload) && payload.state === "delta";
 
 const lost =
   "OpenClaw is no longer running this turn, and has no record of its end. It was not sent again.";
+const truncated = "The reply may lack its end, which was too long for OpenClaw's transcript.";

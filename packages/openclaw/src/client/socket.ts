@@ -10,15 +10,16 @@ import {
   parseJson,
   stringifyJson,
 } from "@proto/core";
+import { validate } from "@proto/wire";
 import type { ZodType } from "zod";
-import { fromWireError, read } from "../errors.js";
+import { fromWireError } from "../errors.js";
 import * as wire from "../wire.js";
 
 const handshakeMs = 30_000;
 /** What a gateway accepts before it has said. */
 const firstFrameBytes = 64 * 1024;
 
-export interface LinkListener {
+export interface SocketListener {
   event(name: string, payload: Json | undefined): void;
   closed(reason: ProtoError): void;
 }
@@ -26,14 +27,14 @@ export interface LinkListener {
 type Pending = { method: string; resolve(payload: unknown): void; reject(error: Error): void };
 
 /** One WebSocket to a gateway: its requests and events, until it closes or falls silent. */
-export class Link {
+export class GatewaySocket {
   hello?: wire.Hello;
   reason?: ProtoError;
   readonly #duplex: Duplex;
   readonly #name: string;
   readonly #limits: Limits;
   readonly #pending = new Map<string, Pending>();
-  readonly #listeners = new Set<LinkListener>();
+  readonly #listeners = new Set<SocketListener>();
   #nextId = 1;
   #silence?: NodeJS.Timeout;
   /** How many runs are too far behind to take more events. */
@@ -51,7 +52,7 @@ export class Link {
     });
   }
 
-  /** Waits for the challenge and answers it. Call this in the turn that made the link. */
+  /** Waits for the challenge and answers it. Call this in the turn that made the socket. */
   async greet(
     answer: (challenge: { nonce: string; ts: number }) => JsonObject,
   ): Promise<wire.Hello> {
@@ -60,7 +61,12 @@ export class Link {
       const payload = await new Promise((resolve, closed) => {
         this.listen({ event: (name, got) => name === "connect.challenge" && resolve(got), closed });
       });
-      const challenge = read(wire.challenge, payload, `The challenge of "${this.#name}"`);
+      const challenge = validate(
+        wire.challenge,
+        payload,
+        `challenge of "${this.#name}"`,
+        "backend_failed",
+      );
       this.hello = await this.request("connect", answer(challenge), wire.hello);
     } finally {
       clearTimeout(deadline);
@@ -71,7 +77,7 @@ export class Link {
   }
 
   /** Returns a function that stops the listening. */
-  listen(listener: LinkListener): () => void {
+  listen(listener: SocketListener): () => void {
     if (this.reason) listener.closed(this.reason);
     else this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -111,7 +117,7 @@ export class Link {
       this.#pending.delete(id);
       this.#adjustFlow();
     });
-    return read(reply, payload, `The reply of "${this.#name}" to ${method}`);
+    return validate(reply, payload, `reply of "${this.#name}" to ${method}`, "backend_failed");
   }
 
   async close(reason: ProtoError): Promise<void> {
@@ -154,7 +160,7 @@ export class Link {
 
   #read(text: string) {
     try {
-      return read(wire.frame, parseJson(text, this.#limits), "It");
+      return validate(wire.frame, parseJson(text, this.#limits), "frame");
     } catch (cause) {
       const message = `"${this.#name}" sent a frame that cannot be read. ${ProtoError.from(cause).message}`;
       void this.close(new ProtoError("backend_failed", message, { cause }));

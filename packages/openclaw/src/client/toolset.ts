@@ -12,7 +12,7 @@ import {
 import type { OpenClawConfig } from "../config.js";
 import { toToolResult } from "../from-wire.js";
 import * as wire from "../wire.js";
-import { Client } from "./gateway.js";
+import { Gateway } from "./gateway.js";
 
 const access = { scopes: ["operator.read", "operator.write"], caps: [] };
 
@@ -46,26 +46,26 @@ export function connectOpenClawTools(
   config: OpenClawConfig,
   options: ConnectOptions = {},
 ): Connection<Toolset> {
-  const client = new Client(config, options, access);
+  const gateway = new Gateway(config, options, access);
   const isOffered = config.include
     ? matcher(config.include)
     : (name: string) => !withheld.has(name);
   const missing = (name: string) =>
-    new ProtoError("not_found", `"${client.name}" offers no tool "${name}".`);
+    new ProtoError("not_found", `"${gateway.name}" offers no tool "${name}".`);
 
-  async function enter(context: Context) {
+  async function openSession(context: Context) {
     const { signal } = context;
-    const link = await client.connect(signal);
-    const agent = await client.findAgent(link, signal);
-    const sessionKey = client.sessionKey(agent.id, context, null);
+    const socket = await gateway.connect(signal);
+    const agent = await gateway.findAgent(socket, signal);
+    const sessionKey = gateway.sessionKey(agent.id, context, null);
     // Only a session that exists has tools. One that does is left as it is.
-    await link.request("sessions.create", { key: sessionKey }, wire.anything, signal);
-    return { link, sessionKey };
+    await socket.request("sessions.create", { key: sessionKey }, wire.anything, signal);
+    return { socket, sessionKey };
   }
 
   async function listTools(context: Context): Promise<Tool[]> {
-    const { link, sessionKey } = await enter(context);
-    const { groups } = await link.request(
+    const { socket, sessionKey } = await openSession(context);
+    const { groups } = await socket.request(
       "tools.effective",
       { sessionKey },
       wire.toolList,
@@ -85,7 +85,7 @@ export function connectOpenClawTools(
 
   async function callTool({ name, arguments: args }: ToolCall, context: Context) {
     if (!isOffered(name)) throw missing(name);
-    const { link, sessionKey } = await enter(context);
+    const { socket, sessionKey } = await openSession(context);
     const { signal, warn } = context;
     signal.throwIfAborted();
     const release = onAbort(signal, () =>
@@ -94,15 +94,12 @@ export function connectOpenClawTools(
         message: "OpenClaw cannot stop a tool's call, so it goes on.",
       }),
     );
-    const reply = await link
+    const reply = await socket
       .request("tools.invoke", { name, args, sessionKey }, wire.toolReply, signal)
       .finally(release);
     if (reply.error?.code === "not_found") throw missing(name);
     return toToolResult(reply);
   }
 
-  return client.present<Toolset>({
-    listTools: (context) => client.meter.call(() => listTools(context)),
-    callTool: (call, context) => client.meter.call(() => callTool(call, context)),
-  });
+  return gateway.present({ listTools, callTool });
 }
