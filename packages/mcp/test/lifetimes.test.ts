@@ -1,10 +1,12 @@
 // What happens when a call, a session or a server begins or ends at an awkward moment.
 import { text } from "node:stream/consumers";
 import { createContext, ProtoError } from "@proto/core";
+import { lineDuplex } from "@proto/wire";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { serveMcp } from "../src/index.js";
 import { sdk1 } from "./hosts.js";
 import { mock, saying, served } from "./mocked.js";
-import { connect, legacy, modernMeta, overHttp, postModern, serve } from "./support.js";
+import { connect, legacy, modernMeta, overHttp, overStdio, postModern, serve } from "./support.js";
 
 const logsOf = ({ heard }) => heard("message").map(({ data }) => data);
 
@@ -120,4 +122,23 @@ test("a call that waits for input goes on only for the same caller and request, 
   expect(await repeat({ arguments: { text: "other" } })).toMatchObject(refused);
   expect((await repeat()).result.content).toMatchObject([{ text: "yes" }]);
   expect(await repeat()).toMatchObject(refused);
+});
+
+test("a child that dies right after its handshake is started again for those who watch", async () => {
+  let starts = 0;
+  const { config, kill } = await overStdio((socket) => {
+    const isDoomed = ++starts === 2;
+    socket.on(
+      "data",
+      (data) => isDoomed && data.includes("subscriptions/listen") && socket.destroy(),
+    );
+    serveMcp(lineDuplex(socket, socket), { tools: {} });
+  });
+  const { port, connection } = connect(config);
+  const watching = new AbortController();
+  onTestFinished(() => watching.abort());
+  await port.listTools(createContext());
+  await port.watch({}, () => {}, createContext(watching));
+  kill();
+  await expect.poll(() => [starts, connection.state]).toEqual([3, "connected"]);
 });

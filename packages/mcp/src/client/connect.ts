@@ -69,33 +69,28 @@ function createToolset(settings: Settings, backend: McpBackend): Toolset {
     },
     listResources: (context) => backend.list(listings.resources, context),
     listResourceTemplates: (context) => backend.list(listings.templates, context),
-    readResource: async ({ uri, native }, context) =>
-      fromWireRead(
-        await backend
-          .request("resources/read", { uri, ...native?.mcp }, context)
-          .catch(hasNo(`resource "${uri}"`)),
-      ),
+    async readResource({ uri, native }, context) {
+      const reply = backend.request("resources/read", { uri, ...native?.mcp }, context);
+      return fromWireRead(await reply.catch(hasNo(`resource "${uri}"`)));
+    },
     listPrompts: (context) => backend.list(listings.prompts, context),
-    getPrompt: async (prompt, context) =>
-      fromWirePromptResult(
-        await backend
-          .request("prompts/get", toWireCall(prompt), context)
-          .catch(hasNo(`prompt named "${prompt.name}"`)),
-      ),
-    complete: (completion, context) =>
-      backend
-        .request("completion/complete", toWireCompletionRequest(completion), context)
-        .then(fromWireCompletion, (error) =>
-          hasCode(error, "unsupported") ? { values: [] } : Promise.reject(error),
-        ),
+    async getPrompt(prompt, context) {
+      const reply = backend.request("prompts/get", toWireCall(prompt), context);
+      return fromWirePromptResult(await reply.catch(hasNo(`prompt named "${prompt.name}"`)));
+    },
+    complete(completion, context) {
+      const params = toWireCompletionRequest(completion);
+      const reply = backend.request("completion/complete", params, context);
+      return reply.then(fromWireCompletion, (error) =>
+        hasCode(error, "unsupported") ? { values: [] } : Promise.reject(error),
+      );
+    },
     watch: ({ uri }, listener, context) => backend.watch(uri, listener, context),
     async native(method, params = {}, context) {
       if (mcpPeer(context) && method !== "tools/call")
         return backend.request(method, params, context);
-      throw new ProtoError(
-        "unsupported",
-        `"${method}" cannot be passed to an MCP server this way.`,
-      );
+      const message = `"${method}" cannot be passed to an MCP server this way.`;
+      throw new ProtoError("unsupported", message);
     },
   };
 }

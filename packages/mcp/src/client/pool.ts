@@ -225,6 +225,7 @@ export class Pool {
     });
     const opened = ({ isModern }: { isModern: boolean }) => {
       this.isModern = isModern;
+      if (connection.isBroken) return;
       this.#isUnreachable = false;
       // A spare may have been taken over meanwhile.
       for (const one of new Set([scope, connection.scope])) this.#assigned(one);

@@ -240,7 +240,7 @@ export class Methods {
           await call(isTask ? { ...context, deadline: now } : context),
           target,
         );
-        return isTask ? this.#tasks.named(result, running) : result;
+        return isTask ? this.#tasks.ofAgent(result, running) : result;
       };
       const rejoin = (taskId: string) => async (running: Call) => {
         const waiting = { ...request, arguments: { taskId } };
@@ -256,8 +256,8 @@ export class Methods {
       return toWireResult(await call(context, header), target);
     };
     if (!wantsTask && !followsTasks(client)) return this.#runner.interactive(invocation, work);
-    const adopt = (running: Call) => this.#tasks.adopt(running, backend.name, request);
-    return this.#runner.interactive(invocation, work, { waitMs, adopt });
+    const toTask = (running: Call) => this.#tasks.store(running, backend.name, request);
+    return this.#runner.interactive(invocation, work, { waitMs, toTask });
   }
 
   async #readResource(invocation: Invocation, { context, target }: Call): Promise<JsonObject> {

@@ -28,8 +28,7 @@ import {
 } from "@proto/wire";
 import { checkMirrorHeaders, sessionHeader, versionHeader } from "../headers.js";
 import { isModern, legacyRevisions } from "../wire.js";
-import type { Client } from "./client.js";
-import { legacyClient, modernClient } from "./client.js";
+import { type Client, legacyClient, modernClient } from "./client.js";
 import { acceptsStream, HttpExchange, type Post } from "./http/exchange.js";
 import { HttpSession } from "./http/session.js";
 import { type McpSettings, Methods } from "./methods.js";
@@ -218,12 +217,8 @@ function refusal(
   headers?: Record<string, string>,
 ): HttpResponse {
   const error = RpcError.from(thrown);
-  const usual =
-    error.cause instanceof ProtoError
-      ? httpStatus(error.cause.code)
-      : error.code === rpcCodes.methodNotFound
-        ? 404
-        : 400;
+  const ofCode = error.code === rpcCodes.methodNotFound ? 404 : 400;
+  const usual = error.cause instanceof ProtoError ? httpStatus(error.cause.code) : ofCode;
   const body = encodeRpc({ kind: "error", id, error: error.toJSON() });
   return jsonResponse(status ?? usual, body, { ...retryAfter(thrown), ...headers });
 }

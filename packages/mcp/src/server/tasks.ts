@@ -56,8 +56,9 @@ export class TaskMethods {
   }
 
   /** Stores a task for a tool's call, and gives the reply that names it. */
-  async adopt(call: Call, backend: string, request: ToolCall): Promise<JsonObject> {
+  async store(call: Call, backend: string, request: ToolCall): Promise<JsonObject> {
     const { caller, trace, peer } = call.context;
+    // The engine runs only agents, so this one stands for the call and ends as that does.
     const port: Agent = {
       describe: () => ({ name: backend }),
       async *run(_message, { signal }) {
@@ -88,7 +89,7 @@ export class TaskMethods {
   }
 
   /** Gives the reply that names the task which a call of an agent has begun or gone on with. */
-  async named(result: JsonObject, { context, target }: Call): Promise<JsonObject> {
+  async ofAgent(result: JsonObject, { context, target }: Call): Promise<JsonObject> {
     const id = at(result, "structuredContent", "taskId");
     if (typeof id === "string")
       return this.#created(await this.#tasks.get(id, context.caller), target.revision);

@@ -12,7 +12,7 @@ export type Work = (call: Call) => Promise<JsonObject>;
 
 export interface RunOptions extends Pick<CallOptions, "waitMs" | "taskId"> {
   /** Makes a task of a call that detaches, and gives the reply. Without it, none can. */
-  adopt?(call: Call): Promise<JsonObject>;
+  toTask?(call: Call): Promise<JsonObject>;
   /** The work for a round whose call waits in another process, or in none, at this task's question. */
   rejoin?(taskId: string): Work;
 }
@@ -55,7 +55,7 @@ export class Runner {
     const { requestState, inputResponses } = isRepeat
       ? validate(roundParams, params, "params")
       : noRound;
-    const { adopt, rejoin, waitMs, taskId } = options;
+    const { toTask, rejoin, waitMs, taskId } = options;
     // The task's id needs no protection, since its caller may wait on it and answer it anyway.
     const [key, askedFor] = requestState?.split(":") ?? [];
     const suspended = key === undefined ? undefined : this.#resume(key, invocation);
@@ -67,7 +67,7 @@ export class Runner {
         interactive: true,
         waitMs,
         taskId,
-        canDetach: adopt !== undefined,
+        canDetach: toTask !== undefined,
         given: inputResponses,
       });
     const round = call.attach(invocation, inputResponses);
@@ -85,7 +85,7 @@ export class Runner {
         const state = call.askedFor ? `${next}:${call.askedFor}` : next;
         return { resultType: "input_required", ...end, requestState: state };
       }
-      if (adopt) return await adopt(call);
+      if (toTask) return await toTask(call);
       throw missingCapability({ extensions: { [tasksExtension]: {} } }, "tasks");
     } catch (error) {
       call.abort(ProtoError.from(error));

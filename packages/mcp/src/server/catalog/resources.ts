@@ -95,7 +95,7 @@ export class MergedResources {
       const result = await work(backend, uri.slice(prefix.length), prefix).catch((error) => {
         if (owner) throw error;
         context.signal.throwIfAborted();
-        if (hasCode(error, "not_found") || hasCode(error, "unsupported")) return;
+        if (hasCode(error, "not_found", "unsupported")) return;
         hint ||= ` "${backend.name}" failed: ${ProtoError.from(error).message}`;
       });
       if (result !== undefined) return result;
@@ -147,7 +147,7 @@ export class MergedResources {
           port.listResources?.(limited) ?? [],
           port.listResourceTemplates?.(limited) ?? [],
         ]).catch((error) => {
-          isDown = hasCode(error, "timeout") || hasCode(error, "unavailable");
+          isDown = hasCode(error, "timeout", "unavailable");
           throw error;
         }),
       );
