@@ -51,3 +51,12 @@ test("closing stops the turns as a shutdown, releases once, and refuses more", a
   ]);
   await expect(firstOf(connection)).rejects.toThrow('The connection to "kit" is closed.');
 });
+
+test("a model's embeddings are counted, and refused once it is closed", async () => {
+  const port = { async *generate() {}, embed: async () => ({ vectors: [[1]] }) };
+  const connection = createConnection({ name: "kit", port });
+  const embed = () => connection.port.embed({ inputs: ["a"] }, createContext());
+  expect([await embed(), connection.stats().calls]).toEqual([{ vectors: [[1]] }, 1]);
+  await connection.close();
+  await expect(embed()).rejects.toMatchObject({ code: "shutdown" });
+});

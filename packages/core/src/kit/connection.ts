@@ -33,7 +33,7 @@ export interface ManagedConnection<Port> extends Connection<Port> {
 }
 
 /**
- * Makes a connection of a port. Its calls (`run`, `resume`, `callTool` and `generate`) are counted,
+ * Makes a connection of a port. Its calls (`run`, `resume`, `callTool`, `generate`, `embed`) are counted,
  * set its state, and are refused once it is closed. An agent's turn also has its signal aborted by
  * `close`, and ends as `cancelled` whatever it throws after a cancel.
  */
@@ -73,8 +73,15 @@ function callsOf(port: Agent | Toolset | Model, calls: Calls): Partial<Agent & T
         meter.call(() => calls.track(() => port.callTool(call, context))),
     };
   }
-  if ("generate" in port)
-    return { generate: (request, context) => calls.stream(port.generate(request, context)) };
+  if ("generate" in port) {
+    const embed = port.embed?.bind(port);
+    return {
+      generate: (request, context) => calls.stream(port.generate(request, context)),
+      embed:
+        embed &&
+        ((request, context) => meter.call(() => calls.track(() => embed(request, context)))),
+    };
+  }
 
   const resume = port.resume?.bind(port);
   return {
