@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { abortable, Channel, type Context, createContext, Gate, ProtoError } from "@proto/core";
-import type { Kit } from "./library.js";
+import { failureOf } from "./errors.js";
+import type { LangChain } from "./library.js";
 
 // LangChain gives embeddings no config, and a node need not pass its own on. So the caller's context
 // travels beside the call. The store is global since the CLI and a user's module each have a copy of
@@ -41,10 +42,14 @@ export function contextOf({ context }: CallOptions, signal?: AbortSignal): Conte
 }
 
 /** Runs LangChain's code for a caller, and waits no longer than that caller does. */
-export async function serve<T>(kit: Kit, context: Context, work: () => Promise<T>): Promise<T> {
+export async function serve<T>(
+  lc: LangChain,
+  context: Context,
+  work: () => Promise<T>,
+): Promise<T> {
   context.signal.throwIfAborted();
   // A graph that is called from within another, through our ports, would take itself for a subgraph.
-  const ambient = kit.singletons.AsyncLocalStorageProviderSingleton.getInstance();
+  const ambient = lc.singletons.AsyncLocalStorageProviderSingleton.getInstance();
   try {
     const working = served().run(context, () => ambient.run(undefined, work));
     return await abortable<T>(working, context.signal);
@@ -54,26 +59,21 @@ export async function serve<T>(kit: Kit, context: Context, work: () => Promise<T
   }
 }
 
-/** Resolves, or is nothing, when the reader of a stream is ready for more. */
-export type Room = () => Promise<void> | undefined;
+/** Gives a promise to await while the reader of a stream is far behind. */
+export type Ready = () => Promise<void> | undefined;
 
-/** `serve`, for work that emits events. It is stopped if their reader leaves. */
-export async function* serveStream<Event, Result>(
-  kit: Kit,
-  context: Context,
-  work: (emit: (event: Event) => void, signal: AbortSignal, room: Room) => Promise<Result>,
+/** The events that `work` emits, as a stream. The work is stopped if their reader leaves. */
+export async function* streamOf<Event, Result>(
+  outer: AbortSignal | undefined,
+  work: (emit: (event: Event) => void, signal: AbortSignal, ready: Ready) => Promise<Result>,
 ): AsyncGenerator<Event, Result> {
   const left = new AbortController();
-  const signal = AbortSignal.any([context.signal, left.signal]);
+  const signal = outer ? AbortSignal.any([outer, left.signal]) : left.signal;
   const gate = new Gate();
   const events = new Channel<Event>({ pause: gate.pause });
-  const result = serve(kit, { ...context, signal }, () =>
-    work(
-      (event) => events.push(event),
-      signal,
-      () => gate.opened,
-    ),
-  );
+  const emit = (event: Event) => events.push(event);
+  const ready = () => gate.opened && abortable(gate.opened, signal).catch(() => {});
+  const result = work(emit, signal, ready);
   const close = () => events.close();
   result.then(close, close);
   let isOver = false;
@@ -84,15 +84,4 @@ export async function* serveStream<Event, Result>(
   } finally {
     if (!isOver) left.abort(new ProtoError("cancelled", "The caller has left."));
   }
-}
-
-/** Middleware wraps what a model or a tool threw, and providers' errors have an HTTP status. */
-function failureOf(thrown: unknown): ProtoError {
-  for (let error = thrown, depth = 0; error instanceof Error && depth < 16; depth++) {
-    if (error instanceof ProtoError) return error;
-    if ("status" in error && error.status === 429)
-      return new ProtoError("rate_limited", error.message, { cause: thrown });
-    error = (error as Error).cause;
-  }
-  return ProtoError.from(thrown, "backend_failed");
 }

@@ -1,42 +1,28 @@
-import type { BaseMessage, ContentBlock } from "@langchain/core/messages";
+// LangChain's messages and call options, as parts and model requests.
+import type {
+  BaseChatModelCallOptions,
+  BindToolsInput,
+} from "@langchain/core/language_models/chat_models";
+import type { AIMessageChunk, BaseMessage, ContentBlock } from "@langchain/core/messages";
 import {
   type Context,
   type FilePart,
   isJsonObject,
   type Json,
+  type JsonObject,
+  type ModelRequest,
   type Part,
+  ProtoError,
   parseJson,
   type ReasoningPart,
-  renderPart,
   stringifyJson,
+  type Turn,
+  textOf,
 } from "@proto/core";
+import type { LangChain } from "./library.js";
 
 export type Block = ContentBlock;
-type Warn = Context["warn"];
-
-/** A message's content: a string if it is all text, which every model takes, or standard blocks. */
-export function toContent(parts: readonly Part[]): string | Block[] {
-  const blocks = parts.map(toBlock);
-  const isText = blocks.every(({ type }) => type === "text");
-  return isText ? blocks.map(({ text }) => text).join("\n") : blocks;
-}
-
-function toBlock(part: Part): Block {
-  if (part.type === "reasoning") return toReasoningBlock(part);
-  if (part.type !== "file") return { type: "text", text: renderPart(part) };
-  const { mediaType = "application/octet-stream", bytes, uri, name } = part;
-  return {
-    type: /^(image|audio|video)\//.exec(mediaType)?.[1] ?? "file",
-    mimeType: mediaType,
-    ...(bytes === undefined ? { url: uri } : { data: bytes }),
-    ...(name && { metadata: { filename: name } }),
-  };
-}
-
-/** The state is text, so that it is safe from the merging of chunks and from a checkpointer. */
-export function toReasoningBlock({ text, state }: ReasoningPart): Block {
-  return { type: "reasoning", reasoning: text, ...(state && { protoState: stringifyJson(state) }) };
-}
+export type Warn = Context["warn"];
 
 /** What a message says, without its tool calls. */
 export function partsOf(message: BaseMessage, warn: Warn): Part[] {
@@ -96,19 +82,116 @@ function fromFile({ data, url, mimeType, metadata }: Block): FilePart {
   };
 }
 
+/** Any value of LangChain's as text. */
+export function toText(value: unknown): string {
+  return typeof value === "string" ? value : stringifyJson(value ?? null);
+}
+
 /** Any value of LangChain's as JSON. */
 export function toJson(value: unknown): Json {
   return parseJson(stringifyJson(value ?? null));
 }
 
-/** JSON for LangChain, whose validator and checkpointers throw at a `bigint`. Digits become text. */
-export function toPlain<T extends Json | undefined>(value: T, warn: Warn): T {
-  if (value === undefined) return value;
-  const text = JSON.stringify(value, (_key, inner) => {
-    if (typeof inner !== "bigint") return inner;
-    const message = `LangChain has no number that holds ${inner}, so it is given as text.`;
-    warn({ feature: "integer", message });
-    return `${inner}`;
-  });
-  return JSON.parse(text);
+export const reasoningFormat = "langchain";
+export const aboutReasoning = /reason|think|thought|signature/;
+
+export const ofReasoning = (fields: unknown) =>
+  Object.entries(Object(fields)).filter(([key]) => aboutReasoning.test(key));
+
+/** The reasoning of a reply as its provider wrote it, which that wants back with the tools' results. */
+export function reasoningState(reply: AIMessageChunk, issuer: string): ReasoningPart["state"] {
+  const { content, additional_kwargs, response_metadata } = reply;
+  const blocks = Array.isArray(content)
+    ? content.filter(({ type }) => aboutReasoning.test(type))
+    : [];
+  const fields = ofReasoning(additional_kwargs);
+  if (blocks.length === 0 && fields.length === 0) return undefined;
+  const { model_provider, output_version } = response_metadata;
+  const metadata = { model_provider, output_version };
+  return {
+    format: reasoningFormat,
+    issuer,
+    data: toJson({ blocks, fields: Object.fromEntries(fields), metadata }),
+  };
+}
+
+export type ChatSettings = Pick<
+  ModelRequest,
+  "maxTokens" | "temperature" | "topP" | "topK" | "reasoning" | "cacheKey" | "output"
+>;
+
+export interface ChatCallOptions extends BaseChatModelCallOptions, ChatSettings {
+  tools?: BindToolsInput[];
+  parallel_tool_calls?: boolean;
+  /** As OpenAI's API has it, which is how `createAgent` asks for a provider's structured output. */
+  response_format?: { type: string; json_schema?: ModelRequest["output"] };
+}
+
+export function toRequest(
+  lc: LangChain,
+  messages: BaseMessage[],
+  options: ChatCallOptions,
+  warn: Warn,
+): ModelRequest {
+  const { maxTokens, temperature, topP, topK, reasoning, cacheKey, stop } = options;
+  const { response_format: format, tool_choice: choice } = options;
+  const turns = toTurns(lc, messages, warn);
+  const system = turns[0]?.role === "system" ? turns.shift() : undefined;
+  return {
+    maxTokens,
+    temperature,
+    topP,
+    topK,
+    reasoning,
+    cacheKey,
+    stop,
+    turns,
+    instructions: system && textOf(system.parts),
+    tools: options.tools?.map((tool) => toTool(lc, tool)),
+    toolChoice: choice === undefined ? undefined : toToolChoice(choice),
+    parallelToolCalls: options.parallel_tool_calls,
+    output: format?.type.startsWith("json") ? (format.json_schema ?? {}) : options.output,
+  };
+}
+
+function toTurns(lc: LangChain, messages: BaseMessage[], warn: Warn): Turn[] {
+  const { AIMessage, ToolMessage } = lc.messages;
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const parts = partsOf(message, warn);
+    const last = turns.at(-1);
+    if (ToolMessage.isInstance(message)) {
+      const isError = message.status === "error" || undefined;
+      const result: Part = { type: "tool-result", id: message.tool_call_id, parts, isError };
+      if (last?.parts[0]?.type === "tool-result") last.parts.push(result);
+      else turns.push({ role: "user", parts: [result] });
+    } else if (AIMessage.isInstance(message)) {
+      for (const { id = "", name, args } of message.tool_calls ?? [])
+        parts.push({ type: "tool-call", id, name, arguments: args });
+      // A broken call that nothing answered would have the whole history refused.
+      for (const { id, name = "", args: unparsed = "" } of message.invalid_tool_calls ?? []) {
+        if (id && messages.some((one) => ToolMessage.isInstance(one) && one.tool_call_id === id))
+          parts.push({ type: "tool-call", id, name, arguments: {}, unparsed });
+      }
+      if (parts.length > 0) turns.push({ role: "assistant", parts });
+    } else turns.push({ role: message.type === "system" ? "system" : "user", parts });
+  }
+  return turns;
+}
+
+function toTool(lc: LangChain, tool: BindToolsInput): NonNullable<ModelRequest["tools"]>[number] {
+  const { function: definition } = lc.functionCalling.convertToOpenAITool(tool);
+  if (!definition) {
+    const message = "Only LangChain's tools and function definitions can be bound to this model.";
+    throw new ProtoError("unsupported", message);
+  }
+  const { name, description, parameters = { type: "object" } } = definition;
+  const strict = ("strict" in definition && definition.strict === true) || undefined;
+  return { name, description, inputSchema: parameters as JsonObject, strict };
+}
+
+function toToolChoice(choice: NonNullable<ChatCallOptions["tool_choice"]>) {
+  if (typeof choice !== "string") return { name: `${choice.function?.name ?? choice.name}` };
+  if (choice === "auto" || choice === "none") return choice;
+  return choice === "any" || choice === "required" ? "required" : { name: choice };
 }

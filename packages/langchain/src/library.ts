@@ -6,21 +6,10 @@ import { resolve } from "import-meta-resolve";
  * The parts of LangChain that the adapter uses. They are handed in and never imported, because they
  * must be the copy that the user's module has, and the adapter must load where there is none.
  */
-export interface Kit {
-  chatModels: typeof import("@langchain/core/language_models/chat_models");
-  functionCalling: typeof import("@langchain/core/utils/function_calling");
-  jsonSchema: typeof import("@langchain/core/utils/json_schema");
-  messages: typeof import("@langchain/core/messages");
-  outputs: typeof import("@langchain/core/outputs");
-  singletons: typeof import("@langchain/core/singletons");
-  stream: typeof import("@langchain/core/utils/stream");
-  tools: typeof import("@langchain/core/tools");
-  types: typeof import("@langchain/core/utils/types");
-  graph(): Promise<typeof import("@langchain/langgraph")>;
-}
+export type LangChain = typeof import("./peer-library.js");
 
 /** LangChain as the module at `path` imports it. */
-export async function loadKit(path: string): Promise<Kit> {
+export async function loadLangChain(path: string): Promise<LangChain> {
   const load = async (name: string, entry = "") => {
     let url: string;
     try {

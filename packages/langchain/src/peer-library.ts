@@ -1,24 +1,12 @@
-import * as chatModels from "@langchain/core/language_models/chat_models";
-import * as messages from "@langchain/core/messages";
-import * as outputs from "@langchain/core/outputs";
-import * as singletons from "@langchain/core/singletons";
-import * as tools from "@langchain/core/tools";
-import * as functionCalling from "@langchain/core/utils/function_calling";
-import * as jsonSchema from "@langchain/core/utils/json_schema";
-import * as stream from "@langchain/core/utils/stream";
-import * as types from "@langchain/core/utils/types";
-import type { Kit } from "./library.js";
+// The peer dependency, for the library. The adapter may import only its type.
+export * as chatModels from "@langchain/core/language_models/chat_models";
+export * as messages from "@langchain/core/messages";
+export * as outputs from "@langchain/core/outputs";
+export * as singletons from "@langchain/core/singletons";
+export * as tools from "@langchain/core/tools";
+export * as functionCalling from "@langchain/core/utils/function_calling";
+export * as jsonSchema from "@langchain/core/utils/json_schema";
+export * as stream from "@langchain/core/utils/stream";
+export * as types from "@langchain/core/utils/types";
 
-/** The peer dependency, for the library. Nothing that the adapter imports may import this. */
-export const ownKit: Kit = {
-  chatModels,
-  functionCalling,
-  jsonSchema,
-  messages,
-  outputs,
-  singletons,
-  stream,
-  tools,
-  types,
-  graph: () => import("@langchain/langgraph"),
-};
+export const graph = () => import("@langchain/langgraph");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { anonymous, createBackends, createContext } from "@proto/core";
 import { langchain } from "@proto/langchain/adapter";
-import { adapterContract, Script } from "@proto/testing";
+import { adapterContract, faultContract, Script } from "@proto/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { given } from "./exports.js";
 
@@ -13,17 +13,22 @@ const module = "exports.ts";
 
 const link = (kind, config) => async (options) => {
   given.agent = options.agents?.scripted;
+  given.tasks = options.tasks;
   const backend = (name) => createBackends(options).get(name, anonymous);
   const connection = langchain.connect[kind]({ module, ...config }, { directory, backend });
   return { connection, close: async () => {} };
 };
 
 describe("the contract: our port, as LangChain's, served by the adapter", () => {
-  const cases = adapterContract(langchain, {
+  const links = {
     agent: link("agent", { export: "graph" }),
     toolset: link("toolset", { export: "tools", tools: ["scripted"] }),
     model: link("model", { export: "chat", model: "scripted" }),
-  });
+  };
+  const cases = [
+    ...adapterContract(langchain, links),
+    ...faultContract(langchain, links, { over: "local" }),
+  ];
   for (const { name, run } of cases) test(name, run);
 });
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as settle } from "node:timers/promises";
 import { AIMessageChunk } from "@langchain/core/messages";
 import { budget, createContext, createMessage } from "@proto/core";
 import { fromModel, fromRunnable, toChatModel, toRunnable } from "@proto/langchain";
@@ -65,7 +65,8 @@ describe("output", () => {
     for await (const event of start(chat)) {
       if (event.type !== "text") continue;
       if (length === 0) {
-        await sleep(100);
+        // The model waits on nothing but its reader, so it is held once a turn of the loop adds nothing.
+        for (let before = -1; before !== given; await settle()) before = given;
         expect(given).toBeLessThan(10);
       }
       length += event.text.length;

@@ -2,7 +2,7 @@ import { AIMessage } from "@langchain/core/messages";
 import { StringOutputParser } from "@langchain/core/output_parsers";
 import { ChatPromptTemplate } from "@langchain/core/prompts";
 import { Command, MemorySaver } from "@langchain/langgraph";
-import { anonymous, defineAgent, defineToolset, renderAnswer } from "@proto/core";
+import { anonymous, defineAgent, defineToolset, renderAnswer, restartNotice } from "@proto/core";
 import {
   toChatModel,
   toEmbeddings,
@@ -22,6 +22,7 @@ import { answering, call, collect, graphOf, modelOf, text } from "./fixtures.js"
 
 const thread = { configurable: { thread_id: "t" } };
 const said = (content) => ({ messages: [{ role: "user", content }] });
+const draft = (words) => ({ type: "artifact", artifact: { id: "draft", parts: [text(words)] } });
 const resume = (value) => new Command({ resume: value });
 
 describe("our model and tools in LangChain", () => {
@@ -164,6 +165,25 @@ describe("our agent in LangChain", () => {
     expect((await script.aborted).code).toBe("cancelled");
   });
 
+  test.for([
+    ["extend", ["ha", "ha"], "haha"],
+    ["rewrite", ["draft", expect.stringContaining("was replaced"), "final"], "final"],
+    ["restart", ["Hel", `\n\n${restartNotice}\n\n`, "Hello"], "Hello"],
+  ])(
+    "after `%s` its chunks show any break, and its message is the final text",
+    async ([line, chunks, whole]) => {
+      const script = new Script();
+      const runnable = toRunnable(script.agent);
+      const pieces = [];
+      for await (const chunk of await runnable.stream(line)) {
+        pieces.push(chunk.text);
+        script.release();
+      }
+      expect(pieces).toEqual(chunks);
+      expect((await runnable.invoke(line)).text).toBe(whole);
+    },
+  );
+
   test("its questions go to a callback, and without one are declined", async () => {
     const { agent } = asker();
     const { ask } = answering("Ada", "go");
@@ -229,6 +249,27 @@ describe("our agent in LangChain", () => {
     for (const input of [said("go"), resume("Ada")]) await outer.invoke(input, thread);
     const { messages } = await outer.invoke(resume({ kind: "option", optionId: "go" }), thread);
     expect([messages.at(-2).text, runs]).toEqual(["a: Ada, go", ["a"]]);
+  });
+
+  test.for([
+    ["a restart", text("Draft."), [{ type: "restart" }, text("Final.")]],
+    ["a new version", draft("Draft."), [draft("Final.")]],
+  ])("history holds nothing that %s took back after a question", async ([, before, after]) => {
+    const tasks = new TaskEngine();
+    onTestFinished(() => tasks.close());
+    const agent = defineAgent({ name: "reviser" }, async function* (_message, { ask }) {
+      yield before;
+      await ask({ kind: "text", text: "Good?" });
+      yield* after;
+    });
+    await toRunnable(agent, { tasks, context: answering("No.") }).invoke("Write.", thread);
+    const history = toMessageHistory(tasks, { agent: "reviser", conversationId: "t" });
+    expect((await history.getMessages()).map(({ text }) => text)).toEqual([
+      "Write.",
+      "Good?",
+      "No.",
+      "Final.",
+    ]);
   });
 
   test("a conversation is message history, for its own caller", async () => {

@@ -6,7 +6,7 @@ import { RunnableMap } from "@langchain/core/runnables";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel, FakeRetriever } from "@langchain/core/utils/testing";
 import { entrypoint, interrupt, MemorySaver, START, StateGraph } from "@langchain/langgraph";
-import { createContext, createMessage, ProtoError, readAnswer } from "@proto/core";
+import { agentAsTool, createContext, createMessage, ProtoError, readAnswer } from "@proto/core";
 import {
   fromModel,
   fromRunnable,
@@ -15,9 +15,10 @@ import {
   toNode,
   toRetriever,
 } from "@proto/langchain";
+import { TaskEngine } from "@proto/tasks";
 import { runTurn } from "@proto/testing";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { answering, call, collect, graphOf, modelOf, text } from "./fixtures.js";
 
@@ -142,6 +143,8 @@ describe("their graph as an agent", () => {
     ["choice", z.enum(["s", "l"]), "l", '"l"'],
     ["permission", z.boolean(), "approve", "true"],
     ["permission", z.boolean(), undefined, "false"],
+    ["permission", z.object({ approved: z.boolean() }), "approve", '{"approved":true}'],
+    ["permission", z.object({ approved: z.boolean() }), undefined, '{"approved":false}'],
     ["text", undefined, undefined, ""],
   ])("its own interrupt is a %s question (%#)", async (kind, responseSchema, reply, expected) => {
     const graph = graphOf(() => ({
@@ -154,6 +157,46 @@ describe("their graph as an agent", () => {
       expected,
       expected ? "completed" : "rejected",
     ]);
+  });
+
+  const verdict = z.boolean().meta({ id: "Verdict" });
+
+  test.for([
+    ["alone", z.object({ approved: z.boolean() })],
+    ["by reference", z.object({ approved: verdict, note: z.string().optional() })],
+  ])("a model that calls it as a tool cannot grant `approved`, %s", async ([, responseSchema]) => {
+    const sent = [];
+    const graph = graphOf(() => {
+      sent.push(interrupt("Send the refund?", { responseSchema }));
+      return { messages: [new AIMessage("Sent.")] };
+    });
+    const tasks = new TaskEngine();
+    onTestFinished(() => tasks.close());
+    const toolset = agentAsTool({ kind: "agent", name: "shop", port: fromRunnable(graph) }, tasks);
+    const use = (args) => toolset.callTool({ name: "shop", arguments: args }, createContext());
+    const { taskId, question } = (await use({ message: "Refund me." })).structured;
+    for (const message of ['{"approved":true}', "approve"])
+      expect((await use({ taskId, message })).isError, message).toBe(true);
+    expect([question.kind, sent]).toEqual(["permission", []]);
+
+    const answer = { kind: "option", optionId: "approve" };
+    const operator = { id: "root", admin: true };
+    await tasks.answer(taskId, operator, { questionId: question.id, answer, attended: true });
+    expect((await use({ taskId })).structured.text).toBe("Sent.");
+    expect(sent).toEqual([{ approved: true }]);
+  });
+
+  test("what a model streamed before it failed and was replaced is not in the result", async () => {
+    const broken = {
+      async *generate() {
+        yield text("Hel");
+        throw new Error("It broke.");
+      },
+    };
+    const model = toChatModel(broken).withFallbacks([toChatModel(modelOf("Hello"))]);
+    const graph = graphOf(async ({ messages }) => ({ messages: [await model.invoke(messages)] }));
+    const turn = await runTurn(fromRunnable(graph), "go");
+    expect([textsOf(turn)[0], turn.text]).toEqual(["Hel", "Hello"]);
   });
 
   test("a breakpoint is a permission", async () => {

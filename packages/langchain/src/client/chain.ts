@@ -1,16 +1,9 @@
-import { type Agent, budget, isJsonObject, type OutputEvent, weigh } from "@proto/core";
-import { serveStream } from "../call.js";
-import { toContent } from "../from-wire.js";
-import type { Kit } from "../library.js";
-import {
-  inputFor,
-  noOutput,
-  type RunnableOptions,
-  type Streamable,
-  stream,
-  withWatcher,
-} from "./input.js";
-import { Speaker, watch } from "./watcher.js";
+import { type Agent, budget, isJsonObject, weigh } from "@proto/core";
+import { noOutput } from "../errors.js";
+import type { LangChain } from "../library.js";
+import { toContent } from "../to-wire.js";
+import { inputFor, type RunnableOptions, type Streamable } from "./input.js";
+import { streamRun } from "./watcher.js";
 
 interface Step {
   bound?: Step;
@@ -22,7 +15,7 @@ interface Step {
 }
 
 /** A runnable that is no graph. Its reply is what it streams. */
-export function runChain(kit: Kit, chain: Streamable, options: RunnableOptions): Agent["run"] {
+export function runChain(lc: LangChain, chain: Streamable, options: RunnableOptions): Agent["run"] {
   const first = edgeOf(chain as Step, "first");
   // A parser of JSON gives all that it has so far in each chunk. Others give the next piece.
   const isCumulative = Boolean(edgeOf(chain as Step, "last").parsePartialResult);
@@ -30,33 +23,28 @@ export function runChain(kit: Kit, chain: Streamable, options: RunnableOptions):
   return async function* (message, context) {
     const input =
       first._modelType && !options.input
-        ? [new kit.messages.HumanMessage({ content: toContent(message.parts) })]
-        : inputFor(kit, message, first.inputVariables ?? [], options, context.warn);
-    yield* serveStream<OutputEvent, void>(kit, context, async (emit, signal, room) => {
-      const speaker = new Speaker(emit, context.warn);
-      const id = context.conversation?.id ?? crypto.randomUUID();
-      const config = {
-        ...options.config,
-        signal,
-        configurable: { ...options.config?.configurable, thread_id: id, sessionId: id },
-        callbacks: withWatcher(options, watch(kit, speaker, room)),
-      };
+        ? [new lc.messages.HumanMessage({ content: toContent(message.parts) })]
+        : inputFor(lc, message, first.inputVariables ?? [], options, context.warn);
+    const id = context.conversation?.id ?? crypto.randomUUID();
+    const configurable = { ...options.config?.configurable, thread_id: id, sessionId: id };
+    const run = { runnable: chain, input, config: { ...options.config, configurable } };
+    yield* streamRun(lc, context, run, async (chunks, writer, ready) => {
       let whole: unknown;
       let bytes = 0;
       let hasOutput = false;
-      for await (const chunk of await stream(chain, input, config)) {
+      for await (const chunk of chunks) {
         const piece = options.output && isJsonObject(chunk) ? chunk[options.output] : chunk;
-        const isSpeech = typeof piece === "string" || kit.messages.BaseMessage.isInstance(piece);
+        const isMessage = typeof piece === "string" || lc.messages.BaseMessage.isInstance(piece);
         if (piece === undefined) continue;
         hasOutput = true;
-        if (isSpeech && !isCumulative) speaker.give(kit, piece);
-        else whole = isCumulative || whole === undefined ? piece : join(kit, whole, piece);
-        if (!isSpeech && !isCumulative) bytes += weigh(piece);
+        if (isMessage && !isCumulative) writer.writeValue(lc, piece);
+        else whole = isCumulative || whole === undefined ? piece : join(lc, whole, piece);
+        if (!isMessage && !isCumulative) bytes += weigh(piece);
         budget().checkSize(bytes, "The chain's output");
-        await room();
+        await ready();
       }
       if (options.output && !hasOutput) throw noOutput(options.output);
-      speaker.give(kit, whole);
+      writer.writeValue(lc, whole);
     });
     yield { type: "end", outcome: "completed" };
   };
@@ -68,9 +56,9 @@ function edgeOf(step: Step, edge: "first" | "last"): Step {
 }
 
 /** As LangChain joins chunks: those that cannot be joined replace each other. */
-function join(kit: Kit, whole: unknown, piece: unknown): unknown {
+function join(lc: LangChain, whole: unknown, piece: unknown): unknown {
   try {
-    return kit.stream.concat(whole as object, piece as object);
+    return lc.stream.concat(whole as object, piece as object);
   } catch {
     return piece;
   }

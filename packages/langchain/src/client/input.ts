@@ -7,8 +7,8 @@ import {
   parseJson,
   renderPart,
 } from "@proto/core";
-import { toContent, toPlain } from "../from-wire.js";
-import type { Kit } from "../library.js";
+import type { LangChain } from "../library.js";
+import { toContent, toPlain } from "../to-wire.js";
 
 /** A runnable, a compiled graph, or what `createAgent` gives, which is neither. */
 export interface Streamable {
@@ -24,13 +24,9 @@ export interface RunnableOptions extends Partial<AgentDescription> {
   config?: RunnableConfig & { context?: unknown };
 }
 
-export function stream(runnable: Streamable, input: unknown, config: object) {
-  return runnable.stream(input as never, config as never);
-}
-
 /** `keys` are those that the runnable is known to take. */
 export function inputFor(
-  kit: Kit,
+  lc: LangChain,
   message: Message,
   keys: string[],
   { input }: RunnableOptions,
@@ -43,7 +39,7 @@ export function inputFor(
   if (data && key !== undefined)
     warn({ feature: "data", message: `The runnable is given data as JSON text, under "${key}".` });
   if (key === "messages") {
-    const human = new kit.messages.HumanMessage({ content: toContent(parts) });
+    const human = new lc.messages.HumanMessage({ content: toContent(parts) });
     return { messages: [human] };
   }
   const isData = data && input === undefined;
@@ -62,14 +58,4 @@ export function inputFor(
     "invalid_request",
     `Send a JSON object with some of the keys ${keys.join(", ")}; or name the one that takes text, as the agent's "input".`,
   );
-}
-
-/** The callbacks of `options`, and ours. */
-export function withWatcher({ config }: RunnableOptions, watcher: object) {
-  const given = config?.callbacks ?? [];
-  return [...(Array.isArray(given) ? given : given.handlers), watcher];
-}
-
-export function noOutput(key: string): ProtoError {
-  return new ProtoError("backend_failed", `The output has nothing under "${key}".`);
 }

@@ -8,22 +8,24 @@ import {
   type PermissionOption,
   parseJson,
   type Question,
+  readApproval,
   renderAnswer,
   stringifyJson,
 } from "@proto/core";
 import * as z from "zod";
+import { toText } from "../from-wire.js";
 
 export type Interrupt = { id: string; value?: Json; response_schema?: JsonObject };
 
 /** A question, and what its answer is to the graph. With `undefined`, the graph must not go on. */
-interface Asking {
+interface Prompt {
   question: Question;
   read(answer: Answer): Json | undefined;
 }
 
 /** The questions of one interrupt, and how their answers become the value that it returns. */
 export interface Pause {
-  askings: Asking[];
+  prompts: Prompt[];
   resume(values: Json[]): Json | undefined;
 }
 
@@ -46,21 +48,21 @@ const batch = z.object({
 const perCall = action.extend({ type: z.literal("tool_approval"), tool_call_id: z.string() });
 const decision = z.object({ properties: z.object({ type: z.object({ const: z.string() }) }) });
 
-export function pauseOf({ id, value, response_schema: schema }: Interrupt): Pause {
+export function readInterrupt({ id, value, response_schema: schema }: Interrupt): Pause {
   const { data: many } = batch.safeParse(value);
   if (many) {
-    const askings = many.actionRequests.map((request, index) => {
+    const prompts = many.actionRequests.map((request, index) => {
       const config = many.reviewConfigs.find(({ actionName }) => actionName === request.name);
       return review(`${id}-${index}`, request, config?.allowedDecisions ?? []);
     });
-    return { askings, resume: (decisions) => ({ decisions }) };
+    return { prompts, resume: (decisions) => ({ decisions }) };
   }
   const { data: call } = perCall.safeParse(value);
-  if (!call) return { askings: [plain(value, schema)], resume: ([only]) => only };
+  if (!call) return { prompts: [plain(value, schema)], resume: ([only]) => only };
   const allowed = [schema?.oneOf ?? schema?.anyOf ?? schema]
     .flat()
     .flatMap((one) => decision.safeParse(one).data?.properties.type.const ?? []);
-  return { askings: [review(call.tool_call_id, call, allowed)], resume: ([only]) => only };
+  return { prompts: [review(call.tool_call_id, call, allowed)], resume: ([only]) => only };
 }
 
 /** A stop that the graph was compiled with, before or after a node. */
@@ -68,10 +70,10 @@ export function breakpoint(next: string[]): Pause {
   const text = `Continue with ${next.join(", ")}?`;
   const question: Question = { kind: "permission", text, options: [approve, reject] };
   const read = (answer: Answer) => isApproval(question, answer) || undefined;
-  return { askings: [{ question, read }], resume: () => undefined };
+  return { prompts: [{ question, read }], resume: () => undefined };
 }
 
-function review(id: string, request: z.output<typeof action>, allowed: string[]): Asking {
+function review(id: string, request: z.output<typeof action>, allowed: string[]): Prompt {
   const { name, args, description = "" } = request;
   // A description of the graph's own need not say what would run.
   const text = description.includes(stringifyJson(args, 2))
@@ -98,25 +100,25 @@ function review(id: string, request: z.output<typeof action>, allowed: string[])
 }
 
 /** An `interrupt` of the graph's own. */
-function plain(value: Json | undefined, schema: JsonObject | undefined): Asking {
+function plain(value: Json | undefined, schema: JsonObject | undefined): Prompt {
   const question = importQuestion({ "proto/question": value });
   if (question)
     return { question, read: ({ message: _message, native: _native, ...rest }) => rest };
 
-  const text = textOf(value);
+  const text = toText(value);
+  const approval = schema && readApproval(schema);
+  if (approval) {
+    const question: Question = { kind: "permission", text, options: [approve, reject] };
+    return { question, read: (answer) => approval(isApproval(question, answer)) };
+  }
   if (schema?.type === "object") {
     return {
       question: { kind: "form", text, schema },
       read: (answer) => (answer.kind === "form" ? answer.values : undefined),
     };
   }
-  if (schema?.type === "boolean") {
-    // It may well guard an action, and only a permission is kept from a model that would answer.
-    const question: Question = { kind: "permission", text, options: [approve, reject] };
-    return { question, read: (answer) => isApproval(question, answer) };
-  }
   if (Array.isArray(schema?.enum)) {
-    const values = new Map(schema.enum.map((one) => [textOf(one), one]));
+    const values = new Map(schema.enum.map((one) => [toText(one), one]));
     return {
       question: {
         kind: "choice",
@@ -141,8 +143,4 @@ function plain(value: Json | undefined, schema: JsonObject | undefined): Asking 
       }
     },
   };
-}
-
-function textOf(value: Json | undefined): string {
-  return typeof value === "string" ? value : stringifyJson(value ?? null);
 }

@@ -15,15 +15,15 @@ import {
   type ToolCallPart,
   weigh,
 } from "@proto/core";
-import { type Room, serve, serveStream } from "../call.js";
-import { partsOf, toPlain } from "../from-wire.js";
-import type { Kit } from "../library.js";
-import { reasoningState, toMessages } from "./prompt.js";
+import { type Ready, serve, streamOf } from "../call.js";
+import { partsOf, reasoningState } from "../from-wire.js";
+import type { LangChain } from "../library.js";
+import { toMessages, toPlain } from "../to-wire.js";
 
 export interface Models {
   chat?: BaseChatModel;
   embeddings?: EmbeddingsInterface;
-  /** Marks the state of its reasoning, so that no other model is given that. */
+  /** Is stored with the state of its reasoning, so that no other model is given that. */
   name?: string;
 }
 
@@ -32,16 +32,24 @@ type Emit = (event: ModelEvent) => void;
 /** LangChain takes these when a model is made, and has no names for them in a call. */
 const fixed = ["maxTokens", "temperature", "topP", "topK", "reasoning"] as const;
 
-export function fromModel(kit: Kit, { chat, embeddings, name = "langchain" }: Models): Model {
+export function fromModel(lc: LangChain, { chat, embeddings, name = "langchain" }: Models): Model {
   return {
     async *generate(request, context) {
       if (!chat) throw new ProtoError("unsupported", `"${name}" has only embeddings.`);
       for (const feature of fixed.filter((one) => request[one] !== undefined))
         context.warn({ feature, message: `A LangChain model keeps its own ${feature}.` });
-      const messages = toMessages(kit, request, name, context.warn);
-      yield* serveStream<ModelEvent, void>(kit, context, (emit, signal, room) => {
-        const call = { chat, name, messages, request, emit, room, context: { ...context, signal } };
-        return request.output ? structured(call) : streamed(call);
+      const messages = toMessages(lc, request, name, context.warn);
+      yield* streamOf<ModelEvent, void>(context.signal, (emit, signal, ready) => {
+        const call = {
+          chat,
+          name,
+          messages,
+          request,
+          emit,
+          ready,
+          context: { ...context, signal },
+        };
+        return serve(lc, call.context, () => (request.output ? structured(call) : streamed(call)));
       });
     },
     embed:
@@ -49,7 +57,7 @@ export function fromModel(kit: Kit, { chat, embeddings, name = "langchain" }: Mo
       (async ({ inputs, dimensions }, context) => {
         if (!inputs.every((input) => typeof input === "string"))
           throw new ProtoError("unsupported", "LangChain's embeddings take text, and not tokens.");
-        const vectors = await serve(kit, context, () => embeddings.embedDocuments(inputs));
+        const vectors = await serve(lc, context, () => embeddings.embedDocuments(inputs));
         const length = vectors[0]?.length;
         if (dimensions && length && length !== dimensions)
           throw new ProtoError(
@@ -68,18 +76,11 @@ interface Call {
   request: ModelRequest;
   context: Context;
   emit: Emit;
-  room: Room;
+  ready: Ready;
 }
 
-async function streamed({
-  chat,
-  name,
-  messages,
-  request,
-  context,
-  emit,
-  room,
-}: Call): Promise<void> {
+async function streamed(call: Call): Promise<void> {
+  const { chat, name, messages, request, context, emit, ready } = call;
   const options = { signal: context.signal, stop: request.stop };
   let reply: AIMessageChunk | undefined;
   let bytes = 0;
@@ -92,13 +93,13 @@ async function streamed({
       else if ((part.type === "text" || part.type === "reasoning") && part.text)
         emit({ type: part.type, text: part.text });
     }
-    await room();
+    await ready();
   }
   if (!reply) throw new ProtoError("backend_failed", "The model gave no reply.");
   const state = reasoningState(reply, name);
   if (state) emit({ type: "reasoning", text: "", state });
   const calls = callsOf(reply);
-  for (const call of calls) emit(call);
+  for (const one of calls) emit(one);
   finish(reply, calls.length > 0, emit);
 }
 

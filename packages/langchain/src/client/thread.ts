@@ -1,11 +1,12 @@
 import type { BaseMessage } from "@langchain/core/messages";
-import { type Context, type OutputEvent, ProtoError, stringifyJson } from "@proto/core";
-import { serve, serveStream } from "../call.js";
-import { partsOf, toJson } from "../from-wire.js";
-import type { Kit } from "../library.js";
-import { noOutput, type RunnableOptions, type Streamable, stream, withWatcher } from "./input.js";
+import { type Context, type OutputEvent, ProtoError } from "@proto/core";
+import { serve } from "../call.js";
+import { noOutput } from "../errors.js";
+import { partsOf, toJson, toText } from "../from-wire.js";
+import type { LangChain } from "../library.js";
+import type { RunnableOptions, Streamable } from "./input.js";
 import type { Interrupt } from "./interrupts.js";
-import { Speaker, watch } from "./watcher.js";
+import { type ReplyState, type ReplyWriter, streamRun } from "./watcher.js";
 
 type State = { messages?: unknown; __interrupt__?: Interrupt[]; [key: string]: unknown };
 
@@ -35,14 +36,14 @@ export type Stop = { checkpoint?: string; interrupts: Interrupt[]; next: string[
 /** One thread of a graph, for the length of a turn. */
 export class Thread {
   readonly id: string;
-  hasSpoken = false;
-  readonly #kit: Kit;
+  reply: ReplyState = {};
+  readonly #lc: LangChain;
   readonly #graph: Graph;
   readonly #options: RunnableOptions;
   readonly #context: Context;
 
-  constructor(kit: Kit, graph: Graph, options: RunnableOptions, id: string, context: Context) {
-    this.#kit = kit;
+  constructor(lc: LangChain, graph: Graph, options: RunnableOptions, id: string, context: Context) {
+    this.#lc = lc;
     this.#graph = graph;
     this.#options = options;
     this.id = id;
@@ -57,7 +58,7 @@ export class Thread {
   async read(checkpoint_id?: string): Promise<(Snapshot & { id: string }) | undefined> {
     if (!this.#graph.checkpointer) return undefined;
     const config = { configurable: { ...this.#configurable, checkpoint_id } };
-    const snapshot = await serve(this.#kit, this.#context, () => this.#graph.getState(config));
+    const snapshot = await serve(this.#lc, this.#context, () => this.#graph.getState(config));
     const id = snapshot.config.configurable?.checkpoint_id;
     return id === undefined ? undefined : { ...snapshot, id };
   }
@@ -65,7 +66,7 @@ export class Thread {
   /** Results for the calls that a turn left open, as when it was cancelled. Models insist on them. */
   async missingResults(latest: Snapshot & { id: string }): Promise<BaseMessage[]> {
     if (latest.next.length === 0) return [];
-    const { AIMessage, ToolMessage } = this.#kit.messages;
+    const { AIMessage, ToolMessage } = this.#lc.messages;
     const resultIn = (messages: BaseMessage[], id: string) =>
       messages.findLast((one) => ToolMessage.isInstance(one) && one.tool_call_id === id);
     const kept = this.#messagesOf((await this.read(latest.id))?.values);
@@ -82,34 +83,25 @@ export class Thread {
 
   /** Runs the graph to its end, or to a stop. */
   advance(input: unknown): AsyncGenerator<OutputEvent, Stop | undefined> {
-    const kit = this.#kit;
+    const lc = this.#lc;
     const { output, config: given } = this.#options;
     const { outputChannels: outputKeys, builder } = this.#graph;
     const keys = [outputKeys ?? Object.keys(builder?.channels ?? {})].flat();
     const isChat = (output ?? "messages") === "messages" && keys.includes("messages");
+    const streamMode = ["values", "custom"];
+    const config = { ...given, configurable: this.#configurable, outputKeys, streamMode };
+    const tokens = isChat ? "reply" : "thoughts";
+    const run = { runnable: this.#graph, input, config, tokens, reply: this.reply } as const;
 
-    return serveStream(kit, this.#context, async (emit, signal, room) => {
-      const speaker = new Speaker(emit, this.#context.warn, this.hasSpoken);
-      const config = {
-        ...given,
-        signal,
-        configurable: this.#configurable,
-        outputKeys,
-        streamMode: ["values", "custom"],
-        callbacks: withWatcher(
-          this.#options,
-          watch(kit, speaker, room, isChat ? "reply" : "thoughts"),
-        ),
-      };
+    return streamRun(lc, this.#context, run, async (chunks, writer) => {
       const interrupts = new Map<string, Interrupt>();
       let known: Set<unknown> | undefined;
       let isStopped: boolean = false;
       let state: State | undefined;
-      for await (const chunk of await stream(this.#graph, input, config)) {
+      for await (const chunk of chunks) {
         const [mode, value] = chunk as [string, State];
         if (mode === "custom") {
-          const message = typeof value === "string" ? value : stringifyJson(value);
-          this.#context.progress({ message });
+          this.#context.progress({ message: toText(value) });
         } else if (value?.__interrupt__) {
           isStopped = true;
           for (const one of value.__interrupt__) if (one.id) interrupts.set(one.id, one);
@@ -118,15 +110,15 @@ export class Thread {
           const messages = this.#messagesOf(value);
           // The first state is the one that the run began with.
           for (const message of isChat && known ? messages : [])
-            if (!known?.has(message.id ?? message)) this.#sayRest(speaker, message);
+            if (!known?.has(message.id ?? message)) this.#writeRest(writer, message);
           known = new Set(messages.map((message) => message.id ?? message));
         }
       }
-      this.hasSpoken = speaker.hasSpoken;
       if (isStopped) return this.#stop([...interrupts.values()]);
-      if (isChat) speaker.give(kit, state?.structuredResponse);
-      else if (!output) speaker.give(kit, state);
-      else if (state?.[output] !== undefined) speaker.give(kit, state[output]);
+      if (isChat && this.reply.hasVoidText) this.#rewrite(writer, this.#messagesOf(state));
+      if (isChat) writer.writeValue(lc, state?.structuredResponse);
+      else if (!output) writer.writeValue(lc, state);
+      else if (state?.[output] !== undefined) writer.writeValue(lc, state[output]);
       else throw noOutput(output);
       return undefined;
     });
@@ -147,17 +139,25 @@ export class Thread {
   }
 
   /** What no model streamed: a message that a node wrote itself, and any files. */
-  #sayRest(speaker: Speaker, message: BaseMessage): void {
+  #writeRest(writer: ReplyWriter, message: BaseMessage): void {
     if (message.type !== "ai") return;
-    const { streamed } = speaker;
-    const wasHeard = streamed.has(message.id) || streamed.has(message.text);
-    const parts = partsOf(message, wasHeard ? () => {} : speaker.warn);
-    speaker.say(message, wasHeard ? parts.filter(({ type }) => type === "file") : parts);
+    const { streamed } = writer;
+    const wasStreamed = streamed.has(message.id) || streamed.has(message.text);
+    const parts = partsOf(message, wasStreamed ? () => {} : writer.warn);
+    writer.write(message, wasStreamed ? parts.filter(({ type }) => type === "file") : parts);
+  }
+
+  /** Begins the reply again, from the turn's messages as the graph has kept them. */
+  #rewrite(writer: ReplyWriter, messages: BaseMessage[]): void {
+    const turn = messages.slice(messages.findLastIndex(({ type }) => type === "human") + 1);
+    if (!turn.some(({ type }) => type === "ai")) return;
+    writer.restart();
+    for (const message of turn) this.#writeRest(writer, message);
   }
 
   #messagesOf(state: State | undefined): BaseMessage[] {
     const messages = Array.isArray(state?.messages) ? state.messages : [];
-    return messages.filter((one) => this.#kit.messages.BaseMessage.isInstance(one));
+    return messages.filter((one) => this.#lc.messages.BaseMessage.isInstance(one));
   }
 }
 

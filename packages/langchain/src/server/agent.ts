@@ -1,37 +1,28 @@
 import {
   AIMessage,
-  AIMessageChunk,
+  type AIMessageChunk,
   type BaseMessageLike,
   coerceMessageLikeToMessage,
 } from "@langchain/core/messages";
-import { ChatGenerationChunk } from "@langchain/core/outputs";
 import type { BasePromptValueInterface } from "@langchain/core/prompt_values";
-import {
-  ensureConfig,
-  getCallbackManagerForConfig,
-  Runnable,
-  type RunnableConfig,
-} from "@langchain/core/runnables";
+import { ensureConfig, Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { type StructuredToolInterface, tool } from "@langchain/core/tools";
 import {
   type Agent,
-  abortable,
-  Channel,
   type Context,
   collectOutput,
   describeEnding,
-  Gate,
   outputParts,
   type Part,
   ProtoError,
-  renderPart,
-  type TaskEvent,
   type Tasks,
 } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
-import { type CallOptions, contextOf } from "../call.js";
-import { partsOf, toContent } from "../from-wire.js";
-import { inPlace, type Place } from "./replay.js";
+import { type CallOptions, contextOf, streamOf } from "../call.js";
+import { partsOf } from "../from-wire.js";
+import { toContent } from "../to-wire.js";
+import { atCallSite, type CallSite } from "./replay.js";
+import { type OnChunk, startReply } from "./reply.js";
 import { takeTurn } from "./turn.js";
 
 export interface AgentOptions extends CallOptions {
@@ -44,8 +35,6 @@ export interface AgentOptions extends CallOptions {
 /** The agent keeps its own history, so of a list it gets only the last message. */
 export type AgentInput =
   string | BaseMessageLike[] | BasePromptValueInterface | { messages: BaseMessageLike[] };
-
-type OnChunk = (chunk: AIMessageChunk) => Promise<void> | undefined;
 
 /** An agent as a runnable, which streams. `configurable.thread_id` names its conversation. */
 export function toRunnable(
@@ -66,23 +55,12 @@ export function toRunnable(
     }
 
     override async *_streamIterator(input: AgentInput, config?: RunnableConfig) {
-      const left = new AbortController();
-      const signal = AbortSignal.any([left.signal, ...(config?.signal ? [config.signal] : [])]);
-      const gate = new Gate();
-      const chunks = new Channel<AIMessageChunk>({ pause: gate.pause });
-      const onChunk: OnChunk = (chunk) => {
-        chunks.push(chunk);
-        return gate.opened && abortable(gate.opened, signal).catch(() => {});
-      };
-      reply(input, { ...config, signal }, onChunk).then(
-        () => chunks.close(),
-        (error) => chunks.close(error),
+      yield* streamOf<AIMessageChunk, AIMessage>(config?.signal, (emit, signal, ready) =>
+        reply(input, { ...config, signal }, (chunk) => {
+          emit(chunk);
+          return ready();
+        }),
       );
-      try {
-        yield* chunks;
-      } finally {
-        left.abort();
-      }
     }
   })();
 }
@@ -120,33 +98,26 @@ function callerOf(port: Agent, options: AgentOptions) {
   return (input: AgentInput, config: RunnableConfig, conversationId?: string, on?: OnChunk) => {
     const context = contextOf(options, config.signal);
     const parts = partsOfInput(input, context);
-    const run = async (place?: Place) => {
+    const run = async (site?: CallSite) => {
       tasks ??= new TaskEngine();
       name ??= (await port.describe(context)).name;
       const agent = { kind: "agent", name, port } as const;
-      const turn = { agent, tasks, parts, conversationId, context, place };
-      const speech = await startSpeech(name, parts, config, on);
+      const turn = { agent, tasks, parts, conversationId, context, site };
+      const reply = await startReply(turn, config, on);
       try {
-        const log = await takeTurn(turn, async (event) => {
-          if (event.type === "text") await speech.say([event]);
-          else report(event, context);
-        });
-        const output = collectOutput(log);
+        const output = collectOutput(await takeTurn(turn, reply.show));
         const { ending } = output;
         if (ending && ending.outcome !== "completed")
           throw new ProtoError(ending.error?.code ?? "backend_failed", describeEnding(ending));
-        const rest = outputParts({ ...output, text: "" });
-        if (rest[0]?.type !== "file" && rest.length > 0 && output.text)
-          await speech.say([{ type: "text", text: "\n" }]);
-        await speech.say(rest);
-        await speech.end();
-        return new AIMessage({ id: speech.id, content: toContent(outputParts(output)) });
+        const message = new AIMessage({ id: reply.id, content: toContent(outputParts(output)) });
+        await reply.end(message);
+        return message;
       } catch (error) {
-        await speech.end(error);
+        await reply.fail(error);
         throw error;
       }
     };
-    return options.context?.ask ? run() : inPlace(config, run);
+    return options.context?.ask ? run() : atCallSite(config, run);
   };
 }
 
@@ -157,42 +128,4 @@ function partsOfInput(input: AgentInput, { warn }: Context): Part[] {
   if (last === undefined)
     throw new ProtoError("invalid_request", "An agent takes a text, or at least one message.");
   return partsOf(coerceMessageLikeToMessage(last), warn).filter(({ type }) => type !== "reasoning");
-}
-
-function report(event: TaskEvent, context: Context): void {
-  if (event.type === "warning") context.warn(event.warning);
-  else if (event.type === "status" && event.message)
-    context.progress({ message: event.message.parts.map(renderPart).join("\n") });
-  else if (event.type === "tool" && event.activity.title)
-    context.progress({ message: event.activity.title });
-}
-
-/** Shows the reply as a chat model's run, which is what a graph's `messages` stream listens to. */
-async function startSpeech(name: string, asked: Part[], config: RunnableConfig, on?: OnChunk) {
-  const id = crypto.randomUUID();
-  const manager = await getCallbackManagerForConfig(config);
-  const prompt = coerceMessageLikeToMessage({ role: "user", content: toContent(asked) });
-  const serialized = { lc: 1, type: "not_implemented" as const, id: ["proto", "agents", name] };
-  const [run] = (await manager?.handleChatModelStart(serialized, [[prompt]])) ?? [];
-  let text = "";
-  return {
-    id,
-    async say(parts: Part[]) {
-      if (parts.length === 0) return;
-      const message = new AIMessageChunk({ id, content: toContent(parts) });
-      const chunk = new ChatGenerationChunk({ message, text: message.text });
-      text += chunk.text;
-      await on?.(message);
-      await run?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, {
-        chunk,
-      });
-    },
-    async end(error?: unknown) {
-      const generation = { text, message: new AIMessage({ id, content: text }) };
-      const hasFailed = error instanceof Error && !("is_bubble_up" in error);
-      await (hasFailed
-        ? run?.handleLLMError(error)
-        : run?.handleLLMEnd({ generations: [[generation]] }));
-    },
-  };
 }

@@ -5,9 +5,9 @@ import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import type { ChatResult } from "@langchain/core/outputs";
 import { type JsonObject, type Model, ProtoError, parseJson } from "@proto/core";
 import { type CallOptions, contextOf } from "../call.js";
-import type { Kit } from "../library.js";
-import { toChunks } from "./chunks.js";
-import { type ChatCallOptions, type ChatSettings, toRequest } from "./request.js";
+import { type ChatCallOptions, type ChatSettings, toRequest } from "../from-wire.js";
+import type { LangChain } from "../library.js";
+import { toChunks } from "../to-wire.js";
 
 export interface ChatModelOptions extends CallOptions, ChatSettings {
   /** Its name in traces, and in the keys of a cache. */
@@ -15,7 +15,7 @@ export interface ChatModelOptions extends CallOptions, ChatSettings {
 }
 
 export function toChatModel(
-  kit: Kit,
+  lc: LangChain,
   model: Model,
   options: ChatModelOptions = {},
 ): BaseChatModel<ChatCallOptions> {
@@ -23,11 +23,11 @@ export function toChatModel(
 
   function chunks(messages: BaseMessage[], call: ChatCallOptions, stream: boolean) {
     const context = contextOf(options, call.signal);
-    const request = toRequest(kit, messages, { ...settings, ...call }, context.warn);
+    const request = toRequest(lc, messages, { ...settings, ...call }, context.warn);
     return toChunks(model.generate({ ...request, stream }, context), context.warn);
   }
 
-  class ChatProto extends kit.chatModels.BaseChatModel<ChatCallOptions> {
+  class ChatProto extends lc.chatModels.BaseChatModel<ChatCallOptions> {
     /** What `bindTools` gave. The result is a chat model still, with all its methods. */
     bound: Partial<ChatCallOptions> = {};
 
@@ -59,8 +59,8 @@ export function toChatModel(
       run?: CallbackManagerForLLMRun,
     ) {
       for await (const fields of chunks(messages, { ...this.bound, ...call }, true)) {
-        const message = new kit.messages.AIMessageChunk(fields);
-        const chunk = new kit.outputs.ChatGenerationChunk({ message, text: message.text });
+        const message = new lc.messages.AIMessageChunk(fields);
+        const chunk = new lc.outputs.ChatGenerationChunk({ message, text: message.text });
         yield chunk;
         await run?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, {
           chunk,
@@ -69,23 +69,25 @@ export function toChatModel(
     }
 
     async _generate(messages: BaseMessage[], call: this["ParsedCallOptions"]): Promise<ChatResult> {
-      let whole = new kit.messages.AIMessageChunk("");
+      let whole = new lc.messages.AIMessageChunk("");
       for await (const fields of chunks(messages, { ...this.bound, ...call }, false))
-        whole = whole.concat(new kit.messages.AIMessageChunk(fields));
+        whole = whole.concat(new lc.messages.AIMessageChunk(fields));
       const { content, tool_calls, invalid_tool_calls, usage_metadata, response_metadata } = whole;
       const fields = { content, tool_calls, invalid_tool_calls, usage_metadata, response_metadata };
-      return { generations: [{ message: new kit.messages.AIMessage(fields), text: whole.text }] };
+      return {
+        generations: [{ message: new lc.messages.AIMessage(fields), text: whole.text }],
+      };
     }
   }
 
   // The inherited method neither forces the call nor checks its result. Its overloads are kept.
   function withStructuredOutput(
     this: ChatProto,
-    given: Parameters<Kit["jsonSchema"]["toJsonSchema"]>[0],
+    given: Parameters<LangChain["jsonSchema"]["toJsonSchema"]>[0],
     config: StructuredOutputMethodOptions<boolean> = {},
   ) {
     const { name = "extract", method = "functionCalling", strict, includeRaw } = config;
-    const schema = kit.jsonSchema.toJsonSchema(given) as JsonObject;
+    const schema = lc.jsonSchema.toJsonSchema(given) as JsonObject;
     const isCall = method === "functionCalling";
     const tool = { name, description: schema.description, parameters: schema, strict };
     const asked = isCall
@@ -95,9 +97,7 @@ export function toChatModel(
       const value = isCall ? raw.tool_calls?.[0]?.args : parseJson(raw.text);
       if (value === undefined)
         throw new ProtoError("backend_failed", "The model gave no structured output.");
-      return kit.types.isInteropZodSchema(given)
-        ? kit.types.interopParseAsync(given, value)
-        : value;
+      return lc.types.isInteropZodSchema(given) ? lc.types.interopParseAsync(given, value) : value;
     };
     if (!includeRaw) return asked.pipe(parse);
     return asked.pipe(async (raw) => ({ raw, parsed: await parse(raw).catch(() => null) }));

@@ -12,6 +12,7 @@ import {
   type Caller,
   collectOutput,
   outputParts,
+  readResult,
   renderAnswer,
   renderQuestion,
   resultTypes,
@@ -21,7 +22,8 @@ import {
   type Tasks,
   weigh,
 } from "@proto/core";
-import { toContent, toJson } from "../from-wire.js";
+import { toJson } from "../from-wire.js";
+import { toContent } from "../to-wire.js";
 
 export interface HistoryOptions {
   agent: string;
@@ -30,7 +32,7 @@ export interface HistoryOptions {
   caller?: Caller;
 }
 
-const spokenTypes = ["message", "question", "answer", ...resultTypes] as const;
+const messageTypes = ["message", "question", "answer", ...resultTypes] as const;
 
 type Added = { after: number; message: StoredMessage };
 
@@ -65,7 +67,8 @@ export function toMessageHistory(
       let bytes = 0;
       for (const { id, createdAt: at } of await turns()) {
         if (at <= clearedAt) continue;
-        const log = await tasks.history(id, caller, { types: spokenTypes });
+        const log = await readResult(tasks, id, caller, { types: messageTypes });
+        log.sort((a, b) => a.seq - b.seq);
         bytes += weigh(log);
         budget().checkSize(bytes, "The conversation");
         entries.push({ at, messages: messagesOf(log) });
@@ -83,8 +86,8 @@ export function toMessageHistory(
         message: message.toDict(),
       };
       const last = (await records.list(`${prefix}added/`)).at(-1)?.[0];
-      const place = Number.parseInt(last?.slice(`${prefix}added/`.length) ?? "0", 10) + 1;
-      const key = `${prefix}added/${`${place}`.padStart(9, "0")}-${crypto.randomUUID()}`;
+      const position = Number.parseInt(last?.slice(`${prefix}added/`.length) ?? "0", 10) + 1;
+      const key = `${prefix}added/${`${position}`.padStart(9, "0")}-${crypto.randomUUID()}`;
       await records.put(key, toJson(added));
     }
 

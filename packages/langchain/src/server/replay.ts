@@ -11,7 +11,7 @@ import {
   readAnswer,
 } from "@proto/core";
 import * as z from "zod";
-import { toJson } from "../from-wire.js";
+import { toJson, toText } from "../from-wire.js";
 
 // LangGraph answers an interrupt by running its node again from the top, and hands out the answers
 // by their order. This file gives a call the same identity in each of those runs.
@@ -24,7 +24,7 @@ interface Scratchpad {
 }
 
 /** One call of an agent, from a node of a graph that has a checkpointer. */
-export interface Place {
+export interface CallSite {
   id: string;
   /** The graph's step. Calls of the same step run side by side. */
   step: string;
@@ -34,22 +34,22 @@ export interface Place {
   ask(question: Question): Promise<Answer>;
 }
 
-const nodes = new WeakMap<Scratchpad, { calls: number; turn: Promise<unknown> }>();
+const nodes = new WeakMap<Scratchpad, { calls: number; last: Promise<unknown> }>();
 
-/** Runs `work` with its place, if it has one. A node's calls take turns, to keep their order. */
-export function inPlace<T>(
+/** Runs `work` with its call site, if it has one. A node's calls run one after another, to keep their order. */
+export function atCallSite<T>(
   config: RunnableConfig,
-  work: (place?: Place) => Promise<T>,
+  work: (site?: CallSite) => Promise<T>,
 ): Promise<T> {
   const { thread_id, checkpoint_ns, __pregel_checkpointer, __pregel_scratchpad } =
     config.configurable ?? {};
   const pad: Scratchpad | undefined = __pregel_scratchpad;
   if (!pad || !__pregel_checkpointer) return work();
 
-  const node = nodes.get(pad) ?? { calls: 0, turn: Promise.resolve() };
+  const node = nodes.get(pad) ?? { calls: 0, last: Promise.resolve() };
   nodes.set(pad, node);
   const identity = JSON.stringify([thread_id, checkpoint_ns, node.calls++]);
-  const result = node.turn.then(() =>
+  const result = node.last.then(() =>
     work({
       id: createHash("sha256").update(identity).digest("base64url"),
       step: `${config.metadata?.langgraph_step}`,
@@ -58,8 +58,8 @@ export function inPlace<T>(
     }),
   );
   // The calls behind an interrupt wait for the replay. Those behind a failure go on.
-  node.turn = result.catch((error) => (error?.is_bubble_up ? Promise.reject(error) : undefined));
-  node.turn.catch(() => {});
+  node.last = result.catch((error) => (error?.is_bubble_up ? Promise.reject(error) : undefined));
+  node.last.catch(() => {});
   return result;
 }
 
@@ -88,7 +88,5 @@ const answerSchema = z.discriminatedUnion("kind", [
 function answerOf(question: Question, given: unknown): Answer {
   const { data } = answerSchema.safeParse(given);
   if (data) return checkAnswer(question, data as Answer);
-  if (typeof given === "string") return readAnswer(question, createMessage(given));
-  const text = JSON.stringify(given) ?? "";
-  return readAnswer(question, createMessage(text));
+  return readAnswer(question, createMessage(toText(given ?? "")));
 }

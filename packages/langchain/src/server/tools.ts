@@ -1,8 +1,8 @@
 import type { DynamicStructuredTool, ToolRunnableConfig } from "@langchain/core/tools";
 import { type JsonObject, type Part, ProtoError, renderPart, type Toolset } from "@proto/core";
 import { type CallOptions, contextOf } from "../call.js";
-import { toContent, toPlain } from "../from-wire.js";
-import type { Kit } from "../library.js";
+import type { LangChain } from "../library.js";
+import { toContent, toPlain } from "../to-wire.js";
 
 export interface ToolsOptions extends CallOptions {
   /** Names each tool `PREFIX__TOOL`. */
@@ -10,14 +10,14 @@ export interface ToolsOptions extends CallOptions {
 }
 
 export async function toTools(
-  kit: Kit,
+  lc: LangChain,
   toolset: Pick<Toolset, "listTools" | "callTool">,
   options: ToolsOptions = {},
 ): Promise<DynamicStructuredTool[]> {
   const listing = contextOf(options);
   return (await toolset.listTools(listing)).map((tool) => {
     const name = options.prefix ? `${options.prefix}__${tool.name}` : tool.name;
-    return new kit.tools.DynamicStructuredTool({
+    return new lc.tools.DynamicStructuredTool({
       name,
       description: tool.description ?? "",
       schema: toPlain(tool.inputSchema, listing.warn) as Record<string, unknown>,
@@ -32,7 +32,7 @@ export async function toTools(
         if (!id && isError)
           throw new ProtoError("backend_failed", shown.map(renderPart).join("\n"));
         if (!id) return toContent(shown);
-        return new kit.messages.ToolMessage({
+        return new lc.messages.ToolMessage({
           name,
           tool_call_id: id,
           content: toContent(shown),
