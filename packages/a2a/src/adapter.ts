@@ -3,7 +3,7 @@ import pkg from "../package.json" with { type: "json" };
 import { cli } from "./cli-hooks.js";
 import { type A2aConnection, openConnection } from "./client/connect.js";
 import { codec } from "./codec.js";
-import { type A2aConfig, configSchema } from "./config.js";
+import { type A2aConfig, type A2aSettings, configSchema, settingsSchema } from "./config.js";
 import { detect } from "./detect.js";
 import {
   type A2aServer,
@@ -11,7 +11,6 @@ import {
   openServer,
   openService,
 } from "./server/service.js";
-import { type A2aSettings, settingsSchema } from "./server/settings.js";
 
 /** The Agent2Agent protocol over JSON-RPC and REST, for a registry. */
 export const a2a: Adapter<A2aConfig, A2aSettings> = {

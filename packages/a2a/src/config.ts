@@ -1,4 +1,4 @@
-import { urlFields } from "@proto/wire";
+import { readHostPort, reconnectFields, urlFields } from "@proto/wire";
 import * as z from "zod";
 import { versions } from "./wire.js";
 
@@ -18,10 +18,13 @@ export interface A2aConfig {
   version?: "1.0" | "0.3";
   /** The URIs of extensions to ask for in every call, beside those that an A2A caller asks for. */
   extensions?: string[];
+  /** How long the agent may be out of reach in the middle of a task. Default `2m`. */
+  reconnectTimeout?: string;
 }
 
 export const configSchema: z.ZodType<A2aConfig> = z.strictObject({
   ...urlFields,
+  ...reconnectFields,
   card: z
     .string()
     .min(1)
@@ -39,4 +42,32 @@ export const configSchema: z.ZodType<A2aConfig> = z.strictObject({
     .preprocess((given) => (given === 1 ? "1.0" : given === 0.3 ? "0.3" : given), z.enum(versions))
     .optional(),
   extensions: z.array(z.string().regex(/^[\x21-\x2b\x2d-\x7e]+$/, "expected a URI")).optional(),
+});
+
+/** What a gateway's config may hold under `serve.a2a`. */
+export interface A2aSettings {
+  /** Signs the cards: a private key in PEM or JWK form, or the path of a file that holds one. */
+  signingKey?: string;
+  /** Refuses a part whose media type is not among its agent's input modes. Default false. */
+  strictModes?: boolean;
+  /** Takes a message whose id its caller has used before for a retry. Default true. */
+  deduplicate?: boolean;
+  /** `HOST:PORT` on which to serve gRPC as well. It takes the entry point `@proto/a2a/grpc`. */
+  grpc?: string;
+  /** The gRPC address that cards give. Default: the one listened on. */
+  grpcUrl?: string;
+  /** The agent of a gRPC call that names no tenant, as in 0.3. Default: the only one, if so. */
+  grpcAgent?: string;
+}
+
+export const settingsSchema: z.ZodType<A2aSettings> = z.strictObject({
+  signingKey: z.string().min(1).optional(),
+  strictModes: z.boolean().optional(),
+  deduplicate: z.boolean().optional(),
+  grpc: z.coerce
+    .string()
+    .refine(readHostPort, "expected HOST:PORT, such as 127.0.0.1:7701")
+    .optional(),
+  grpcUrl: z.string().min(1).optional(),
+  grpcAgent: z.string().min(1).optional(),
 });

@@ -12,6 +12,8 @@ export const keys = {
   tool: "proto/tool",
   /** On a task, an update or a lone message: what was degraded on the way. */
   warnings: "proto/warnings",
+  /** On a task, and on the updates and the notice of a restart: how often it has begun again. */
+  restarts: "proto/restarts",
   /** On a data part, over gRPC: which of its strings are integers. */
   integers: "proto/integers",
   /** On an answer: the question that it is meant for. */

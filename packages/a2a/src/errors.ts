@@ -1,4 +1,4 @@
-import { type ErrorCode, type Json, type Native, ProtoError } from "@proto/core";
+import { type ErrorCode, isTransient, type Json, type Native, ProtoError } from "@proto/core";
 import { httpStatus, RpcError, type RpcErrorObject, rpcCodes } from "@proto/wire";
 import { kept, objectsIn } from "./native.js";
 
@@ -143,6 +143,27 @@ export function wireErrorOf(failure: { native?: Native } | undefined): RpcErrorO
   return kept(failure).error as RpcErrorObject | undefined;
 }
 
+export function isTaskLost(thrown: unknown): boolean {
+  return wireErrorOf(ProtoError.from(thrown))?.code === a2aCodes.TASK_NOT_FOUND;
+}
+
+/** Whether the task may be going on, although this call for it failed. */
+export function isInterruption(thrown: unknown): boolean {
+  return wireErrorOf(ProtoError.from(thrown)) ? !isTaskLost(thrown) : isTransient(thrown);
+}
+
+/** To a run, a task that is not found has been lost. To whoever named it, it is just not there. */
+export function throwAsNotFound(thrown: unknown): never {
+  throw isTaskLost(thrown) ? ProtoError.from(thrown).with({ code: "not_found" }) : thrown;
+}
+
+/** A2A has no error for a server that is stopping, or whose store is away, but the internal one. */
+export function throwAsOutage(thrown: unknown): never {
+  const error = ProtoError.from(thrown);
+  const isInternal = wireErrorOf(error)?.code === rpcCodes.internalError;
+  throw isInternal ? error.with({ code: "unavailable" }) : thrown;
+}
+
 function errorFor(reason: Reason, message: string): RpcErrorObject {
   return { code: a2aCodes[reason], message, data: [infoOf(reason)] };
 }
@@ -150,8 +171,4 @@ function errorFor(reason: Reason, message: string): RpcErrorObject {
 function infoOf(reason: string) {
   const type = "type.googleapis.com/google.rpc.ErrorInfo";
   return { "@type": type, reason, domain: "a2a-protocol.org" };
-}
-
-export function isTooLarge(thrown: unknown): boolean {
-  return ProtoError.from(thrown).code === "too_large";
 }

@@ -2,7 +2,7 @@
 import type { Adapter, ConnectOptions } from "@proto/core";
 import { a2a as overHttp } from "./adapter.js";
 import { type A2aConnection, openConnection } from "./client/connect.js";
-import type { A2aConfig } from "./config.js";
+import type { A2aConfig, A2aSettings } from "./config.js";
 import { createDialer, listenGrpc } from "./grpc/lazy.js";
 import {
   type A2aServer,
@@ -10,7 +10,6 @@ import {
   openServer,
   openService,
 } from "./server/service.js";
-import type { A2aSettings } from "./server/settings.js";
 
 export type { A2aConfig, A2aConnection, A2aServer, A2aServerOptions, A2aSettings };
 

@@ -1,91 +1,56 @@
-import { unescape as decode } from "node:querystring";
 import type { JsonObject } from "@proto/core";
 import { omit } from "./native.js";
-import type { Method, Version } from "./wire.js";
+import { type Method, methods, type Version } from "./wire.js";
 
 // The paths of the REST binding, for both roles.
 
-interface Route {
-  method: Method;
-  /** The first is the one that we call with. */
-  verbs: string[];
-  path: string;
-}
+/** The first verb is the one that we call with. */
+type Route = [verbs: string[], path: string];
 
 const configs = "/tasks/{taskId}/pushNotificationConfigs";
 
-const shared: Route[] = [
-  { method: "SendMessage", verbs: ["POST"], path: "/message:send" },
-  { method: "SendStreamingMessage", verbs: ["POST"], path: "/message:stream" },
-  { method: "GetTask", verbs: ["GET"], path: "/tasks/{id}" },
-  { method: "ListTasks", verbs: ["GET"], path: "/tasks" },
-  { method: "CancelTask", verbs: ["POST"], path: "/tasks/{id}:cancel" },
-  { method: "CreateTaskPushNotificationConfig", verbs: ["POST"], path: configs },
-  { method: "ListTaskPushNotificationConfigs", verbs: ["GET"], path: configs },
-  { method: "GetTaskPushNotificationConfig", verbs: ["GET"], path: `${configs}/{id}` },
-  { method: "DeleteTaskPushNotificationConfig", verbs: ["DELETE"], path: `${configs}/{id}` },
-];
-
-// The text of the specification subscribes with POST, and its proto with GET.
-const subscribe = { method: "SubscribeToTask", path: "/tasks/{id}:subscribe" } as const;
-
-const routes: Record<Version, Route[]> = {
-  "1.0": [
-    { ...subscribe, verbs: ["POST", "GET"] },
-    { method: "GetExtendedAgentCard", verbs: ["GET"], path: "/extendedAgentCard" },
-    ...shared,
-  ],
-  "0.3": [
-    { ...subscribe, verbs: ["GET", "POST"] },
-    { method: "GetExtendedAgentCard", verbs: ["GET"], path: "/card" },
-    ...shared,
-  ],
+const current: Record<Method, Route> = {
+  SendMessage: [["POST"], "/message:send"],
+  SendStreamingMessage: [["POST"], "/message:stream"],
+  GetTask: [["GET"], "/tasks/{id}"],
+  ListTasks: [["GET"], "/tasks"],
+  CancelTask: [["POST"], "/tasks/{id}:cancel"],
+  // The text of the specification subscribes with POST, and its proto with GET.
+  SubscribeToTask: [["POST", "GET"], "/tasks/{id}:subscribe"],
+  CreateTaskPushNotificationConfig: [["POST"], configs],
+  ListTaskPushNotificationConfigs: [["GET"], configs],
+  GetTaskPushNotificationConfig: [["GET"], `${configs}/{id}`],
+  DeleteTaskPushNotificationConfig: [["DELETE"], `${configs}/{id}`],
+  GetExtendedAgentCard: [["GET"], "/extendedAgentCard"],
 };
 
-const variable = /\{(\w+)\}/g;
+const legacy: Record<Method, Route> = {
+  ...current,
+  SubscribeToTask: [["GET", "POST"], "/tasks/{id}:subscribe"],
+  GetExtendedAgentCard: [["GET"], "/card"],
+};
 
-/** A colon in a task's id would read as the start of a verb, so it has to come escaped. */
-const patternOf = (path: string) =>
-  path.replace(
-    variable,
-    (_, name) => `(?<${name}>${path.startsWith(configs) ? "[^/]+" : "[^/:]+"})`,
-  );
-
-const matchers = (version: Version, prefix: string) =>
-  routes[version].map((route) => ({
-    ...route,
-    version,
-    pattern: new RegExp(`^${prefix}${patternOf(route.path)}$`),
-  }));
-
-const plain = matchers("1.0", "");
-const legacy = matchers("0.3", "/v1");
-/** The path has named the agent by then, so a tenant is let be. */
-const tenanted = matchers("1.0", "/[^/]+");
-
-export interface Match extends Route {
-  version: Version;
-  ids: Record<string, string>;
-}
-
-/** The routes that have this path. Under 1.0, `/v1` is a tenant like any other. */
-export function matchRoutes(path: string, asked: Version | undefined): Match[] {
-  for (const group of asked === "1.0" ? [plain, tenanted, legacy] : [legacy, plain, tenanted]) {
-    const found = group.flatMap(({ pattern, ...route }) => {
-      const match = pattern.exec(path);
-      const ids = Object.entries(match?.groups ?? {}).map(([name, id]) => [name, decode(id)]);
-      return match ? { ...route, ids: Object.fromEntries(ids) } : [];
+/** What a server answers at, as `RouteTable` takes it, with the agent's name as the first segment. */
+export function restRoutes(): Record<string, Method> {
+  const below = (prefix: string, routes: Record<Method, Route>) =>
+    methods.map((method) => {
+      const [verbs, path] = routes[method];
+      // A colon in a task's id would read as the start of a verb, so it has to come escaped.
+      const pattern = path.replace("/tasks/{id}", "/tasks/{id:[^/:]+}");
+      return [`${verbs.join(",")} /{agent}${prefix}${pattern}`, method];
     });
-    if (found.length > 0) return found;
-  }
-  return [];
+  return Object.fromEntries([
+    ...below("", current),
+    ...below("/v1", legacy),
+    ...below("/{tenant}", current),
+  ]);
 }
 
 /** Where a call goes, and those of its params that are not in the path. */
 export function routeTo(method: Method, version: Version, params: JsonObject) {
-  const { verbs = [], path = "" } = routes[version].find((one) => one.method === method) ?? {};
+  const [verbs, path] = (version === "1.0" ? current : legacy)[method];
   const inPath = ["tenant"];
-  const filled = path.replace(variable, (_, name) => {
+  const filled = path.replace(/\{(\w+)\}/g, (_, name) => {
     inPath.push(name);
     return encodeURIComponent(`${params[name] ?? ""}`);
   });

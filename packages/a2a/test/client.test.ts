@@ -1,4 +1,4 @@
-import { createContext, ProtoError, renderEvent, silentLogger } from "@proto/core";
+import { createContext, ProtoError, renderEvent } from "@proto/core";
 import { runTurn } from "@proto/testing";
 import { describe, expect, test } from "vitest";
 import { connectA2a } from "../src/index.js";
@@ -113,7 +113,8 @@ describe("following a task", () => {
     const agent = await wireAgent(({ method }) =>
       method === "GetTask" ? task("WORKING") : [{ task: task("WORKING") }],
     );
-    expect((await run(agent.url)).ending.error.message).toMatch(/stream keeps closing/);
+    const { port } = connect({ url: agent.url, reconnectTimeout: "200ms" });
+    expect((await runTurn(port, "go")).ending.error.message).toMatch(/stream keeps closing/);
   });
 
   test("an empty stream is a failure", async () => {
@@ -157,10 +158,10 @@ describe("following a task", () => {
 });
 
 describe("resuming under a signal that aborts", () => {
-  const resume = (url, signal, options?) =>
-    collect(
-      connect({ url }, options).port.resume({ taskId: "t" }, undefined, createContext({ signal })),
-    );
+  const resume = (url, signal, warn?) => {
+    const { port } = connect({ url, reconnectTimeout: "200ms" });
+    return collect(port.resume({ taskId: "t" }, undefined, createContext({ signal, warn })));
+  };
   const cancelled = new ProtoError("cancelled", "Stop.");
   const ending = [{ type: "end", outcome: "cancelled" }];
 
@@ -181,11 +182,11 @@ describe("resuming under a signal that aborts", () => {
     },
   );
 
-  test("a cancel that cannot be told is logged", async () => {
+  test("a cancel that cannot be told is warned of", async () => {
     const { url } = await host((_request, response) => response.writeHead(503).end());
     const warnings = [];
-    const logger = { ...silentLogger, warn: (_fields, message) => warnings.push(message) };
-    expect(await resume(url, AbortSignal.abort(cancelled), { logger })).toEqual(ending);
+    const warn = ({ message }) => warnings.push(message);
+    expect(await resume(url, AbortSignal.abort(cancelled), warn)).toEqual(ending);
     expect(warnings).toEqual([expect.stringContaining("could not be cancelled")]);
   });
 

@@ -84,7 +84,8 @@ describe.for(pairs)("$near.binding $near.version to $far.binding $far.version", 
 
 test("an agent that dies fails the task of a relay", async () => {
   const agent = await sdkAgent();
-  const { url } = await serve({ agents: { scripted: connect({ url: agent.url }).port } });
+  const { port } = connect({ url: agent.url, reconnectTimeout: "200ms" });
+  const { url } = await serve({ agents: { scripted: port } });
   const client = await sdkCaller(url);
   const frames = await collect(client.stream("stream"), (f) => chunkOf(f) && agent.close());
   expect(lastState(frames)).toBe("FAILED");

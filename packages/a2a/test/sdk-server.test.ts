@@ -198,7 +198,7 @@ describe.for([
 
 test.for(["rest", "grpc"])("an agent that dies fails the turn, on %s", async (binding) => {
   const agent = await sdkAgent({ binding });
-  const connection = connect({ url: agent.url });
+  const connection = connect({ url: agent.url, reconnectTimeout: "200ms" });
   const turn = await runTurn(
     connection.port,
     "stream",

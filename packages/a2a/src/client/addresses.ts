@@ -65,8 +65,8 @@ export function grpcTarget({ url, headers }: A2aConfig, named: string): GrpcTarg
     ? /s$/.test(scheme ?? "")
     : wasSecure || (port ?? "443") === "443";
   const address = `${host}:${port ?? (isSecure ? 443 : 80)}`;
-  const isHome = host === configured.hostname || isLoopback(host);
-  if (!isHome || (wasSecure && !isSecure)) return { address, isSecure };
+  const isTrusted = host === configured.hostname || isLoopback(host);
+  if (!isTrusted || (wasSecure && !isSecure)) return { address, isSecure };
   const { username, password } = configured;
   const basic = Buffer.from(decode(`${username}:${password}`)).toString("base64");
   const login = username || password ? { authorization: `Basic ${basic}` } : undefined;

@@ -2,64 +2,57 @@ import { crc32 } from "node:zlib";
 import { type OutputEvent, stringifyJson } from "@proto/core";
 import { replyId } from "../conventions.js";
 import { fromWireArtifact } from "../from-wire.js";
-import type { Warn } from "../to-wire.js";
 import type { WireArtifact, WirePart } from "../wire.js";
-import type { Mark } from "./handle.js";
+import type { Offset } from "./handle.js";
 
 /**
  * Turns artifacts into events, and remembers how far each has got, so that a snapshot gives only what
  * is new. It counts characters and not parts, because a snapshot may have joined the chunks.
  */
 export class ArtifactReader {
-  readonly #marks: Map<string, Mark>;
-  /** Marks from a stored handle. The caller may have been given more after that was written. */
-  readonly #restored: Set<Mark>;
-  readonly #warn: Warn;
+  readonly offsets: Map<string, Offset>;
+  /** Offsets from a stored handle. The caller may have been given more after that was written. */
+  readonly #restored: Set<Offset>;
 
-  constructor(marks: Mark[], warn: Warn) {
-    this.#marks = new Map(marks.map((mark) => [mark.id, mark]));
-    this.#restored = new Set(marks);
-    this.#warn = warn;
+  constructor(offsets: Offset[]) {
+    this.offsets = new Map(offsets.map((offset) => [offset.id, offset]));
+    this.#restored = new Set(offsets);
   }
 
-  get marks(): Mark[] {
-    return [...this.#marks.values()];
+  /** Whether this is the whole reply, and does not begin with the text that was passed on. */
+  rewritesReply({ artifactId, parts }: WireArtifact): boolean {
+    const offset = artifactId === replyId ? this.offsets.get(replyId) : undefined;
+    return offset !== undefined && !partsAfter(offset, parts);
   }
 
   update(artifact: WireArtifact, append?: boolean, last?: boolean): OutputEvent | undefined {
     const { artifactId: id, parts } = artifact;
-    const earlier = this.#marks.get(id);
-    this.#marks.set(id, advance((append && earlier) || start(id), parts));
+    const earlier = this.offsets.get(id);
+    this.offsets.set(id, advance((append && earlier) || start(id), parts));
     if (id !== replyId)
       return { type: "artifact", artifact: fromWireArtifact(artifact), append, last };
-    if (!append && earlier?.size) {
-      const message = "The agent began its reply again. The text before that is void.";
-      this.#warn({ feature: "restart", message });
-    }
-    const text = parts.map((part) => part.text).join("");
+    const added = (!append && earlier && partsAfter(earlier, parts)) || parts;
+    const text = added.map((part) => part.text).join("");
     return text ? { type: "text", text } : undefined;
   }
 
   snapshot(artifact: WireArtifact, isFinal: boolean): OutputEvent | undefined {
     const last = isFinal || undefined;
-    const mark = this.#marks.get(artifact.artifactId);
-    if (!mark) return this.update(artifact, undefined, last);
-    const [head, tail] = split(artifact.parts, mark.size);
-    const isContinued = advance(start(mark.id), head).sum === mark.sum;
-    if (isContinued && tail.length === 0) return undefined;
+    const offset = this.offsets.get(artifact.artifactId);
+    const parts = offset && partsAfter(offset, artifact.parts);
+    if (parts?.length === 0) return undefined;
     // Replacing an artifact repeats nothing, whatever the caller has. Text cannot be replaced.
-    const canAppend = isContinued && (mark.id === replyId || !this.#restored.has(mark));
-    return canAppend
-      ? this.update({ ...artifact, parts: tail }, true, last)
+    return parts && (offset.id === replyId || !this.#restored.has(offset))
+      ? this.update({ ...artifact, parts }, true, last)
       : this.update(artifact, undefined, last);
   }
 }
 
-function start(id: string): Mark {
+function start(id: string): Offset {
   return { id, size: 0, sum: 0 };
 }
 
-function advance({ id, size, sum }: Mark, parts: readonly WirePart[]): Mark {
+function advance({ id, size, sum }: Offset, parts: readonly WirePart[]): Offset {
   for (const { text, raw, url, data } of parts) {
     if (text === "") continue;
     size += text?.length ?? 1;
@@ -69,7 +62,8 @@ function advance({ id, size, sum }: Mark, parts: readonly WirePart[]): Mark {
   return { id, size, sum };
 }
 
-function split(parts: readonly WirePart[], size: number): [head: WirePart[], tail: WirePart[]] {
+/** What `parts` have after `offset`, or nothing if they do not begin with what it stands for. */
+function partsAfter({ id, size, sum }: Offset, parts: readonly WirePart[]): WirePart[] | undefined {
   const head: WirePart[] = [];
   const tail: WirePart[] = [];
   let left = size;
@@ -83,5 +77,5 @@ function split(parts: readonly WirePart[], size: number): [head: WirePart[], tai
     }
     left -= length;
   }
-  return [head, tail];
+  return advance(start(id), head).sum === sum ? tail : undefined;
 }

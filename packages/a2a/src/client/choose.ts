@@ -47,8 +47,7 @@ export async function chooseRemote(
       const isWanted = wanted.some((binding) => binding === bindingOf(offer));
       if (!isWanted || readVersion(offer.protocolVersion) !== version) continue;
       try {
-        const canStream = card.capabilities.streaming === true;
-        return new Remote(await open(offer, version), { name, canStream, tenant: offer.tenant });
+        return new Remote(await open(offer, version), { name, card, tenant: offer.tenant });
       } catch (error) {
         failure ??= error;
       }

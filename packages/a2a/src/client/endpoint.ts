@@ -1,6 +1,7 @@
-import { ProtoError } from "@proto/core";
-import { type HttpReply, mediaType, replyError } from "@proto/wire";
-import type { AgentCall, Http } from "./remote.js";
+import { type Json, type Limits, ProtoError } from "@proto/core";
+import { type HttpReply, mediaType, readSse, replyError } from "@proto/wire";
+import type { Dialect } from "../dialects/dialect.js";
+import type { AgentCall, Http, Request, Transport } from "./remote.js";
 
 /** The statuses of an address at which no agent is listening, so that nothing was done. */
 const wrongAddress = [404, 405, 501];
@@ -23,12 +24,7 @@ export class Endpoint {
     const last = this.#candidates.at(-1);
     for (const address of this.#candidates) {
       const whole = await request(locate(address), call);
-      if (hopFailures.includes(whole.status)) {
-        whole.discard();
-        const error = replyError(whole, name);
-        // This is also what a proxy says of an agent that died while it was working on the call.
-        throw whole.status === 502 ? error.afterDispatch() : error;
-      }
+      if (hopFailures.includes(whole.status)) throw replyError(whole, name);
       const reply = address === last ? whole : await unlessMisdirected(whole);
       if (reply && reply.status < 300) this.#candidates = [address];
       if (reply) return reply;
@@ -37,7 +33,27 @@ export class Endpoint {
   }
 }
 
-export function isStream(reply: HttpReply): boolean {
+/** A binding over HTTP. `resultOf` reads a whole body, or one event of a stream. */
+export function httpTransport(
+  dialect: Dialect,
+  limits: Limits,
+  send: (request: Request, isStream: boolean) => Promise<HttpReply>,
+  resultOf: (text: string, reply: HttpReply) => Json,
+): Transport {
+  const read = async (reply: HttpReply) => resultOf(await reply.text(), reply);
+  return {
+    dialect,
+    call: async (request) => read(await send(request, false)),
+    async *stream(request) {
+      const reply = await send(request, true);
+      if (!isStream(reply)) return yield await read(reply);
+      for await (const { data } of readSse(reply.body, { limits }))
+        if (data) yield resultOf(data, reply);
+    },
+  };
+}
+
+function isStream(reply: HttpReply): boolean {
   return reply.status === 200 && mediaType(reply.header("content-type")) === "text/event-stream";
 }
 

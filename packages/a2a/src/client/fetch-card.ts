@@ -1,6 +1,6 @@
 import type { KeyObject } from "node:crypto";
 import { type JsonObject, ProtoError, parseJson } from "@proto/core";
-import { type HttpReply, statusError, validate } from "@proto/wire";
+import { type HttpReply, replyError, validate } from "@proto/wire";
 import { signedPart } from "../card/signing.js";
 import type { A2aConfig } from "../config.js";
 import { readLegacyCard } from "../dialects/legacy-card.js";
@@ -44,8 +44,7 @@ export async function fetchCard(
     if (reply.status !== 200) {
       reply.discard();
       if (known && reply.status === 304) return { ...known, expiresAt: expiryOf(reply) };
-      if (![400, 404, 405].includes(reply.status))
-        throw failure ?? statusError(reply.status, http.name);
+      if (![400, 404, 405].includes(reply.status)) throw failure ?? replyError(reply, http.name);
       continue;
     }
     const text = await reply.text();

@@ -1,18 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { abortable, type Logger, ProtoError } from "@proto/core";
+import { abortable, backoffMs, sleep } from "@proto/core";
 import { objectsIn } from "../native.js";
 import type { Frame } from "../wire.js";
 import type { CallOptions, Remote } from "./remote.js";
 import { taskIdOf } from "./task-reader.js";
 
-/** The pause before each search. Most agents have named their task by the first. */
-const searchDelaysMs = [100, 400, 1500, 5000, 20_000];
+/** Most agents have named their task by the first search. */
+const searchSchedule = { firstMs: 125, maxMs: 20_000 };
+const maxSearches = 8;
 
 /** A message to which no reply has come. */
-export interface Unanswered {
+interface Unanswered {
   messageId: string;
   contextId?: string;
-  firstFrame: Promise<Frame | undefined>;
+  firstFrame: Promise<Frame>;
 }
 
 /**
@@ -26,11 +26,11 @@ export async function findTaskId(
 ): Promise<string | undefined> {
   const found = new AbortController();
   const { signal } = found;
-  const named = firstFrame.then((frame) => taskIdOf(frame ?? {}));
+  const named = firstFrame.then(taskIdOf);
 
   const search = async () => {
-    for (const delayMs of searchDelaysMs) {
-      await sleep(delayMs, undefined, { signal, ref: false });
+    for (let searches = 0; searches < maxSearches; searches++) {
+      await sleep(backoffMs(searches, searchSchedule), signal, { ref: false });
       const query = { contextId, pageSize: 100, historyLength: 100 };
       const { tasks } = await remote.request("ListTasks", query, { ...options, signal });
       const task = objectsIn(tasks).find(({ history }) =>
@@ -46,8 +46,4 @@ export async function findTaskId(
   } finally {
     found.abort();
   }
-}
-
-export function warnUncancelled(logger: Logger, backend: string, error: unknown): void {
-  logger.warn({ backend }, `A task could not be cancelled: ${ProtoError.from(error).message}`);
 }

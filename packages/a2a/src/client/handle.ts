@@ -3,7 +3,7 @@ import { stableId } from "@proto/wire";
 import * as z from "zod";
 
 /** How much of an artifact has been passed on, and a checksum of that much. */
-const markSchema = z.object({ id: z.string(), size: z.number(), sum: z.number() });
+const offsetSchema = z.object({ id: z.string(), size: z.number(), sum: z.number() });
 
 /** What `resume` needs. It is stored, so a later release must still read every field. */
 export const handleSchema = z.object({
@@ -11,7 +11,10 @@ export const handleSchema = z.object({
   contextId: z.string().optional(),
   /** Those that the caller asked for, who is not there to ask again after a restart. */
   extensions: z.array(z.string()).optional(),
-  marks: z.array(markSchema).default([]),
+  /** How far each artifact has got. */
+  marks: z.array(offsetSchema).default([]),
+  /** How often the task had begun again, if its server says so. */
+  restarts: z.number().optional(),
   /** The latest message that was sent or passed on. */
   messageId: z.string().optional(),
   /** How many questions have been put. */
@@ -23,7 +26,7 @@ export const handleSchema = z.object({
 });
 
 export type Handle = z.infer<typeof handleSchema>;
-export type Mark = z.infer<typeof markSchema>;
+export type Offset = z.infer<typeof offsetSchema>;
 
 /** Equal for the same answer after a store has held it, which may reorder a form's keys. */
 export function fingerprint(answer: Answer): string {

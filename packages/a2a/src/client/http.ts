@@ -6,13 +6,13 @@ import type { Http } from "./remote.js";
 /** HTTP for a backend, with its credentials kept to the origin that they were configured for. */
 export function openHttp({ url, headers }: A2aConfig, name: string, limits: Limits) {
   const { origin, username, password } = new URL(url);
-  const home = new HttpClient({ name, limits, headers });
-  const abroad = new HttpClient({ name, limits });
+  const authenticated = new HttpClient({ name, limits, headers });
+  const plain = new HttpClient({ name, limits });
   const request: Http["request"] = (target, { forwarded, ...call }) => {
-    if (target.origin !== origin) return abroad.request(target, call);
+    if (target.origin !== origin) return plain.request(target, call);
     // An address from the card lacks the credentials that the configured one holds.
     const lacksThem = (username || password) && !target.username && !target.password;
-    return home.request(
+    return authenticated.request(
       lacksThem ? Object.assign(new URL(target), { username, password }) : target,
       {
         ...call,
@@ -20,5 +20,10 @@ export function openHttp({ url, headers }: A2aConfig, name: string, limits: Limi
       },
     );
   };
-  return { name, limits, request, close: () => Promise.all([home.close(), abroad.close()]) };
+  return {
+    name,
+    limits,
+    request,
+    close: () => Promise.all([authenticated.close(), plain.close()]),
+  };
 }

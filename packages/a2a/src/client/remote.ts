@@ -4,6 +4,7 @@ import { type Dialect, extensionsHeader, type Operation } from "../dialects/dial
 import { objectOf } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import {
+  type Card,
   type Frame,
   frameSchema,
   type Method,
@@ -48,13 +49,15 @@ export interface Transport {
 /** A remote agent's operations on the 1.0 data model, whichever binding and version reach it. */
 export class Remote {
   readonly name: string;
+  readonly card: Card;
   readonly canStream: boolean;
   readonly #transport: Transport;
   readonly #tenant?: string;
 
-  constructor(transport: Transport, agent: { name: string; canStream: boolean; tenant?: string }) {
+  constructor(transport: Transport, agent: { name: string; card: Card; tenant?: string }) {
     this.name = agent.name;
-    this.canStream = agent.canStream;
+    this.card = agent.card;
+    this.canStream = agent.card.capabilities.streaming === true;
     this.#transport = transport;
     this.#tenant = transport.dialect.version === "1.0" ? agent.tenant : undefined;
   }

@@ -1,12 +1,12 @@
 import { type Json, ProtoError, parseJson, stringifyJson } from "@proto/core";
-import { type HttpReply, readSse, statusError } from "@proto/wire";
+import { type HttpReply, replyError } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { fromRpcError, fromStatus } from "../errors.js";
 import { objectOf, omit } from "../native.js";
 import { routeTo } from "../routes.js";
 import type { Version } from "../wire.js";
-import { type Endpoint, isStream } from "./endpoint.js";
+import { type Endpoint, httpTransport } from "./endpoint.js";
 import type { Http, Request, Transport } from "./remote.js";
 
 /** The REST binding. */
@@ -15,11 +15,13 @@ export function restTransport(http: Http, endpoint: Endpoint, version: Version):
 
   const send = (
     { method, operation, params, headers, forwarded, signal }: Request,
-    accept: string,
+    isStream: boolean,
   ) => {
     const { verb, path, rest } = routeTo(method, version, params);
     const hasBody = verb === "POST";
-    const body = hasBody ? operation.params.write(omit(params, "tenant")) : undefined;
+    const body = hasBody
+      ? stringifyJson(operation.params.write(omit(params, "tenant")))
+      : undefined;
     const locate = (address: URL) => {
       const url = new URL(address);
       url.pathname = url.pathname.replace(/\/$/, "") + path;
@@ -29,13 +31,15 @@ export function restTransport(http: Http, endpoint: Endpoint, version: Version):
     };
     // Agents older than 1.0.1 parse no body of the type application/a2a+json.
     const type = hasBody ? "application/json" : undefined;
+    const accept = isStream ? "text/event-stream" : "application/a2a+json, application/json";
     const call = {
       method: verb,
       headers: { ...headers, accept, "content-type": type },
+      body,
       forwarded,
       signal,
     };
-    return endpoint.send({ ...call, body: hasBody ? stringifyJson(body) : undefined }, locate);
+    return endpoint.send(call, locate);
   };
 
   /** The error that a body holds, in the form of either version. */
@@ -47,30 +51,20 @@ export function restTransport(http: Http, endpoint: Endpoint, version: Version):
       : fromStatus({ status: `${status}`, message, details }, name);
   };
 
-  const resultOf = (text: string, status = 200): Json => {
-    const isSuccess = status < 300;
+  const resultOf = (text: string, reply: HttpReply): Json => {
+    const isSuccess = reply.status < 300;
     let body: Json;
     try {
       body = parseJson(text || "{}", limits);
     } catch (cause) {
-      if (!isSuccess) throw statusError(status, name);
+      if (!isSuccess) throw replyError(reply, name);
       const message = `"${name}" sent no JSON. ${ProtoError.from(cause).message}`;
       throw new ProtoError("backend_failed", message, { cause });
     }
-    const error = errorIn(body) ?? (isSuccess ? undefined : statusError(status, name));
+    const error = errorIn(body) ?? (isSuccess ? undefined : replyError(reply, name));
     if (error) throw error;
     return body;
   };
 
-  const read = async (reply: HttpReply) => resultOf(await reply.text(), reply.status);
-
-  return {
-    dialect: version === "1.0" ? current : legacyRest,
-    call: async (request) => read(await send(request, "application/a2a+json, application/json")),
-    async *stream(request) {
-      const reply = await send(request, "text/event-stream");
-      if (!isStream(reply)) return yield await read(reply);
-      for await (const { data } of readSse(reply.body, { limits })) if (data) yield resultOf(data);
-    },
-  };
+  return httpTransport(version === "1.0" ? current : legacyRest, limits, send, resultOf);
 }

@@ -9,8 +9,8 @@ function notInstalled(cause: NodeJS.ErrnoException): never {
   throw new ProtoError("unsupported", message, { cause });
 }
 
-export const listenGrpc: ListenGrpc = async (site, address) =>
-  (await import("./server.js").catch(notInstalled)).listen(site, address);
+export const listenGrpc: ListenGrpc = async (server, address) =>
+  (await import("./server.js").catch(notInstalled)).listen(server, address);
 
 export function createDialer(name: string, limits: Limits): GrpcDialer {
   let channels: Channels | undefined;

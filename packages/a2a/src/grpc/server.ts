@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import grpc from "@grpc/grpc-js";
-import { type HttpRequest, type Limits, ProtoError } from "@proto/core";
+import { type HttpRequest, InFlight, type Limits, ProtoError, sleep } from "@proto/core";
 import type { Operation } from "../dialects/dialect.js";
 import { toStatus } from "../errors.js";
 import { objectOf, objectsIn } from "../native.js";
+import { replyHeaders } from "../server/call.js";
 import { checkVersion, perform } from "../server/dispatch.js";
-import { replyHeaders } from "../server/exchange.js";
-import { authority, type Site } from "../server/state.js";
+import { authority, type ServerState } from "../server/state.js";
 import { type Method, methods, type Version, versions } from "../wire.js";
 import { GrpcExchange, type Stream } from "./exchange.js";
 import {
@@ -26,17 +25,21 @@ const closeGraceMs = 1000;
 type Route = { version: Version; method: Method; operation: Operation };
 
 /** Serves both versions on one port, in plain text: as for HTTP, TLS is a proxy's job. */
-export async function listen(site: Site, { host, port }: { host: string; port: number }) {
+export async function listen(state: ServerState, { host, port }: { host: string; port: number }) {
   const server = new grpc.Server({
-    "grpc.max_receive_message_length": site.serving.limits.messageBytes,
+    "grpc.max_receive_message_length": state.serving.limits.messageBytes,
     // Finds the callers that have vanished, and keeps proxies from dropping a quiet stream.
     "grpc.keepalive_time_ms": 60_000,
   });
+  const open = new InFlight<AbortController>();
   for (const version of versions) {
     for (const method of methods) {
       const operation = dialects[version].operations[method];
       if (!operation) continue;
-      const handler = (stream: Stream) => void serve(site, stream, { version, method, operation });
+      const handler = (stream: Stream) => {
+        const stop = new AbortController();
+        void serve(state, stream, { version, method, operation }, stop).finally(open.add(stop));
+      };
       const { path } = describeMethod(version, operation.name);
       // On the wire one message is a stream of one, and a stream is read only when we ask.
       server.register(path, handler, asBytes, asBytes, "bidi");
@@ -53,6 +56,8 @@ export async function listen(site: Site, { host, port }: { host: string; port: n
   return {
     port: bound,
     async close() {
+      const reason = new ProtoError("shutdown", "The server is shutting down.");
+      for (const stop of open.values()) stop.abort(reason);
       const drained = new Promise((resolve) => server.tryShutdown(resolve));
       await Promise.race([drained, sleep(closeGraceMs, undefined, { ref: false })]);
       server.forceShutdown();
@@ -60,12 +65,13 @@ export async function listen(site: Site, { host, port }: { host: string; port: n
   };
 }
 
-async function serve(site: Site, stream: Stream, { version, method, operation }: Route) {
-  const { authenticate, limits } = site.serving;
+async function serve(state: ServerState, stream: Stream, route: Route, stop: AbortController) {
+  const { version, method, operation } = route;
+  const { authenticate, limits } = state.serving;
   const exchange = new GrpcExchange(stream, (error) => failureOf(error, limits));
   const request = asHttpRequest(stream, exchange);
   const releaseMessage = exchange.retain();
-  const { signal, release } = site.watch(request);
+  exchange.onEnd(() => stop.abort(new ProtoError("cancelled", "The caller left.")));
   const { input, output } = describeMethod(version, operation.name);
   try {
     const caller = await authenticate(request);
@@ -73,12 +79,12 @@ async function serve(site: Site, stream: Stream, { version, method, operation }:
     checkVersion(request.header("a2a-version") || version, version, "this service");
     const bytes = await exchange.read((message) => checkWeight(input, message, limits));
     const params = objectOf(operation.params.read(decode(input, bytes, limits)));
-    const name = params.tenant ?? site.defaultAgent(caller);
+    const name = params.tenant ?? state.defaultAgent(caller);
     if (typeof name !== "string") {
       const message = "Several agents are served here. Name one as the tenant, as its card does.";
       throw new ProtoError("invalid_request", message);
     }
-    const call = { ...site.callTo(name, request, { caller, signal }), version };
+    const call = { ...state.callTo(name, request, { caller, signal: stop.signal }), version };
     const reply = await perform(call, method, params, operation);
     stream.sendMetadata(metadataOf(replyHeaders(call, version)));
     for await (const result of "events" in reply ? reply.events : [reply.result])
@@ -87,7 +93,6 @@ async function serve(site: Site, stream: Stream, { version, method, operation }:
   } catch (error) {
     await exchange.end(error);
   } finally {
-    release();
     releaseMessage();
   }
 }

@@ -1,4 +1,10 @@
-import { type AgentDescription, abortable, createContext, stringifyJson } from "@proto/core";
+import {
+  type AgentDescription,
+  abortable,
+  createContext,
+  FairTable,
+  stringifyJson,
+} from "@proto/core";
 import { mediaType } from "@proto/wire";
 import { capabilitiesOf, missingExtensions } from "../card/description.js";
 import { refusal } from "../errors.js";
@@ -8,13 +14,16 @@ import type { Call } from "./call.js";
 
 /** A backend that is slower than this to describe itself is left to enforce its own terms. */
 const describeWaitMs = 500;
-const lifetimeMs = 60_000;
 
 /** Holds a message to the terms of its agent's card, before there is a task. */
 export class Admission {
   readonly #strictModes: boolean;
-  readonly #described = new Map<string, Promise<AgentDescription | undefined>>();
-  #expiresAt = 0;
+  readonly #described = new FairTable<Promise<AgentDescription | undefined>>({
+    what: "descriptions",
+    capacity: 10_000,
+    // An entry is only ever peeked at, so this is its whole lifetime.
+    idleMs: 60_000,
+  });
 
   constructor(strictModes: boolean) {
     this.#strictModes = strictModes;
@@ -47,20 +56,16 @@ export class Admission {
   }
 
   #describe({ agent, caller }: Call): Promise<AgentDescription | undefined> {
-    if (performance.now() > this.#expiresAt) {
-      this.#described.clear();
-      this.#expiresAt = performance.now() + lifetimeMs;
-    }
     const key = stringifyJson([agent.name, caller.id]);
-    const known = this.#described.get(key);
+    const known = this.#described.peek(key);
     if (known) return known;
     const asked = (async () => agent.port.describe(createContext({ caller })))();
     asked.then(
-      () => this.#described.set(key, asked),
+      () => this.#described.add(key, caller.id, asked),
       () => this.#described.delete(key),
     );
     const timely = abortable(asked, AbortSignal.timeout(describeWaitMs)).catch(() => undefined);
-    this.#described.set(key, timely);
+    this.#described.add(key, caller.id, timely);
     return timely;
   }
 }

@@ -1,34 +1,21 @@
 import {
   type AgentBackend,
-  budget,
   type Caller,
   type Context,
   type HttpExchange,
-  isFinished,
+  type HttpRequest,
+  type JsonObject,
+  type Peer,
   ProtoError,
-  type RecentEvents,
   type Task,
-  type TaskEvent,
   type Tasks,
 } from "@proto/core";
-import type { Version, WireTask } from "../wire.js";
-import type { Admission } from "./admission.js";
-import type { Cards } from "./cards.js";
-import type { Push } from "./push/push.js";
-import { TaskView } from "./task-view/task-view.js";
-
-/** The parts of a server that its calls share. */
-export interface Shared {
-  tasks: Tasks;
-  cards: Cards;
-  admission: Admission;
-  push: Push;
-  /** A message id that has been used before marks a retry. */
-  deduplicate: boolean;
-}
+import { extensionsHeader } from "../dialects/dialect.js";
+import type { Version } from "../wire.js";
 
 /** What an operation needs to know of its request, whichever binding brought it. */
-export interface Call extends Shared {
+export interface Call {
+  tasks: Tasks;
   agent: AgentBackend;
   caller: Caller;
   trace: Context["trace"];
@@ -56,90 +43,23 @@ export async function findTask({ tasks, agent, caller }: Call, id: string): Prom
   return task;
 }
 
-/** What of a task a reply will show, beside its status. The rest of its log is not read. */
-export interface Shown {
-  /** How many of its last messages. By default, all. */
-  historyLength?: number;
-  artifacts: boolean;
-  /**
-   * Only about so much is read of its last messages, and of its last remarks. Without this, its
-   * metadata has that of every status update.
-   */
-  recentBytes?: number;
-  /** The view will be asked how the agent began, or moved on from an earlier place in the log. */
-  isLive: boolean;
+export function askedVersion({ header, query }: HttpRequest): string | undefined {
+  return header("a2a-version") || new URLSearchParams(query).get("A2A-Version") || undefined;
 }
 
-type Reader = Pick<Call, "tasks" | "caller">;
+/** Tells the caller which of its extensions are in effect. */
+export function replyHeaders({ activated }: Pick<Call, "activated">, version: Version) {
+  return activated.length > 0 ? { [extensionsHeader(version)]: activated.join(",") } : {};
+}
 
-const messageTypes = ["message", "question", "answer", "status"] as const;
-const remarkTypes = ["warning", "native"] as const;
-/** Of its tools and thoughts, a task shows only the latest, as its status. */
-const latestStatus: RecentEvents[] = [
-  { types: ["status", "thought", "tool"], count: 1 },
-  { types: ["question", "answer"], count: 1 },
-];
-
-/** The task as it was when `task` was read. What came later is for `follow`. */
-export async function viewOf(
-  call: Reader,
-  task: Task,
-  wanted: Partial<Shown> = {},
-): Promise<TaskView> {
-  const shown = { artifacts: true, isLive: true, ...wanted };
-  const { historyLength, recentBytes: bytes } = shown;
-  const read = async (types: TaskEvent["type"][], recent: RecentEvents[]) => {
-    const view = new TaskView(task, historyLength);
-    types.push("restart", "end");
-    if (shown.artifacts) types.push("text", "artifact");
-    if (bytes === undefined) types.push("status", ...remarkTypes);
-    else recent.push({ types: remarkTypes, bytes });
-    if (shown.isLive || !isFinished(task.state)) recent.push(...latestStatus);
-    await call.tasks.fold(task.id, call.caller, { types, recent, upTo: task.seq }, view);
-    view.seq = task.seq;
-    return view;
+/** An A2A caller as its agent sees it. */
+export function a2aPeer(capabilities: JsonObject): Peer {
+  return {
+    protocol: "a2a",
+    capabilities,
+    request: async () => {
+      throw new ProtoError("unsupported", "An A2A caller takes no requests.");
+    },
+    notify() {},
   };
-  if (bytes === undefined && historyLength !== 0) return read([...messageTypes], []);
-
-  const lastMessages = (count?: number) =>
-    historyLength === 0 ? [] : [{ types: messageTypes, count, bytes }];
-  let view = await read([], lastMessages(historyLength));
-  // Not each of those events has a message.
-  if (view.isShort && historyLength) view = await read([], lastMessages());
-  // What a reference means is in the caller's messages.
-  return view.hasReferences ? read(["message", "answer"], lastMessages()) : view;
-}
-
-/** A view without history or artifacts. */
-export function statusOf(call: Reader, task: Task): Promise<TaskView> {
-  return viewOf(call, task, { historyLength: 0, artifacts: false, recentBytes: rowBytes() });
-}
-
-/** How much of a task's history is read for a row of a list. */
-export function rowBytes(): number {
-  return Math.floor(budget().largest / 8);
-}
-
-/** The whole task as far as `view` has got. If that has let go of its output, it is read again. */
-export async function snapshotOf(
-  call: Reader,
-  task: Task,
-  view: TaskView,
-  historyLength?: number,
-): Promise<WireTask> {
-  const whole = view.isWhole
-    ? view
-    : await viewOf(call, { ...task, seq: view.seq }, { historyLength });
-  return whole.snapshot(historyLength);
-}
-
-/** The events that `view` has not seen. Throws the signal's reason if that ends them early. */
-export async function* follow(
-  { tasks, caller, signal }: Pick<Call, "tasks" | "caller" | "signal">,
-  id: string,
-  view: TaskView,
-): AsyncGenerator<TaskEvent> {
-  view.shed();
-  yield* tasks.follow(id, caller, { after: view.seq, signal });
-  signal.throwIfAborted();
 }

@@ -19,15 +19,14 @@ import { withLegacyFields } from "../dialects/legacy-card.js";
 import { refusal } from "../errors.js";
 import { keep } from "../native.js";
 import { bindings, type Version, versions } from "../wire.js";
-import type { Call } from "./call.js";
-import { a2aPeer } from "./peer.js";
+import { a2aPeer, type Call } from "./call.js";
 
 export const keysPath = "/.well-known/jwks.json";
 
 const maxRemembered = 256;
 
 /** What a caller without credentials is told of any name, whether or not an agent has it. */
-const stranger: AgentDescription = {
+const bareDescription: AgentDescription = {
   name: "agent",
   description: "Authenticate, and ask for the card again or for the extended card.",
   ...keep({ capabilities: { extendedAgentCard: true } }),
@@ -35,14 +34,14 @@ const stranger: AgentDescription = {
 
 type CardCall = Omit<Call, "version">;
 
-/** Whose card it is, and for whom. A caller without credentials is nobody. */
-export type Place = Pick<Call, "url" | "base"> & { name: string; caller?: Caller };
+/** Whose card it is, and for whom. There is no `caller` for a request without credentials. */
+export type CardSubject = Pick<Call, "url" | "base"> & { name: string; caller?: Caller };
 
 export interface CardOptions extends Pick<ServeOptions, "security"> {
   signingKey?: string;
   directory?: string;
   /** Where the agent is on gRPC in this version, if anywhere. */
-  grpcInterface(place: Place, version: Version): JsonObject | undefined;
+  grpcInterface(subject: CardSubject, version: Version): JsonObject | undefined;
 }
 
 /** Makes the cards of a server's agents. */
@@ -75,14 +74,14 @@ export class Cards {
     const { header, base } = request;
     const security = this.#options.security?.();
     if (!security || header("authorization") || header("x-api-key")) return undefined;
-    const place = { name, base, url: base };
-    const own = { supportedInterfaces: this.#interfaces(place), ...securityFields(security) };
-    return this.#reply(request, place, toCard(stranger, own));
+    const subject = { name, base, url: base };
+    const own = { supportedInterfaces: this.#interfaces(subject), ...securityFields(security) };
+    return this.#reply(request, subject, toCard(bareDescription, own));
   }
 
   async #reply(
     request: HttpRequest,
-    call: Pick<Place, "url" | "caller">,
+    call: Pick<CardSubject, "url" | "caller">,
     plain: JsonObject,
   ): Promise<HttpResponse> {
     const card = withLegacyFields(plain);
@@ -130,10 +129,10 @@ export class Cards {
     return toCard({ ...description, name }, own);
   }
 
-  #interfaces(place: Place): JsonObject[] {
-    const { url } = place;
+  #interfaces(subject: CardSubject): JsonObject[] {
+    const { url } = subject;
     return versions.flatMap((protocolVersion) => {
-      const grpc = this.#options.grpcInterface(place, protocolVersion);
+      const grpc = this.#options.grpcInterface(subject, protocolVersion);
       return [
         { url, protocolBinding: bindings.jsonrpc, protocolVersion },
         { url, protocolBinding: bindings.rest, protocolVersion },
@@ -152,8 +151,7 @@ async function describe({ agent, caller, trace, signal }: CardCall, settings?: J
   try {
     return await agent.port.describe(createContext({ caller, trace, signal, peer }));
   } catch (cause) {
-    const { code, message, native } = ProtoError.from(cause, "backend_failed");
-    const problem = `The card of "${agent.name}" cannot be made: ${message}`;
-    throw new ProtoError(code, problem, { cause, native });
+    const error = ProtoError.from(cause, "backend_failed");
+    throw error.with({ message: `The card of "${agent.name}" cannot be made: ${error.message}` });
   }
 }

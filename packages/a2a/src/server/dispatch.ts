@@ -15,7 +15,6 @@ import {
   taskRequestSchema,
   type Version,
 } from "../wire.js";
-import type { Call } from "./call.js";
 import { listTasks } from "./list.js";
 import {
   cancelTask,
@@ -25,12 +24,13 @@ import {
   subscribeToTask,
 } from "./operations.js";
 import { createConfig, deleteConfig, getConfig, listConfigs } from "./push-configs.js";
+import type { ServerCall } from "./state.js";
 
 type Result = JsonObject | AsyncIterable<Frame>;
-type Handler = (call: Call, params: Json | undefined) => Promise<Result>;
+type Handler = (call: ServerCall, params: Json | undefined) => Promise<Result>;
 
 const checked =
-  <T>(schema: ZodType<T>, operation: (call: Call, request: T) => Promise<Result>): Handler =>
+  <T>(schema: ZodType<T>, operation: (call: ServerCall, request: T) => Promise<Result>): Handler =>
   (call, params) =>
     operation(call, validate(schema, params, "params"));
 
@@ -45,14 +45,14 @@ const handlers: Record<Method, Handler> = {
   GetTaskPushNotificationConfig: checked(pushRequestSchema, getConfig),
   ListTaskPushNotificationConfigs: checked(pushListRequestSchema, listConfigs),
   DeleteTaskPushNotificationConfig: checked(pushRequestSchema, deleteConfig),
-  GetExtendedAgentCard: (call) => call.cards.extended(call),
+  GetExtendedAgentCard: (call) => call.server.cards.extended(call),
 };
 
 export type Reply = { result: Json } | { events: AsyncIterable<Json> };
 
 /** Runs an operation on params that have been read to 1.0, and writes its result for the caller. */
 export async function perform(
-  call: Call,
+  call: ServerCall,
   method: Method,
   params: Json | undefined,
   { result: mapping }: Operation,

@@ -1,4 +1,10 @@
-import { type ErrorCode, type HttpResponse, type Json, ProtoError } from "@proto/core";
+import {
+  type ErrorCode,
+  type HttpRequest,
+  type HttpResponse,
+  type Json,
+  ProtoError,
+} from "@proto/core";
 import {
   decodeRpc,
   encodeRpc,
@@ -14,15 +20,19 @@ import {
 import { current, methodNamed } from "../dialects/dialect.js";
 import { legacyJson } from "../dialects/legacy-json.js";
 import { toRpcError } from "../errors.js";
+import { askedVersion, replyHeaders } from "./call.js";
 import { checkVersion, perform } from "./dispatch.js";
-import { askedVersion, type Exchange, replyHeaders } from "./exchange.js";
+import type { ServerCall } from "./state.js";
 
 /** Failures that clients and proxies act on by their HTTP status. The others go out under 200. */
 const httpFailures: ErrorCode[] = ["forbidden", "rate_limited", "shutdown", "unavailable"];
 
 /** The JSON-RPC binding. Throws only for a request that is refused before its body is read. */
-export async function serveJsonRpc({ request, limits, open }: Exchange): Promise<HttpResponse> {
-  const call = await open();
+export async function serveJsonRpc(
+  request: HttpRequest,
+  call: Omit<ServerCall, "version">,
+): Promise<HttpResponse> {
+  const { limits } = call.server.serving;
   const body = await request.text(limits.messageBytes);
   let id: RpcId | null = null;
   try {
@@ -47,23 +57,16 @@ export async function serveJsonRpc({ request, limits, open }: Exchange): Promise
       : jsonResponse(200, encodeResult(rpc.id, reply.result), headers);
   } catch (error) {
     const isHttp = error instanceof ProtoError && httpFailures.includes(error.code);
-    return jsonResponse(
-      isHttp ? httpStatus(error.code) : 200,
-      encodeError(id, error),
-      retryAfter(error),
-    );
+    const status = isHttp ? httpStatus(error.code) : 200;
+    return jsonResponse(status, encodeError(id, error), retryAfter(error));
   }
 }
 
-export function refuseJsonRpc(thrown: unknown): HttpResponse {
-  const { code, message } = ProtoError.from(thrown);
-  const status = httpStatus(code);
-  const rpcCode = status < 500 ? rpcCodes.invalidRequest : rpcCodes.internalError;
-  return jsonResponse(
-    status,
-    encodeError(null, new RpcError({ code: rpcCode, message })),
-    retryAfter(thrown),
-  );
+export function refuseJsonRpc(error: ProtoError): HttpResponse {
+  const status = httpStatus(error.code);
+  const code = status < 500 ? rpcCodes.invalidRequest : rpcCodes.internalError;
+  const body = encodeError(null, new RpcError({ code, message: error.message }));
+  return jsonResponse(status, body, retryAfter(error));
 }
 
 async function* events(id: RpcId, results: AsyncIterable<Json>): AsyncGenerator<SseEvent> {

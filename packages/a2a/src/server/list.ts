@@ -1,5 +1,6 @@
 import {
   budget,
+  hasCode,
   type JsonObject,
   ProtoError,
   type Release,
@@ -7,12 +8,13 @@ import {
   type Task,
   type TaskQuery,
   type TaskState,
+  waitingFor,
 } from "@proto/core";
 import { keys } from "../conventions.js";
-import { isTooLarge } from "../errors.js";
 import { neutralStates, questionState, wireStates } from "../status.js";
 import type { ListRequest, WireState, WireTask } from "../wire.js";
-import { type Call, rowBytes, viewOf } from "./call.js";
+import type { Call } from "./call.js";
+import { rowBytes, viewOf } from "./task-view/read.js";
 
 /** The most tasks that `totalSize` counts. */
 const maxCounted = 10_000;
@@ -39,12 +41,12 @@ export async function listTasks(call: Call, request: ListRequest): Promise<JsonO
   };
   const page =
     status && storedAs[status]
-      ? await siftedPage(call, query, status)
+      ? await filteredPage(call, query, status)
       : await storedPage(call, { ...query, state: status && neutralStates[status] });
 
   const tasks = await rowsOf(call, page.tasks, request);
   const last = tasks.length < page.tasks.length ? page.tasks[tasks.length - 1] : undefined;
-  const nextPageToken = last ? placeOf(last) : (page.next ?? "");
+  const nextPageToken = last ? pageTokenOf(last) : (page.next ?? "");
   return { tasks, nextPageToken, pageSize, totalSize: page.total };
 }
 
@@ -58,7 +60,7 @@ async function rowsOf(call: Call, tasks: Task[], request: ListRequest): Promise<
   try {
     for (const task of tasks) {
       const row = await rowOf(call, task, request).catch((error) => {
-        if (rows.length === 0 || ProtoError.from(error).code !== "rate_limited") throw error;
+        if (rows.length === 0 || !hasCode(error, "rate_limited")) throw error;
       });
       if (!row) break;
       size.add(row);
@@ -83,15 +85,15 @@ async function rowOf(call: Call, task: Task, request: ListRequest): Promise<Wire
     const row = (await viewOf(call, task, shown)).snapshot(historyLength);
     return { ...row, artifacts: artifacts ? (row.artifacts ?? []) : undefined };
   } catch (error) {
-    if (!isTooLarge(error)) throw error;
+    if (!hasCode(error, "too_large")) throw error;
   }
   const lost = [{ feature: "artifacts", message: "The task is too large to be listed whole." }];
   try {
     return (await viewOf(call, task, { ...shown, artifacts: false })).snapshot(historyLength, lost);
   } catch (error) {
-    if (!isTooLarge(error)) throw error;
+    if (!hasCode(error, "too_large")) throw error;
   }
-  // Even its last word is too large.
+  // Even its closing message is too large.
   const status = { state: shownState(task), timestamp: new Date(task.updatedAt).toISOString() };
   return {
     id: task.id,
@@ -109,7 +111,7 @@ async function storedPage(call: Call, query: Query): Promise<Page> {
 }
 
 /** For a state that the store cannot select. Such tasks are unfinished, and so are few. */
-async function siftedPage(call: Call, query: Query, status: WireState): Promise<Page> {
+async function filteredPage(call: Call, query: Query, status: WireState): Promise<Page> {
   const { cursor, limit } = query;
   if (cursor !== undefined && !/^\d{15}_/.test(cursor)) {
     throw new ProtoError("invalid_request", "That is not a cursor from this list.");
@@ -117,26 +119,23 @@ async function siftedPage(call: Call, query: Query, status: WireState): Promise<
   // By id, because a task can change its state between two reads.
   const byId = new Map<string, Task>();
   for (const state of storedAs[status] ?? []) {
-    for (const task of await listAll(call, { ...query, state })) byId.set(task.id, task);
+    const whole = { ...query, state, cursor: undefined, limit: maxCounted };
+    for (const task of (await call.tasks.list(whole, call.caller)).tasks) byId.set(task.id, task);
   }
   const all = [...byId.values()].filter((task) => shownState(task) === status);
   const rest = all
-    .filter((task) => cursor === undefined || placeOf(task) < cursor)
-    .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
+    .filter((task) => cursor === undefined || pageTokenOf(task) < cursor)
+    .sort((a, b) => (pageTokenOf(a) < pageTokenOf(b) ? 1 : -1));
   const last = rest.length > limit ? rest[limit - 1] : undefined;
-  return { tasks: rest.slice(0, limit), next: last && placeOf(last), total: all.length };
+  return { tasks: rest.slice(0, limit), next: last && pageTokenOf(last), total: all.length };
 }
 
-async function listAll({ tasks, caller }: Call, query: Query): Promise<Task[]> {
-  return (await tasks.list({ ...query, cursor: undefined, limit: maxCounted }, caller)).tasks;
-}
-
-function shownState({ state, question }: Task): WireState {
-  if (!question) return wireStates[state];
-  return question.operatorOnly ? wireStates.working : questionState(question);
+function shownState(task: Task): WireState {
+  const { question, notice } = waitingFor(task);
+  return question ? questionState(question) : wireStates[notice ? "working" : task.state];
 }
 
 /** Sorts as text in the order of time. */
-function placeOf({ updatedAt, id }: Task): string {
+function pageTokenOf({ updatedAt, id }: Task): string {
   return `${String(updatedAt).padStart(15, "0")}_${id}`;
 }

@@ -2,35 +2,37 @@ import { isFinished, ProtoError, type Task } from "@proto/core";
 import { refusal, wireErrorOf } from "../errors.js";
 import { questionState } from "../status.js";
 import type { Frame, SendRequest, TaskRequest, WireTask } from "../wire.js";
-import { type Call, findTask, follow, snapshotOf, statusOf, viewOf } from "./call.js";
+import { type Call, findTask } from "./call.js";
 import { accept } from "./send.js";
+import type { ServerCall } from "./state.js";
+import { follow, snapshotOf, statusOf, viewOf } from "./task-view/read.js";
 import { TaskView } from "./task-view/task-view.js";
 
 // A2A's operations, on the 1.0 data model. They know nothing of bindings or other versions. One that
 // streams refuses before it resolves, so that a binding can still answer with a plain error.
 
-export async function sendMessage(call: Call, request: SendRequest): Promise<Frame> {
+export async function sendMessage(call: ServerCall, request: SendRequest): Promise<Frame> {
   const { returnImmediately, historyLength } = request.configuration ?? {};
   const task = await accept(call, request);
   const view = await viewOf(call, task, { historyLength });
-  if (!returnImmediately && !view.ending && !view.question) {
+  if (!returnImmediately && !view.cursor.ending && !view.cursor.open) {
     for await (const event of follow(call, task.id, view)) {
       view.apply(event);
-      if (view.ending || view.question) break;
+      if (view.cursor.ending || view.cursor.open) break;
     }
   }
   return withoutTask(view) ?? { task: await snapshotOf(call, task, view, historyLength) };
 }
 
 export async function sendStreamingMessage(
-  call: Call,
+  call: ServerCall,
   request: SendRequest,
 ): Promise<AsyncIterable<Frame>> {
   const { returnImmediately, historyLength } = request.configuration ?? {};
   const task = await accept(call, request);
   const view = await viewOf(call, task, { historyLength });
   return (async function* () {
-    // Only the agent's first word tells whether the reply is a task or a lone message.
+    // Only the agent's first event tells whether the reply is a task or a lone message.
     let isOpen = returnImmediately || view.hasBegun;
     if (isOpen) yield withoutTask(view) ?? (await openingOf(call, task, view, historyLength));
     if (isCallersTurn(view)) return;
@@ -65,7 +67,7 @@ export async function subscribeToTask(
     for await (const event of follow(call, id, view)) {
       yield* view.apply(event);
       // A question that was open at the start is no reason to stop: its answer is what comes next.
-      if (view.ending || (event.type === "question" && isCallersTurn(view))) return;
+      if (view.cursor.ending || (event.type === "question" && isCallersTurn(view))) return;
     }
   })();
 }
@@ -99,8 +101,8 @@ async function openingOf(
 }
 
 /** Authorization may reach the agent by another way, so a stream stays open for it (section 7.6). */
-function isCallersTurn({ ending, question }: TaskView): boolean {
-  if (!question || question.operatorOnly) return ending !== undefined;
+function isCallersTurn({ cursor: { ending, question } }: TaskView): boolean {
+  if (!question) return ending !== undefined;
   return questionState(question) === "TASK_STATE_INPUT_REQUIRED";
 }
 

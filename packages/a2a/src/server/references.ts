@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, type Message, ProtoError, type TaskEvent } from "@proto/core";
+import { hasCode, type Json, type JsonObject, type Message, type TaskEvent } from "@proto/core";
 import { kept, objectOf } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import type { WireMessage } from "../wire.js";
@@ -21,7 +21,7 @@ export async function resolveReferences(
   const origins: JsonObject = {};
   for (const id of new Set(ids)) {
     const task = await tasks.get(id, caller).catch((error) => {
-      if (ProtoError.from(error).code !== "not_found") throw error;
+      if (!hasCode(error, "not_found")) throw error;
     });
     if (task?.caller !== caller.id) continue;
     origins[id] = undefined;

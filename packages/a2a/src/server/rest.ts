@@ -1,8 +1,10 @@
 import {
+  type HttpRequest,
   type HttpResponse,
   isJsonObject,
   type Json,
   type JsonObject,
+  type Limits,
   ProtoError,
   parseJson,
   stringifyJson,
@@ -12,42 +14,54 @@ import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { jsonName } from "../dialects/proto-names.js";
 import { toRpcError, toStatus } from "../errors.js";
-import { objectOf } from "../native.js";
-import type { Match } from "../routes.js";
-import type { Version } from "../wire.js";
+import { objectOf, omit } from "../native.js";
+import { type Method, readVersion, type Version } from "../wire.js";
+import { askedVersion, replyHeaders } from "./call.js";
 import { checkVersion, perform } from "./dispatch.js";
-import { askedVersion, type Exchange, replyHeaders } from "./exchange.js";
+import type { ServerCall } from "./state.js";
 
 const mediaTypes = { "1.0": "application/a2a+json", "0.3": "application/json" };
 
-/** The REST binding, for a request that `route` matches. */
-export async function serveRest(exchange: Exchange, route: Match): Promise<HttpResponse> {
-  const { request, open } = exchange;
-  const { method, version, ids } = route;
-  const type = { "content-type": mediaTypes[version] };
-  try {
-    const call = await open();
-    checkVersion(askedVersion(request), version, "this path");
-    const operation = (version === "1.0" ? current : legacyRest).operations[method];
-    if (!operation) throw new ProtoError("unsupported", `A2A ${version} has no ${method}.`);
-    const given =
-      request.method === "POST"
-        ? objectOf(operation.params.read(await readBody(exchange)))
-        : readQuery(request.query);
-    const reply = await perform({ ...call, version }, method, { ...given, ...ids }, operation);
-    const headers = replyHeaders(call, version);
-    return "events" in reply
-      ? sseResponse(events(reply.events, version), headers)
-      : jsonResponse(200, stringifyJson(reply.result), { ...headers, ...type });
-  } catch (error) {
-    return jsonResponse(toStatus(error).code, encodeError(error, version), {
-      ...type,
-      ...retryAfter(error),
-    });
-  }
+/** The REST binding. `inPath` are the variables of the route. */
+export async function serveRest(
+  request: HttpRequest,
+  call: Omit<ServerCall, "version">,
+  method: Method,
+  inPath: Record<string, string>,
+): Promise<HttpResponse> {
+  const version = versionOf(request);
+  checkVersion(askedVersion(request), version, "this path");
+  const operation = (version === "1.0" ? current : legacyRest).operations[method];
+  if (!operation) throw new ProtoError("unsupported", `A2A ${version} has no ${method}.`);
+  const given =
+    request.method === "POST"
+      ? objectOf(operation.params.read(await readBody(request, call.server.serving.limits)))
+      : readQuery(request.query);
+  const reply = await perform(
+    { ...call, version },
+    method,
+    { ...given, ...omit(inPath, "agent") },
+    operation,
+  );
+  const headers = replyHeaders(call, version);
+  if ("events" in reply) return sseResponse(events(reply.events, version), headers);
+  const type = mediaTypes[version];
+  return jsonResponse(200, stringifyJson(reply.result), { ...headers, "content-type": type });
 }
 
-async function readBody({ request, limits }: Exchange): Promise<JsonObject> {
+export function refuseRest(error: ProtoError, request: HttpRequest): HttpResponse {
+  const version = versionOf(request);
+  const headers = { "content-type": mediaTypes[version], ...retryAfter(error) };
+  return jsonResponse(toStatus(error).code, encodeError(error, version), headers);
+}
+
+/** The paths of 0.3 have `/v1` after the agent's name. Under 1.0, that is a tenant like any other. */
+function versionOf(request: HttpRequest): Version {
+  const isLegacy = /^\/[^/]+\/v1\//.test(request.path);
+  return isLegacy && readVersion(askedVersion(request)) !== "1.0" ? "0.3" : "1.0";
+}
+
+async function readBody(request: HttpRequest, limits: Limits): Promise<JsonObject> {
   const body = parseJson((await request.text(limits.messageBytes)) || "{}", limits);
   if (isJsonObject(body)) return body;
   throw new ProtoError("invalid_request", "The body must be a JSON object.");

@@ -5,28 +5,25 @@ import { keys } from "../conventions.js";
 import { fromSendRequest } from "../from-wire.js";
 import { omit } from "../native.js";
 import type { SendRequest } from "../wire.js";
-import { type Call, findTask } from "./call.js";
-import { a2aPeer } from "./peer.js";
+import { a2aPeer, findTask } from "./call.js";
 import { resolveReferences } from "./references.js";
+import type { ServerCall } from "./state.js";
 
 /** These say how this hop is to reply, and are nothing to the backend. */
 const hopSettings = ["returnImmediately", "historyLength", "taskPushNotificationConfig"];
 
 /** Stores a message, as a new task or as the answer to the task that it names, and its webhook. */
-export async function accept(call: Call, request: SendRequest): Promise<Task> {
+export async function accept(call: ServerCall, request: SendRequest): Promise<Task> {
   const { taskId, contextId, referenceTaskIds } = request.message;
+  const { push, admission, deduplicate } = call.server;
   const webhook = request.configuration?.taskPushNotificationConfig;
-  if (webhook) call.push.check(webhook);
+  if (webhook) push.check(webhook);
   const subscribe = async ({ id: taskId }: Task, after: number) => {
+    if (!webhook) return;
     // The same id for the same webhook, so that a message that is sent again adds none.
-    if (webhook)
-      await call.push.add(
-        call,
-        { ...webhook, taskId, id: webhook.id ?? stableId(webhook.url) },
-        after,
-      );
+    await push.add(call, { ...webhook, taskId, id: webhook.id ?? stableId(webhook.url) }, after);
   };
-  await call.admission.admit(call, request.message);
+  await admission.admit(call, request.message);
   const message = fromSendRequest({
     ...request,
     // Set even where there are none, so that a caller cannot supply its own.
@@ -38,16 +35,16 @@ export async function accept(call: Call, request: SendRequest): Promise<Task> {
   if (taskId === undefined) {
     const { tasks, agent, caller, trace, extensions } = call;
     const peer = a2aPeer({ extensions, awaitsReply: !request.configuration?.returnImmediately });
-    const fields = {
+    const task = await tasks.start({
       agent,
       message,
       caller,
       trace,
       peer,
       attended: true,
-      distinct: !call.deduplicate,
-    };
-    const task = await tasks.start({ ...fields, conversationId: contextId });
+      distinct: !deduplicate,
+      conversationId: contextId,
+    });
     await subscribe(task, 0);
     return task;
   }
@@ -68,7 +65,7 @@ export async function accept(call: Call, request: SendRequest): Promise<Task> {
   }
 }
 
-async function answer({ tasks, caller }: Call, task: Task, message: Message): Promise<Task> {
+async function answer({ tasks, caller }: ServerCall, task: Task, message: Message): Promise<Task> {
   const { id, state, question, conversationId } = task;
   if (!question) {
     const why = isFinished(state) ? `has ended as ${state}` : "is not waiting for input";
@@ -82,8 +79,8 @@ async function answer({ tasks, caller }: Call, task: Task, message: Message): Pr
   return tasks.answer(id, caller, { ...reply, attended: true });
 }
 
-async function isRepeat({ tasks, caller, deduplicate }: Call, taskId: string, messageId: string) {
-  if (!deduplicate) return false;
+async function isRepeat({ tasks, caller, server }: ServerCall, taskId: string, messageId: string) {
+  if (!server.deduplicate) return false;
   const { seq: upTo } = await tasks.get(taskId, caller);
   for await (const event of tasks.follow(taskId, caller, { upTo, types: ["message", "answer"] })) {
     if (event.type === "message" && event.message.id === messageId) return true;

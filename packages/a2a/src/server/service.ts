@@ -1,6 +1,5 @@
 import {
   anonymous,
-  bracket,
   type HttpRequest,
   type HttpResponse,
   type HttpService,
@@ -9,20 +8,23 @@ import {
 } from "@proto/core";
 import {
   createHttpHandler,
+  createHttpService,
   errorResponse,
   type HandlerOptions,
   type HttpHandler,
+  type Route,
+  type RouteCall,
+  RouteTable,
   readHostPort,
   shiftPath,
 } from "@proto/wire";
-import { matchRoutes } from "../routes.js";
-import { cardPath, readVersion } from "../wire.js";
+import type { A2aSettings } from "../config.js";
+import { restRoutes } from "../routes.js";
+import { cardPath } from "../wire.js";
 import { keysPath } from "./cards.js";
-import { askedVersion, type Exchange } from "./exchange.js";
 import { refuseJsonRpc, serveJsonRpc } from "./jsonrpc.js";
-import { serveRest } from "./rest.js";
-import type { A2aSettings } from "./settings.js";
-import { authority, Site } from "./state.js";
+import { refuseRest, serveRest } from "./rest.js";
+import { authority, ServerState } from "./state.js";
 
 export type A2aServerOptions = ServeOptions & HandlerOptions & A2aSettings;
 
@@ -33,7 +35,7 @@ export interface A2aServer extends HttpHandler {
 
 /** What the entry point for gRPC adds to a server. */
 export type ListenGrpc = (
-  site: Site,
+  server: ServerState,
   address: { host: string; port: number },
 ) => Promise<{ port: number; close(): Promise<void> }>;
 
@@ -46,38 +48,15 @@ export function openService(
   options: A2aServerOptions,
   listenGrpc?: ListenGrpc,
 ): Required<HttpService> {
-  const site = new Site(options);
-  const { backends, authenticate, limits } = site.serving;
-  const { cards, push } = site.shared;
+  const server = new ServerState(options);
+  const { backends, authenticate } = server.serving;
   // A fixed set of names lets a host app keep its own paths of the same shape.
   const fixedNames = options.backends
     ? undefined
     : backends.list(anonymous).map(({ name }) => name);
+  const hint = `An agent is at /NAME, and its card at /NAME${cardPath}.`;
+  const http = createHttpService({ routes: routesOf(server), authenticate, refuse, hint });
   let grpc: ReturnType<ListenGrpc> | undefined;
-
-  const respond = async (whole: HttpRequest, signal: AbortSignal): Promise<HttpResponse> => {
-    const [name, request] = shiftPath(whole);
-    const { path, method, base: url } = request;
-    const open = async () =>
-      site.callTo(name, request, { caller: await authenticate(whole), url, signal });
-    const exchange: Exchange = { request, limits, open };
-    if (name !== "" && (path === "" || path === "/")) {
-      if (method !== "POST") return wrongMethod(request, ["POST"]);
-      return serveJsonRpc(exchange).catch(refuseJsonRpc);
-    }
-    if (path === cardPath || path === keysPath) {
-      if (method !== "GET" && method !== "HEAD") return wrongMethod(request, ["GET", "HEAD"]);
-      // A verifier that follows a signature's `jku` brings no credentials.
-      if (path === keysPath) return cards.serveKeys();
-      return cards.serveBare(request, name) ?? cards.serve(request, await open());
-    }
-    const routes = matchRoutes(path, readVersion(askedVersion(request)));
-    const route = routes.find(({ verbs }) => verbs.includes(method));
-    if (route) return serveRest(exchange, route);
-    const allowed = routes.flatMap(({ verbs }) => verbs);
-    if (allowed.length > 0) return wrongMethod(request, allowed);
-    throw new ProtoError("not_found", `An agent is at /NAME, and its card at /NAME${cardPath}.`);
-  };
 
   const listen = async (setting: string, checkHost: (host: string) => void) => {
     const address = readHostPort(setting);
@@ -87,47 +66,68 @@ export function openService(
     }
     checkHost(address.host);
     try {
-      if (options.grpcAgent) site.agentNamed(options.grpcAgent, anonymous);
+      if (options.grpcAgent) server.agentNamed(options.grpcAgent, anonymous);
     } catch (error) {
       // Only a warning, because a program's own backends may be hidden from this caller.
-      site.serving.logger.warn({}, `grpcAgent: ${ProtoError.from(error).message}`);
+      server.serving.logger.warn({}, `grpcAgent: ${ProtoError.from(error).message}`);
     }
-    grpc ??= listenGrpc(site, address);
+    grpc ??= listenGrpc(server, address);
     const { port } = await grpc;
-    site.grpcAddress = { ...address, port };
+    server.grpcAddress = { ...address, port };
     return `grpc://${authority(address.host, port)}`;
   };
 
   return {
-    async handle(request) {
-      const { signal, release } = site.watch(request);
-      const response = await respond(request, signal).catch(errorResponse);
-      if (typeof response.body === "object")
-        return { ...response, body: bracket(response.body, () => release) };
-      release();
-      return response;
-    },
-    owns(whole) {
-      const [name, { path }] = shiftPath({ path: whole, base: "" } as HttpRequest);
-      const isOurs =
-        ["", "/", cardPath, keysPath].includes(path) || matchRoutes(path, "1.0").length > 0;
-      return name !== "" && isOurs && (fixedNames?.includes(name) ?? true);
+    handle: http.handle,
+    owns(path) {
+      const [name] = shiftPath({ path, base: "" } as HttpRequest);
+      return (fixedNames?.includes(name) ?? true) && http.owns(path);
     },
     async start(checkHost) {
-      await cards.signer();
+      await server.cards.signer();
       const addresses = options.grpc === undefined ? [] : [await listen(options.grpc, checkHost)];
-      await push.resume();
+      await server.push.resume();
       return addresses;
     },
     async close() {
-      await site.close();
+      await server.close();
+      await http.close();
       await (await grpc?.catch(() => undefined))?.close();
     },
   };
 }
 
-function wrongMethod({ method, base }: HttpRequest, allowed: string[]): HttpResponse {
-  const message = `This path takes ${allowed.join(" or ")}, not ${method}. The agent's card is at ${base}${cardPath}.`;
-  const { headers, body } = errorResponse(new ProtoError("invalid_request", message));
-  return { status: 405, headers: { ...headers, allow: allowed.join(", ") }, body };
+function routesOf(server: ServerState): Record<string, Route> {
+  const { cards, serving } = server;
+  const callOf = ({ request, caller, signal }: Omit<RouteCall, "params">) => {
+    const [name, below] = shiftPath(request);
+    return server.callTo(name, below, { caller, url: below.base, signal });
+  };
+  const routes: Record<string, Route> = {
+    "POST /{agent}": (call) => serveJsonRpc(call.request, callOf(call)),
+    [`GET,HEAD /{agent}${cardPath}`]: {
+      // A request without credentials is told how to bring them.
+      async public({ request, signal }) {
+        const [name, below] = shiftPath(request);
+        const bare = cards.serveBare(below, name);
+        if (bare) return bare;
+        const caller = await serving.authenticate(request);
+        return cards.serve(below, callOf({ request, caller, signal }));
+      },
+    },
+    // A verifier that follows a signature's `jku` brings no credentials.
+    [`GET,HEAD /{agent}${keysPath}`]: { public: () => cards.serveKeys() },
+  };
+  for (const [route, method] of Object.entries(restRoutes()))
+    routes[route] = (call) => serveRest(call.request, callOf(call), method, call.params);
+  return routes;
 }
+
+/** A failure in the form of the binding that the request was for. */
+function refuse(error: ProtoError, request: HttpRequest): HttpResponse {
+  const binding = bindingAt.match(request.method, request.path)?.value;
+  if (!binding) return errorResponse(error);
+  return binding === "jsonrpc" ? refuseJsonRpc(error) : refuseRest(error, request);
+}
+
+const bindingAt = new RouteTable({ "POST /{agent}": "jsonrpc", ...restRoutes() });

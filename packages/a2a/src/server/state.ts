@@ -4,53 +4,45 @@ import {
   asAgent,
   type Caller,
   type HttpRequest,
-  InFlight,
   type JsonObject,
-  ProtoError,
   type ServeOptions,
 } from "@proto/core";
 import { type Serving, withServeDefaults } from "@proto/tasks";
 import { readTrace } from "@proto/wire";
+import type { A2aSettings } from "../config.js";
 import { ofAgent } from "../errors.js";
 import type { Version } from "../wire.js";
 import { Admission } from "./admission.js";
-import type { Call, Shared } from "./call.js";
-import { Cards, type Place } from "./cards.js";
+import type { Call } from "./call.js";
+import { type CardSubject, Cards } from "./cards.js";
 import { Push } from "./push/push.js";
-import type { A2aSettings } from "./settings.js";
 
-/** A server's agents and state, behind every binding. */
-export class Site {
+/** A call, with what it shares with the server's other calls. */
+export interface ServerCall extends Call {
+  server: ServerState;
+}
+
+/** A server's agents, cards and webhooks, behind every binding. */
+export class ServerState {
   readonly serving: Serving;
-  readonly shared: Shared;
+  readonly cards: Cards;
+  readonly admission: Admission;
+  readonly push: Push;
+  /** A message id that has been used before means a retry. */
+  readonly deduplicate: boolean;
   /** Set once gRPC is listening. */
   grpcAddress?: { host: string; port: number };
   readonly #settings: A2aSettings;
   readonly #unwatch?: () => void;
-  readonly #open = new InFlight<AbortController>();
 
   constructor(options: ServeOptions & A2aSettings) {
     this.#settings = options;
     this.serving = withServeDefaults(options);
-    this.shared = {
-      tasks: this.serving.tasks,
-      cards: new Cards({ ...options, grpcInterface: (...given) => this.#grpcInterface(...given) }),
-      admission: new Admission(options.strictModes ?? false),
-      push: new Push(this.serving, options.push),
-      deduplicate: options.deduplicate ?? true,
-    };
-    this.#unwatch = this.serving.backends.watch?.(() => this.shared.admission.forget());
-  }
-
-  /** A signal that aborts when the caller leaves or the server closes, until it is released. */
-  watch(request: HttpRequest): { signal: AbortSignal; release(): void } {
-    const controller = new AbortController();
-    const release = this.#open.add(controller);
-    request.onDisconnect(() => {
-      release();
-      controller.abort(new ProtoError("cancelled", "The caller left."));
-    });
-    return { signal: controller.signal, release };
+    this.cards = new Cards({ ...options, grpcInterface: this.#grpcInterface.bind(this) });
+    this.admission = new Admission(options.strictModes ?? false);
+    this.push = new Push(this.serving, options.push);
+    this.deduplicate = options.deduplicate ?? true;
+    this.#unwatch = this.serving.backends.watch?.(() => this.admission.forget());
   }
 
   /** Throws `not_found` unless `caller` may use the agent `name`. */
@@ -58,12 +50,13 @@ export class Site {
     name: string,
     { header, base, exchange }: HttpRequest,
     fields: Pick<Call, "caller" | "url" | "signal">,
-  ): Omit<Call, "version"> {
+  ): Omit<ServerCall, "version"> {
     const { caller } = fields;
     const asked = `${header("a2a-extensions") ?? ""},${header("x-a2a-extensions") ?? ""}`;
     return {
-      ...this.shared,
       ...fields,
+      server: this,
+      tasks: this.serving.tasks,
       base,
       exchange,
       agent: this.agentNamed(name, caller),
@@ -92,12 +85,11 @@ export class Site {
     this.#unwatch?.();
     // An engine of our own goes first, so that callers hear how their tasks ended.
     await this.serving.close();
-    await this.shared.push.close();
-    const reason = new ProtoError("shutdown", "The server is shutting down.");
-    for (const controller of this.#open.values()) controller.abort(reason);
+    await this.push.close();
+    this.admission.forget();
   }
 
-  #grpcInterface({ name, base, caller }: Place, version: Version): JsonObject | undefined {
+  #grpcInterface({ name, base, caller }: CardSubject, version: Version): JsonObject | undefined {
     if (!this.grpcAddress) return undefined;
     const { host, port } = this.grpcAddress;
     const isEverywhere = host === "0.0.0.0" || host === "::";

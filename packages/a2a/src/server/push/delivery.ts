@@ -1,10 +1,9 @@
-import { type Caller, stringifyJson, type Tasks } from "@proto/core";
+import { type Caller, hasCode, stringifyJson, type Tasks } from "@proto/core";
 import type { Delivery } from "@proto/tasks";
 import type { WebhookClient } from "@proto/wire";
 import { legacyTask } from "../../dialects/legacy-json.js";
-import { isTooLarge } from "../../errors.js";
 import type { PushConfig, Version } from "../../wire.js";
-import { follow, snapshotOf, statusOf, viewOf } from "../call.js";
+import { follow, snapshotOf, statusOf, viewOf } from "../task-view/read.js";
 
 /** It is stored, so a later release must still read every field. */
 export type Subscription = {
@@ -28,7 +27,7 @@ export async function deliver(
   const heard = { ...task, seq: after };
   // It has to know which artifacts there are, to tell a chunk from a new one.
   const view = await viewOf(reader, heard).catch((error) => {
-    if (!isTooLarge(error)) throw error;
+    if (!hasCode(error, "too_large")) throw error;
     return statusOf(reader, heard);
   });
   view.dropOutput();
@@ -38,14 +37,14 @@ export async function deliver(
     send(async () => {
       // Of a task that is too large to send whole, a webhook still has to hear the state.
       const whole = await snapshotOf(reader, task, view).catch((error) => {
-        if (!isTooLarge(error)) throw error;
+        if (!hasCode(error, "too_large")) throw error;
         return view.snapshot(0);
       });
       return stringifyJson(version === "1.0" ? { task: whole } : legacyTask.write(whole));
     });
 
   // A config that lost the race with its task's ending would otherwise wait for ever.
-  if (view.ending) return void (await sendTask());
+  if (view.cursor.ending) return void (await sendTask());
   let isBehind = false;
   for await (const event of follow({ tasks, caller, signal }, task.id, view)) {
     const frames = view.apply(event);
@@ -56,9 +55,9 @@ export async function deliver(
       isBehind = !(await sendTask());
     } else {
       for (const frame of frames) isBehind ||= !(await send(stringifyJson(frame)));
-      if (isBehind && frames.length > 1 && view.ending) await sendTask();
+      if (isBehind && frames.length > 1 && view.cursor.ending) await sendTask();
     }
-    if (view.ending || !(await delivery.isWanted())) return;
+    if (view.cursor.ending || !(await delivery.isWanted())) return;
     await delivery.heard(event.seq);
   }
 }

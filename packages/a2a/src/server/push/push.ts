@@ -29,8 +29,8 @@ export class Push {
   /** Stores a webhook, which is to hear of the events after number `after`. */
   add({ caller, agent, version }: Call, config: Config, after: number): Promise<void> {
     this.check(config);
-    const place = { taskId: config.taskId, id: config.id, after };
-    return this.#deliveries.add(place, { config, caller, agent: agent.name, version }, (others) => {
+    const start = { taskId: config.taskId, id: config.id, after };
+    return this.#deliveries.add(start, { config, caller, agent: agent.name, version }, (others) => {
       const earlier = others.find((other) => other.config.id === config.id)?.config;
       if (earlier) return stringifyJson(earlier) !== stringifyJson(config);
       if (others.length < maxPerTask) return true;

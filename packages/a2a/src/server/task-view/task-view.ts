@@ -5,11 +5,11 @@ import {
   type Fold,
   type JsonObject,
   type Message,
-  type OpenQuestion,
-  operatorNotice,
   type RecentEvents,
   ReplySize,
+  restartNotice,
   type Task,
+  TaskCursor,
   type TaskEvent,
   type Warning,
 } from "@proto/core";
@@ -51,21 +51,19 @@ const cutHistory: Warning = {
  * so the two cannot disagree, and every reader sees the same ids and order.
  */
 export class TaskView implements Fold {
+  readonly cursor: TaskCursor;
   readonly #ids: { taskId: string; contextId: string };
   readonly #size = new ReplySize();
   readonly #artifacts = new Artifacts(this.#size);
   readonly #references = new References();
   readonly #history: Messages;
-  readonly #warnings = new Map<string, Warning>();
-  #untold: Warning[] = [];
+  /** The warnings that no update has carried yet. */
+  #unsent: Warning[] = [];
+  #restarts = 0;
   #status: WireStatus;
   #rest: JsonObject = {};
-  /** The number of the latest event. */
-  seq = 0;
   /** The agent has said something, so there is a task to show. */
   hasBegun = false;
-  question?: OpenQuestion;
-  ending?: Ending;
   /** The ending, if the agent said nothing before it. */
   loneEnding?: Ending;
   /** A message of the agent's refers to other tasks. */
@@ -78,13 +76,14 @@ export class TaskView implements Fold {
   #beginsLate = false;
 
   constructor(task: Task, historyLength?: number) {
+    this.cursor = new TaskCursor(task.id);
     this.#history = new Messages(this.#size, historyLength);
     this.#ids = { taskId: task.id, contextId: task.conversationId };
     const state = task.state === "submitted" ? wireStates.submitted : working;
     this.#status = { state, timestamp: new Date(task.createdAt).toISOString() };
   }
 
-  /** Whether an event is the agent's own word, as opposed to a remark about the task. */
+  /** Whether an event is the agent's output or ending, and not just information about the task. */
   static begins({ type }: TaskEvent): boolean {
     return type !== "message" && type !== "warning" && type !== "native";
   }
@@ -133,14 +132,18 @@ export class TaskView implements Fold {
 
   #fold(event: TaskEvent): Frame[] {
     if (event.type === "end" && !this.hasBegun) this.loneEnding = event;
-    this.seq = event.seq;
     this.hasBegun ||= TaskView.begins(event);
+    // What the agent said while that question was open is no part of the history.
+    if (event.type === "answer" && this.#beginsLate && !this.cursor.open) this.#history.clear();
+    // This comes first, since only `warn` tells whether a warning is new.
+    if (event.type === "warning") this.#warn(event.warning);
+    this.cursor.apply(event);
     const frames = this.#framesOf(event);
     const last = frames.at(-1);
     const update = last?.statusUpdate ?? last?.artifactUpdate;
-    if (update && this.#untold.length > 0) {
-      update.metadata = { ...update.metadata, [keys.warnings]: this.#untold };
-      this.#untold = [];
+    if (update && this.#unsent.length > 0) {
+      update.metadata = { ...update.metadata, [keys.warnings]: this.#unsent };
+      this.#unsent = [];
     }
     return frames;
   }
@@ -189,43 +192,36 @@ export class TaskView implements Fold {
       case "tool":
         return this.#progress(event, toolMessage(event.activity, id, this.#warn));
       case "warning":
-        this.#warn(event.warning);
-        return this.#remark({});
+        return this.#metadataUpdate({});
       case "native": {
         const { $task, $origin } = kept(event);
         if ($origin) this.#references.isRelayed(this.#ids.taskId, $origin);
         if (!$task) return [];
         this.#size.replace(omit(objectOf($task), "metadata"), "rest");
         this.#rest = { ...objectOf($task), metadata: this.#rest.metadata };
-        return this.#remark(objectOf(objectOf($task).metadata));
+        return this.#metadataUpdate(objectOf(objectOf($task).metadata));
       }
       case "question": {
         const { question } = event;
-        this.question = question;
-        if (question.operatorOnly) {
-          const notice = createMessage(operatorNotice(this.#ids.taskId, question), { id });
-          return [this.#setStatus(working, event, notice)];
-        }
+        const { notice } = this.cursor;
+        if (notice) return [this.#setStatus(working, event, createMessage(notice, { id }))];
         const message = questionMessage(question, id);
         return [this.#setStatus(questionState(question), event, message, kept(question))];
       }
       case "answer":
-        // What the agent said while that question was open is no part of the history.
-        if (this.#beginsLate && !this.question) this.#history.clear();
-        this.question = undefined;
         if (event.answer.message) this.#remember(event.answer.message);
         return [this.#setStatus(working, event)];
       case "restart": {
+        const metadata = { [keys.restarts]: ++this.#restarts };
         // A2A cannot take an artifact back, so each is replaced by an empty one.
-        const emptied = this.#artifacts.clear().map((artifactId) => ({
-          artifactUpdate: { ...this.#ids, artifact: { artifactId, parts: [{ text: "" }] } },
-        }));
-        const notice = createMessage("The task was interrupted, and begins again.", { id });
-        return [...emptied, this.#setStatus(working, event, notice)];
+        const emptied = this.#artifacts.clear().map((artifactId) => {
+          const artifact = { artifactId, parts: [{ text: "" }] };
+          return { artifactUpdate: { ...this.#ids, artifact, metadata } };
+        });
+        const notice = createMessage(restartNotice, { id, metadata });
+        return [...emptied, this.#setStatus(working, event, notice, { metadata })];
       }
       case "end": {
-        this.question = undefined;
-        this.ending = event;
         const isWhole = event.outcome === "completed" && this.#artifacts.has(replyId);
         const closing = isWhole ? [this.#reply("", true)] : [];
         const message = endingMessage(event, id);
@@ -259,13 +255,12 @@ export class TaskView implements Fold {
     event: TaskEvent & { type: "status" | "thought" | "tool" },
     message?: Message,
   ): Frame[] {
-    return this.question ? [] : [this.#setStatus(working, event, message, kept(event))];
+    return this.cursor.open ? [] : [this.#setStatus(working, event, message, kept(event))];
   }
 
-  /** An update that carries only metadata. */
-  #remark(metadata: JsonObject): Frame[] {
+  #metadataUpdate(metadata: JsonObject): Frame[] {
     this.#mergeMetadata(metadata);
-    if (this.question) return [];
+    if (this.cursor.open) return [];
     const status = { state: this.#status.state, timestamp: this.#status.timestamp };
     return [{ statusUpdate: { ...this.#ids, status, metadata: leftovers(metadata) } }];
   }
@@ -285,7 +280,7 @@ export class TaskView implements Fold {
 
   #remember(message: Message): void {
     this.#references.learn(message);
-    this.#history.add(this.seq, toWireMessage(message, "ROLE_USER", this.#ids, this.#warn));
+    this.#history.add(this.cursor.seq, toWireMessage(message, "ROLE_USER", this.#ids, this.#warn));
   }
 
   /** As the official SDK does, so that a caller without a stream sees it too. */
@@ -296,14 +291,14 @@ export class TaskView implements Fold {
   }
 
   #withWarnings(metadata: JsonObject | undefined, more: Warning[] = []): JsonObject | undefined {
-    const warnings = [...this.#warnings.values(), ...more];
+    const warnings = [...this.cursor.warnings, ...more];
     return leftovers({ ...metadata, [keys.warnings]: warnings.length > 0 ? warnings : undefined });
   }
 
-  readonly #warn = (warning: Warning): void => {
-    if (this.#warnings.has(warning.message)) return;
-    this.#warnings.set(warning.message, warning);
+  readonly #warn = (given: Warning): void => {
+    const warning = this.cursor.warn(given);
+    if (!warning) return;
     this.#size.add(warning);
-    this.#untold.push(warning);
+    this.#unsent.push(warning);
   };
 }
