@@ -1,7 +1,7 @@
 import type { Adapter } from "@proto/core";
 import pkg from "../package.json" with { type: "json" };
+import { connectAutogen } from "./client/connect.js";
 import { type AutogenConfig, configSchema } from "./config.js";
-import { connectAutogen } from "./connect.js";
 
 export { type AutogenConfig, connectAutogen };
 

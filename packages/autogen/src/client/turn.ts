@@ -11,15 +11,15 @@ import {
   ProtoError,
 } from "@proto/core";
 import { RpcError, type RpcPeer } from "@proto/wire";
+import { type ChatMessage, toTask } from "../to-wire.js";
 import { known } from "./backends.js";
 import { memberCalls } from "./members.js";
-import { type ChatMessage, toTask } from "./messages.js";
 import { modelCalls } from "./models.js";
 import { questionCalls } from "./questions.js";
-import type { Scene, State } from "./scene.js";
 import type { Sidecars } from "./sidecar.js";
 import { toolCalls } from "./tools.js";
 import { Transcript } from "./transcript.js";
+import type { Scene, State } from "./turn-scope.js";
 
 type Team = Pick<Scene, "name" | "plan" | "ports" | "teams"> & { sidecars: Sidecars; cwd?: string };
 

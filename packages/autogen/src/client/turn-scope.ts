@@ -1,7 +1,7 @@
 import type { Context, Json } from "@proto/core";
+import type { Replies } from "../from-wire.js";
+import type { Plan } from "../team/plan.js";
 import type { TeamPorts } from "./backends.js";
-import type { Replies } from "./history.js";
-import type { Plan } from "./plan.js";
 import type { Transcript } from "./transcript.js";
 
 /** What is stored with a conversation. */

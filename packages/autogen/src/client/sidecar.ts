@@ -2,8 +2,8 @@ import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { abortable, type Context, ProtoError } from "@proto/core";
 import { ProcessPool, RpcPeer, type RpcPeerOptions, spawnDuplex } from "@proto/wire";
+import type { Settings } from "../config.js";
 import type { Options } from "./backends.js";
-import type { Settings } from "./config.js";
 
 const isWindows = process.platform === "win32";
 const systemPython = isWindows ? "python" : "python3";

@@ -1,5 +1,5 @@
 import { type Agent, type ConnectOptions, type Model, ProtoError, type Toolset } from "@proto/core";
-import type { Plan } from "./plan.js";
+import type { Plan } from "../team/plan.js";
 
 export type Options = ConnectOptions & { name: string };
 

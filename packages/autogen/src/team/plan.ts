@@ -11,8 +11,8 @@ import {
   parseJson,
 } from "@proto/core";
 import { stableId } from "@proto/wire";
+import type { Settings } from "../config.js";
 import { toComponent } from "./component.js";
-import type { Settings } from "./config.js";
 import { providers } from "./providers.js";
 
 /** A place in a team where one of our models is called. A selector's has no speaker. */

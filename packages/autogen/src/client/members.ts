@@ -13,9 +13,9 @@ import {
   weigh,
 } from "@proto/core";
 import { stableId } from "@proto/wire";
+import { type ChatMessage, toParts, toText } from "../to-wire.js";
 import { known } from "./backends.js";
-import { type ChatMessage, toParts, toText } from "./messages.js";
-import type { Scene } from "./scene.js";
+import type { Scene } from "./turn-scope.js";
 
 /** The key, in a message's metadata, of the teams that it has come through. */
 export const teamsKey = "proto/teams";

@@ -1,8 +1,8 @@
 import { type ConnectOptions, isJsonObject, type Json, type JsonObject } from "@proto/core";
 import { durationMs } from "@proto/wire";
 import * as z from "zod";
+import type { Settings } from "../config.js";
 import type { Component } from "./component.js";
-import type { Settings } from "./config.js";
 import type { Plan } from "./plan.js";
 
 // Loading a component imports whatever its provider names, and AutoGen 0.7.5 limits that in no way.

@@ -6,7 +6,7 @@ import {
   type Turn,
   textOf,
 } from "@proto/core";
-import { type Content, toParts, user } from "./messages.js";
+import { type Content, toParts, user } from "./to-wire.js";
 
 export type FunctionCall = { id: string; name: string; arguments: string };
 

@@ -1,6 +1,6 @@
 import { isApproval, type JsonObject, type Question, renderAnswer, textOf } from "@proto/core";
-import { type ChatMessage, toParts } from "./messages.js";
-import type { Scene } from "./scene.js";
+import { type ChatMessage, toParts } from "../to-wire.js";
+import type { Scene } from "./turn-scope.js";
 
 /** Puts AutoGen's human input and its approval of code to the caller. */
 export function questionCalls({ transcript, context }: Scene) {

@@ -13,10 +13,10 @@ import {
   ProtoError,
 } from "@proto/core";
 import { validate } from "@proto/wire";
+import { type AutogenConfig, configSchema } from "../config.js";
+import { planTeam } from "../team/plan.js";
 import { findPorts } from "./backends.js";
-import { type AutogenConfig, configSchema } from "./config.js";
 import { teamsKey } from "./members.js";
-import { planTeam } from "./plan.js";
 import { Sidecars } from "./sidecar.js";
 import { runTurn, toError } from "./turn.js";
 

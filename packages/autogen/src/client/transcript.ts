@@ -1,5 +1,5 @@
 import { type AgentEvent, Channel, Gate, textOf } from "@proto/core";
-import { type ChatMessage, toParts } from "./messages.js";
+import { type ChatMessage, toParts } from "../to-wire.js";
 
 /** A turn's events, in which the speakers' messages make one reply, each under its speaker's name. */
 export class Transcript {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import type { Member, Settings } from "./config.js";
+import type { Member, Settings } from "../config.js";
 
 /** AutoGen's own description of a team, or of a part of one. */
 export type Component = { provider: string; component_type?: string; config: JsonObject };

@@ -7,10 +7,10 @@ import {
   stringifyJson,
   type ToolResult,
 } from "@proto/core";
+import { toParts, toText } from "../to-wire.js";
 import { known } from "./backends.js";
-import { toParts, toText } from "./messages.js";
 import type { ToolSchema } from "./models.js";
-import type { Scene } from "./scene.js";
+import type { Scene } from "./turn-scope.js";
 
 type Call = { id: string; name: string; arguments: Json };
 

@@ -7,10 +7,10 @@ import {
   type Tool,
   type Usage,
 } from "@proto/core";
+import { type FunctionCall, type LlmMessage, toTurns } from "../from-wire.js";
+import { toText } from "../to-wire.js";
 import { known } from "./backends.js";
-import { type FunctionCall, type LlmMessage, toTurns } from "./history.js";
-import { toText } from "./messages.js";
-import type { Scene } from "./scene.js";
+import type { Scene } from "./turn-scope.js";
 
 export type ToolSchema = { name: string; description?: string; parameters?: JsonObject };
 
