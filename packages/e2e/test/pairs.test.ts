@@ -23,7 +23,11 @@ const callers = {
 
 const backends = {
   MCP: () => ({ protocol: "mcp", command: peer("mcp-server") }),
-  A2A: async () => ({ protocol: "a2a", url: (await listening(start(peer("a2a-agent")))).url }),
+  A2A: async () => {
+    const { url } = await listening(start(peer("a2a-agent")));
+    // By default a backend that has died is waited for, as it may be restarting.
+    return { protocol: "a2a", url, reconnectTimeout: "200ms" };
+  },
   ACP: () => ({ protocol: "acp", command: peer("acp-agent") }),
 };
 

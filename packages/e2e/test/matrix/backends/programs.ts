@@ -36,8 +36,16 @@ export async function claudeCode() {
     createInterface({ input: socket })
       .on("error", () => {})
       .on("line", async (line) => {
-        const { message, request, response } = JSON.parse(line);
-        if (request?.subtype === "interrupt") act.stop();
+        const { message, request, request_id, response } = JSON.parse(line);
+        if (request?.subtype === "initialize") {
+          const result = {
+            subtype: "success",
+            request_id,
+            response: { current_permission_mode: "default" },
+          };
+          print({ type: "control_response", response: result });
+        }
+        if (request?.subtype === "interrupt") act?.stop();
         if (response) answer.resolve(response.response.updatedInput?.answers[question.text]);
         if (!message) return;
         act = receive({ ...contentOf(message.content, messages.read), conversation: session_id });
