@@ -8,8 +8,10 @@ import { join } from "node:path";
 const errors = `syntax = "proto3";
 package google.rpc;
 import "google/protobuf/any.proto";
+import "google/protobuf/duration.proto";
 message Status { int32 code = 1; string message = 2; repeated google.protobuf.Any details = 3; }
 message ErrorInfo { string reason = 1; string domain = 2; map<string, string> metadata = 3; }
+message RetryInfo { google.protobuf.Duration retry_delay = 1; }
 `;
 
 /** Google's API annotations change nothing on the wire, and would bring in files of their own. */

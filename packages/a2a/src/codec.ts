@@ -14,9 +14,8 @@ import { decodeRpc, encodeRpc, type RpcId, type RpcMessage, rpcCodes, validate }
 import { isCard } from "./detect.js";
 import { legacyFrame, legacySend } from "./dialects/legacy-json.js";
 import { type Mapping, spelt } from "./dialects/mapping.js";
-import { fromSendRequest, fromWireMessage, fromWirePart } from "./from-wire.js";
+import { fromSendRequest, fromWireMessage, fromWirePart, neutralStates } from "./from-wire.js";
 import { keep, kept, objectOf, omit } from "./native.js";
-import { neutralStates } from "./status.js";
 import { toSendRequest, toWireMessage, type Warn } from "./to-wire.js";
 import { frameSchema, sendRequestSchema, taskSchema, type WireTask } from "./wire.js";
 

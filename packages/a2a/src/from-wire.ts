@@ -1,7 +1,45 @@
-import { type Artifact, createMessage, type Message, type Part } from "@proto/core";
+import {
+  type Answer,
+  type Artifact,
+  createMessage,
+  type Ending,
+  importQuestion,
+  type JsonObject,
+  type Message,
+  type Outcome,
+  type OutputEvent,
+  type Part,
+  type Question,
+  readAnswer,
+  renderPart,
+  type TaskState,
+  type ToolActivity,
+  textOf,
+} from "@proto/core";
+import * as z from "zod";
 import { keys } from "./conventions.js";
 import { keep, leftovers, omit } from "./native.js";
-import type { SendRequest, WireArtifact, WireMessage, WirePart } from "./wire.js";
+import {
+  partSchema,
+  type SendRequest,
+  type WireArtifact,
+  type WireMessage,
+  type WirePart,
+  type WireState,
+  type WireStatus,
+} from "./wire.js";
+
+export const neutralStates = {
+  TASK_STATE_UNSPECIFIED: undefined,
+  TASK_STATE_SUBMITTED: "submitted",
+  TASK_STATE_WORKING: "working",
+  TASK_STATE_INPUT_REQUIRED: "input-required",
+  TASK_STATE_AUTH_REQUIRED: "input-required",
+  TASK_STATE_COMPLETED: "completed",
+  TASK_STATE_FAILED: "failed",
+  TASK_STATE_CANCELED: "cancelled",
+  TASK_STATE_REJECTED: "rejected",
+} as const satisfies Record<WireState, TaskState | undefined>;
 
 export function fromWirePart(part: WirePart): Part {
   const { text, raw, url, data, ...rest } = part;
@@ -45,4 +83,65 @@ export function fromSendRequest({ message, configuration, ...rest }: SendRequest
 export function fromWireArtifact(wire: WireArtifact): Artifact {
   const { artifactId: id, name, description, parts, ...rest } = wire;
   return { id, name, description, parts: parts.map(fromWirePart), ...keep(rest) };
+}
+
+const activitySchema = z.object({
+  id: z.string(),
+  title: z.string().optional(),
+  kind: z.string().optional(),
+  status: z.enum(["pending", "running", "completed", "failed"]).optional(),
+  input: z.custom<ToolActivity["input"]>().optional(),
+  output: z.array(partSchema.transform(fromWirePart)).optional(),
+});
+
+/** What a status of a task that is under way says. */
+export function readProgress(wire: WireMessage | undefined): OutputEvent {
+  if (!wire) return { type: "status" };
+  const message = fromWireMessage(wire, "notification");
+  if (wire.metadata?.[keys.thought] === true)
+    return { type: "thought", text: textOf(message.parts) };
+  const tool = wire.metadata?.[keys.tool];
+  const activity = tool === undefined ? undefined : activitySchema.safeParse(tool).data;
+  return activity ? { type: "tool", activity } : { type: "status", message };
+}
+
+export function readQuestion({ state, message }: WireStatus, rest: JsonObject): Question {
+  const $authRequired = state === "TASK_STATE_AUTH_REQUIRED" || undefined;
+  const text =
+    message?.parts.map((part) => renderPart(fromWirePart(part))).join("\n") ||
+    `The agent needs ${$authRequired ? "authorization" : "more input"} to go on.`;
+  return {
+    ...(importQuestion(message?.metadata) ?? { kind: "text", text }),
+    ...keep({ ...rest, $authRequired, $message: message }),
+  };
+}
+
+export function readEnding(
+  outcome: Outcome,
+  wire: WireMessage | undefined,
+  rest: JsonObject,
+): Ending {
+  const message = wire && fromWireMessage(wire, "response");
+  const reason = textOf(message?.parts ?? []);
+  if (!message || !reason || outcome === "completed" || outcome === "cancelled") {
+    return { type: "end", outcome, message, ...keep({ ...rest, $message: undefined }) };
+  }
+  // Callers show both the closing words and the error, so the text is in the error alone.
+  const parts = message.parts.filter((part) => part.type !== "text");
+  return {
+    type: "end",
+    outcome,
+    error: { code: "backend_failed", message: reason },
+    message: parts.length > 0 ? { ...message, parts } : undefined,
+    ...keep({ ...rest, $message: wire }),
+  };
+}
+
+/** Throws `invalid_request` if the message does not answer the question. */
+export function readAnswerMessage(question: Question, received: Message): Answer {
+  const metadata = leftovers(omit(received.metadata, keys.questionId, keys.declined));
+  const message = { ...received, metadata };
+  return received.metadata?.[keys.declined] === true
+    ? { kind: "declined", message }
+    : readAnswer(question, message);
 }

@@ -8,6 +8,7 @@ export { holdRequest } from "./hold-request.js";
 export { Holding } from "./holding.js";
 export { readHostPort } from "./host-port.js";
 export { type HttpCall, HttpClient } from "./http/client.js";
+export { Exchange } from "./http/exchange.js";
 export { createHttpHandler, type HandlerOptions, type HttpHandler } from "./http/handler.js";
 export { isLoopback } from "./http/origin.js";
 export type { HttpReply } from "./http/reply.js";

@@ -9,9 +9,14 @@ import {
 import { stableId } from "@proto/wire";
 import * as z from "zod";
 import { keys } from "../conventions.js";
-import { fromWireMessage } from "../from-wire.js";
+import {
+  fromWireMessage,
+  neutralStates,
+  readEnding,
+  readProgress,
+  readQuestion,
+} from "../from-wire.js";
 import { keep, leftovers, omit } from "../native.js";
-import { neutralStates, readEnding, readProgress, readQuestion } from "../status.js";
 import type { Warn } from "../to-wire.js";
 import type { Frame, WireMessage, WireStatus, WireTask } from "../wire.js";
 import { ArtifactReader } from "./artifact-reader.js";

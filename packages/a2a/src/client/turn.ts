@@ -15,12 +15,10 @@ import {
   type RetryPolicy,
 } from "@proto/core";
 import { stableId, validate } from "@proto/wire";
-import { answerMessage } from "../answer.js";
 import { missingExtensions } from "../card/description.js";
 import { isInterruption, isTaskLost, refusal, throwAsNotFound } from "../errors.js";
 import { objectOf } from "../native.js";
-import { questionState } from "../status.js";
-import { toSendRequest } from "../to-wire.js";
+import { answerMessage, questionState, toSendRequest } from "../to-wire.js";
 import type { Frame } from "../wire.js";
 import { findTaskId } from "./find-task.js";
 import { fingerprint, type Handle, handleSchema } from "./handle.js";

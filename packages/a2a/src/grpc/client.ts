@@ -1,20 +1,19 @@
 import type { DescMessage } from "@bufbuild/protobuf";
 import grpc from "@grpc/grpc-js";
-import { type Json, type Limits, onAbort, ProtoError } from "@proto/core";
+import { type Json, type JsonObject, type Limits, onAbort, ProtoError } from "@proto/core";
 import type { GrpcTarget } from "../client/addresses.js";
 import type { Request, Transport } from "../client/remote.js";
 import { fromStatus } from "../errors.js";
-import { objectOf } from "../native.js";
 import type { Version } from "../wire.js";
 import {
   asBytes,
   checkWeight,
   decode,
+  decodeDetails,
   describeMethod,
   dialects,
   encode,
   statusKey,
-  statusMessage,
 } from "./protobuf.js";
 
 /** One backend's gRPC connections. */
@@ -57,11 +56,8 @@ export class Channels {
     const bytes = encode(input, operation.params.write(params), this.#limits, warn);
     const metadata = new grpc.Metadata();
     const forwarded = target.headers && request.forwarded;
-    for (const [name, value] of Object.entries({
-      ...target.headers,
-      ...request.headers,
-      ...forwarded,
-    }))
+    const headers = { ...target.headers, ...request.headers, ...forwarded };
+    for (const [name, value] of Object.entries(headers))
       if (value !== undefined) metadata.set(name, value);
 
     const client = this.#client(target);
@@ -96,7 +92,7 @@ export class Channels {
       // With its scheme spelt out, a host named like another scheme, such as `unix`, stays a host.
       new grpc.Client(`dns:${address}`, isSecure ? createSsl() : createInsecure(), {
         "grpc.max_receive_message_length": this.#limits.messageBytes,
-        // A backend that comes back is found within a task's retries, and no call is sent twice.
+        // A backend that comes back is soon found, and no call is sent twice.
         "grpc.initial_reconnect_backoff_ms": 100,
         "grpc.max_reconnect_backoff_ms": 1000,
         "grpc.enable_retries": 0,
@@ -123,10 +119,8 @@ export class Channels {
     const status = grpc.status[code];
     const name = this.#name;
     const [trailer] = metadata.get(statusKey);
-    const details = this.#detailsIn(trailer);
-    if (details) return fromStatus({ status, message, details }, name);
-    const [pushback] = metadata.get("grpc-retry-pushback-ms");
-    const retryAfterMs = /^\d{1,9}$/.test(`${pushback}`) ? Number(pushback) : undefined;
+    const details = Buffer.isBuffer(trailer) ? decodeDetails(trailer) : [];
+    const retryAfterMs = retryTimeOf(metadata, details);
     const fail = (as: ProtoError["code"], what: string, dispatched = true) =>
       new ProtoError(as, `"${name}" ${what} (gRPC ${status}).`, {
         cause,
@@ -149,22 +143,24 @@ export class Channels {
       case grpc.status.PERMISSION_DENIED:
         return fail("backend_failed", "refused the credentials", false);
       default:
-        return fromStatus({ status, message }, name);
-    }
-  }
-
-  /** A detail of a type that we lack leaves the status code to go by. */
-  #detailsIn(trailer: grpc.MetadataValue | undefined): Json | undefined {
-    try {
-      return trailer && objectOf(this.#decode(statusMessage, Buffer.from(trailer))).details;
-    } catch {
-      return undefined;
+        return fromStatus(
+          { status, message, details: details.length > 0 ? details : undefined },
+          name,
+        );
     }
   }
 
   #closed(): ProtoError {
     return new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
   }
+}
+
+/** gRPC has a trailer for how long to wait, and Google's error model has a detail for it. */
+function retryTimeOf(metadata: grpc.Metadata, details: JsonObject[]): number | undefined {
+  const [pushback] = metadata.get("grpc-retry-pushback-ms");
+  if (/^\d{1,9}$/.test(`${pushback}`)) return Number(pushback);
+  const delay = details.find(({ retryDelay }) => retryDelay)?.retryDelay;
+  return delay ? Math.max(Number.parseFloat(`${delay}`) * 1000, 0) : undefined;
 }
 
 /** Reads a call to its end, as fast as it is wanted. Node's own iterator stops at an error event. */

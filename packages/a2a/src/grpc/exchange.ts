@@ -1,21 +1,15 @@
 import { constants, type ServerHttp2Stream } from "node:http2";
 import type grpc from "@grpc/grpc-js";
-import {
-  anonymous,
-  budget,
-  countUsers,
-  type HttpExchange,
-  onAbort,
-  outOfMemory,
-  ProtoError,
-  type Release,
-} from "@proto/core";
-import { Outbox } from "@proto/wire";
+import { anonymous, budget, onAbort, outOfMemory, ProtoError, type Release } from "@proto/core";
+import { Exchange, Outbox } from "@proto/wire";
 
 /** A flag for compression, and the length. */
 const prefixBytes = 5;
 /** A message that weighs this many times what was reserved for it needs room of its own. */
 const growth = 3;
+
+/** Made once, since every call ends with it, and an error's stack is costly. */
+const callEnded = new ProtoError("cancelled", "The call ended.");
 
 export type Stream = grpc.ServerDuplexStream<Buffer, Buffer>;
 
@@ -24,28 +18,22 @@ export type Stream = grpc.ServerDuplexStream<Buffer, Buffer>;
  * message only when it has all of it, and cannot drop a caller who has stopped reading. So this also
  * works on the HTTP/2 stream beneath.
  */
-export class GrpcExchange implements HttpExchange {
-  caller?: string;
-  isSubscription?: boolean;
+export class GrpcExchange extends Exchange {
   readonly #stream: Stream;
   readonly #raw: ServerHttp2Stream;
   readonly #outbox: Outbox;
   readonly #statusOf: (error: unknown) => Partial<grpc.StatusObject>;
   readonly #over = new AbortController();
-  #release?: Release;
 
   constructor(stream: Stream, statusOf: (error: unknown) => Partial<grpc.StatusObject>) {
+    super();
     this.#stream = stream;
     this.#raw = (stream as unknown as { call: { stream: ServerHttp2Stream } }).call.stream;
     this.#outbox = new Outbox(this.#raw, this, () => this.#reset());
     this.#statusOf = statusOf;
     // gRPC emits this at any end.
-    stream.once("cancelled", () =>
-      this.#over.abort(new ProtoError("cancelled", "The call ended.")),
-    );
+    stream.once("cancelled", () => this.#over.abort(callEnded));
   }
-
-  readonly retain = countUsers({ last: () => this.#release?.() });
 
   onEnd(listener: () => void): void {
     onAbort(this.#over.signal, listener);
@@ -66,7 +54,7 @@ export class GrpcExchange implements HttpExchange {
     const arriving = new Promise<Buffer>((resolve, reject) => {
       this.#onLength((length, isWhole) => {
         declared = length;
-        reserving = requests.takeOrRefuse(party, length, this.#over.signal);
+        reserving = Promise.resolve(this.reserve(length));
         if (!isWhole) this.#raw.pause();
         reserving.then(() => isWhole || this.#raw.resume(), reject);
       });
@@ -79,11 +67,11 @@ export class GrpcExchange implements HttpExchange {
       const message = await arriving;
       await reserving;
       const weight = weigh(message);
-      this.#release =
+      this.release =
         weight <= growth * declared
           ? requests.force(party, weight)
           : requests.tryTake(party, weight);
-      if (!this.#release) throw outOfMemory();
+      if (!this.release) throw outOfMemory();
       return message;
     } finally {
       reserving?.then((release) => release(), noop);

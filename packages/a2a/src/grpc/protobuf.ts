@@ -5,10 +5,18 @@ import {
   fromBinary,
   fromJson,
   toBinary,
+  toJson,
   toJsonString,
 } from "@bufbuild/protobuf";
-import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
-import { budget, type Json, type Limits, ProtoError, parseJson } from "@proto/core";
+import { type Any, AnySchema, FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import {
+  budget,
+  type Json,
+  type JsonObject,
+  type Limits,
+  ProtoError,
+  parseJson,
+} from "@proto/core";
 import { current, type Dialect } from "../dialects/dialect.js";
 import { legacyGrpc } from "../dialects/legacy-proto.js";
 import type { Warn } from "../to-wire.js";
@@ -77,6 +85,18 @@ export function encode(type: DescMessage, value: Json | undefined, limits: Limit
   } catch (cause) {
     const problem = `That cannot be sent by gRPC: ${ProtoError.from(cause).message}`;
     throw new ProtoError("invalid_request", problem, { cause });
+  }
+}
+
+/** Those details of a `google.rpc.Status` whose types we have. A damaged one has none. */
+export function decodeDetails(status: Buffer): JsonObject[] {
+  try {
+    const { details } = fromBinary(statusMessage, status) as unknown as { details: Any[] };
+    return details
+      .filter(({ typeUrl }) => /\/google\.rpc\.(Error|Retry)Info$/.test(typeUrl))
+      .map((detail) => toJson(AnySchema, detail, { registry }) as JsonObject);
+  } catch {
+    return [];
   }
 }
 

@@ -11,7 +11,8 @@ import {
   waitingFor,
 } from "@proto/core";
 import { keys } from "../conventions.js";
-import { neutralStates, questionState, wireStates } from "../status.js";
+import { neutralStates } from "../from-wire.js";
+import { questionState, wireStates } from "../to-wire.js";
 import type { ListRequest, WireState, WireTask } from "../wire.js";
 import type { Call } from "./call.js";
 import { rowBytes, viewOf } from "./task-view/read.js";

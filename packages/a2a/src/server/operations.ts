@@ -1,6 +1,6 @@
 import { isFinished, ProtoError, type Task } from "@proto/core";
 import { refusal, wireErrorOf } from "../errors.js";
-import { questionState } from "../status.js";
+import { questionState } from "../to-wire.js";
 import type { Frame, SendRequest, TaskRequest, WireTask } from "../wire.js";
 import { type Call, findTask } from "./call.js";
 import { accept } from "./send.js";

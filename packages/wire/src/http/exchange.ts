@@ -16,16 +16,17 @@ const unreservedBytes = 1024 * 1024;
 /** Reads a body to its end. It waits for what `take` returns, and gives up if that throws or rejects. */
 export type BodySource = (take: (chunk: Uint8Array) => Promise<void> | undefined) => Promise<void>;
 
-/** What the two faces of a handler share of a request's life: its body, within the process's budget. */
+/** A request's life, on any kind of server. Its body is kept within the process's budget. */
 export abstract class Exchange implements HttpExchange {
   caller?: string;
   isSubscription?: boolean;
-  #release?: Release;
+  /** Gives back the room that the body takes, once nobody retains it. */
+  protected release?: Release;
 
   abstract onEnd(listener: () => void): void;
   abstract abort(reason: ProtoError): void;
 
-  readonly retain = countUsers({ last: () => this.#release?.() });
+  readonly retain = countUsers({ last: () => this.release?.() });
 
   /** A body that has no room is left with its sender, so waiting costs this process nothing. */
   async readBody(declared: number, maxBytes: number, source: BodySource): Promise<string> {
@@ -34,7 +35,7 @@ export abstract class Exchange implements HttpExchange {
     let bytes = 0;
     let reserved: Release | undefined;
     const reserve = async (amount: number) => {
-      reserved = await this.#reserve(amount);
+      reserved = await this.reserve(amount);
     };
     try {
       if (declared > 0) await reserve(declared);
@@ -48,7 +49,7 @@ export abstract class Exchange implements HttpExchange {
       const [only] = chunks;
       const whole = chunks.length === 1 && Buffer.isBuffer(only) ? only : Buffer.concat(chunks);
       const text = whole.toString();
-      this.#release = holdRequest(this.caller ?? anonymous.id, text, { bytes, wasReserved: true });
+      this.release = holdRequest(this.caller ?? anonymous.id, text, { bytes, wasReserved: true });
       this.onEnd(this.retain());
       return text;
     } finally {
@@ -57,7 +58,8 @@ export abstract class Exchange implements HttpExchange {
     }
   }
 
-  #reserve(bytes: number): Release | Promise<Release> {
+  /** Takes room for a body that is about to be read, and waits for it if there is none. */
+  protected reserve(bytes: number): Release | Promise<Release> {
     const { requests } = budget();
     const party = { caller: this.caller ?? anonymous.id };
     const taken = requests.tryTake(party, bytes);

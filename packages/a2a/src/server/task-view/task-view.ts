@@ -21,9 +21,10 @@ import {
   questionState,
   thoughtMessage,
   toolMessage,
+  toWireArtifact,
+  toWireMessage,
   wireStates,
-} from "../../status.js";
-import { toWireArtifact, toWireMessage } from "../../to-wire.js";
+} from "../../to-wire.js";
 import type {
   ArtifactUpdate,
   Frame,
