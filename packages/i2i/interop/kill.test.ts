@@ -1,7 +1,6 @@
 // Slow, as the leases of a killed process have to run out.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { directory, serve } from "../../../apps/cli/test/processes.js";
 import { headerOf } from "../src/index.js";
@@ -30,11 +29,15 @@ test("two gateways that are killed in turn act on each bottle once, and give eac
   mkdirSync(bottles);
   const gateways = [await serve(cwd), await serve(cwd)];
   const ids = [];
+  writeFileSync(join(cwd, "effects"), "");
+  const effectsSoFar = () => readFileSync(join(cwd, "effects"), "utf8").trim().split("\n");
   const save = (id, copy) =>
     writeFileSync(join(bottles, `${id}-${copy}`), typed(id, { "Message-Id": id }));
   for (let round = 0; round < 6; round++) {
     for (let index = 0; index < 20; index++) save(ids[ids.push(`job-${ids.length}`) - 1], "first");
-    await sleep(60 + round * 30);
+    // Each round is cut at a later point.
+    const begun = () => ids.slice(-20).filter((id) => effectsSoFar().includes(id)).length;
+    await expect.poll(begun, { timeout: 60_000, interval: 5 }).toBeGreaterThan(round * 2);
     await gateways[round % 2].stop("SIGKILL");
     for (const id of ids.slice(-20)) save(id, "again");
     gateways[round % 2] = await serve(cwd);
@@ -51,7 +54,7 @@ test("two gateways that are killed in turn act on each bottle once, and give eac
       .map(({ replyTo }) => replyTo)
       .sort();
   await expect.poll(answered, { timeout: 60_000, interval: 250 }).toEqual(ids.toSorted());
-  const effects = readFileSync(join(cwd, "effects"), "utf8").trim().split("\n");
+  const effects = effectsSoFar();
   expect(effects).toEqual([...new Set(effects)]);
   // A turn that died with its gateway is reported, and not run again.
   for (const result of repliesIn(bottles, "INFORM")) {

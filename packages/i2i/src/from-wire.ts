@@ -12,10 +12,11 @@ import {
   textOf,
 } from "@proto/core";
 import { errorCodeOf } from "./errors.js";
-import { parseAddress } from "./wire/address.js";
+import { type Address, parseAddress } from "./wire/address.js";
 import { type Bottle, headerOf, kindOf } from "./wire/bottle.js";
 import { partsSchema, partsType, tidy } from "./wire/content.js";
 import { hasTag, names, senderFields } from "./wire/extensions.js";
+import { parseBottle } from "./wire/parse.js";
 
 /** How far a task's stream has been read. Both are offsets in it. */
 export interface Position {
@@ -40,6 +41,12 @@ function fromContent(bottle: Bottle): Part[] {
     "malformed",
     `A body of ${partsType} is a list of text, data and file parts.`,
   );
+}
+
+/** A request's body or a socket's message as a bottle. `to` is the agent that the path names, if any. */
+export function readBottle(text: string, to: Address | undefined): Bottle {
+  const bottle = parseBottle(text);
+  return to ? { ...bottle, to } : bottle;
 }
 
 export function toMessage(bottle: Bottle): Message {

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { budget, createContext, createMessage, defaultLimits, weigh } from "@proto/core";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
@@ -22,10 +21,12 @@ const scripted = {
 async function served(options = {}) {
   const store = createMemoryStore();
   const { page } = store;
-  const read = { bytes: 0 };
+  const read = { bytes: 0, byTask: new Map() };
   store.page = async (...given) => {
     const result = await page(...given);
+    const [id] = given;
     read.bytes += weigh(result);
+    read.byTask.set(id, (read.byTask.get(id) ?? 0) + weigh(result));
     return result;
   };
   const tasks = new TaskEngine({ store });
@@ -54,6 +55,25 @@ test("a result reads none of the tools' output, and one that could never fit is 
   expect([refusal.status, headerOf(refusal, "Error-Code")]).toEqual([413, "too_large"]);
 });
 
+test("a streamed result holds none of the versions that were replaced", async () => {
+  const drafter = {
+    describe: () => ({ name: "drafter" }),
+    async *run() {
+      for (let version = 1; version <= 8; version++) {
+        const parts = [{ type: "text", text: `${version}${megabyte}` }];
+        yield { type: "artifact", artifact: { id: "draft", parts } };
+      }
+      yield { type: "end", outcome: "completed" };
+    },
+  };
+  const { post } = await served({ agents: { scripted: drafter } });
+  const request = typed("go", { Stream: "yes" });
+  await post(request);
+  withHeap(32);
+  const { status, body } = await post(request);
+  expect([status, body[0], body.length]).toEqual([200, "8", 1_000_001]);
+});
+
 test.for(["http", "ws"])(
   "over %s, a slow reader holds up the stream, and loses nothing",
   async (scheme) => {
@@ -68,9 +88,16 @@ test.for(["http", "ws"])(
       if (event.type !== "text") continue;
       if (length === 0) {
         await expect.poll(() => tasks.count({ state: "completed" }, { id: "anonymous" })).toBe(1);
-        await sleep(500);
+        // In the time that another reader takes for as much, this one's could have been sent too.
+        const other = await fetch(url, {
+          method: "POST",
+          headers: { accept: "text/event-stream" },
+          body: typed("30", { Stream: "yes" }),
+        });
+        await other.body.pipeTo(new WritableStream());
         // Linux's socket buffers can grow to 36 MiB.
-        expect(read.bytes).toBeLessThan(55_000_000);
+        const [bytes] = read.byTask.values();
+        expect(bytes).toBeLessThan(55_000_000);
       }
       length += event.text.length;
     }

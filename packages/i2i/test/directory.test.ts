@@ -3,11 +3,12 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import {
   anonymous,
   collectOutput,
@@ -112,8 +113,8 @@ test("a permission is an operator's, whatever From says", async () => {
 
 test("editors' files, empty ones, links and others' bottles are left alone", async () => {
   const { bottles, script, save, caughtUp } = await served();
-  const strays = [".job.swp", "job~", "#job#", "job.bak", "job.tmp", "job.txt.save.1", "4913"];
-  for (const name of strays) save(name, typed("echo stray"));
+  const ignored = [".job.swp", "job~", "#job#", "job.bak", "job.tmp", "job.txt.save.1", "4913"];
+  for (const name of ignored) save(name, typed("echo ignored"));
   save("empty", "");
   save("theirs", typed("hello", { To: "agent:other" }));
   save("theirs-damaged", "I2I/1.0\nTo: agent:other\nnonsense\n");
@@ -122,7 +123,7 @@ test("editors' files, empty ones, links and others' bottles are left alone", asy
   symlinkSync(outside, join(bottles, "link"));
   await caughtUp();
   expect(readdirSync(bottles)).toEqual(
-    expect.arrayContaining([...strays, "empty", "theirs", "theirs-damaged", "link"]),
+    expect.arrayContaining([...ignored, "empty", "theirs", "theirs-damaged", "link"]),
   );
   expect(script.received).toEqual([]);
 });
@@ -133,7 +134,9 @@ test("a half-written bottle waits for the rest", async () => {
   save("slow", whole.slice(0, 40));
   await caughtUp();
   appendFileSync(join(bottles, "slow"), whole.slice(40, whole.indexOf("echo")));
-  await sleep(200);
+  // Each takes as long as a whole file does to settle.
+  await caughtUp();
+  await caughtUp();
   appendFileSync(join(bottles, "slow"), "echo whole\n");
   expect((await replies("INFORM"))[0].body).toBe("whole");
   expect(script.received).toHaveLength(1);
@@ -198,8 +201,17 @@ test("a claim holds while its reader lives, and runs out when that has failed", 
   await claimed.promise;
   const inbox = new Inbox("b");
   await second.join(inbox);
+  const claims = join(path, ".claimed");
+  const renewedAt = () => statSync(join(claims, filesIn(claims)[0])).ctimeMs;
+  const claimedAt = renewedAt();
+  await expect.poll(renewedAt, { timeout: 10_000 }).toBeGreaterThan(claimedAt + 300);
+  // The second reader has looked since the first lease ran out.
+  const other = new Inbox("c");
+  await second.join(other);
+  await first.send(createBottle({ from: "agent:a", to: "agent:c" }));
+  await other.next();
   const next = inbox.next();
-  expect(await Promise.race([next, sleep(450, "held")])).toBe("held");
+  expect(await Promise.race([next, setImmediate("held")])).toBe("held");
   failure.reject(Object.assign(new Error("The disk is full."), { syscall: "write" }));
   await first.close();
   expect((await next).body).toBe("hi");

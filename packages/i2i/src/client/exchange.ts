@@ -110,16 +110,15 @@ export class Exchange {
   async *run(resumed?: { answer?: Answer }): AsyncGenerator<AgentEvent> {
     const { signal } = this.context;
     const { name, reconnect, holdsBottles } = this.#backend;
+    // The request's id is ours, so a cancel need not wait for the acknowledgement.
+    const start = () =>
+      this.#submit().catch((error) => {
+        if (error !== signal.reason) throw error;
+      });
     const task: RemoteTask = {
       name,
       reconnect,
-      // The request's id is ours, so a cancel need not wait for the acknowledgement.
-      start: resumed
-        ? undefined
-        : () =>
-            this.#submit().catch((error) => {
-              if (error !== signal.reason) throw error;
-            }),
+      start: resumed ? undefined : start,
       follow: (following) => this.#follow(following),
       cancel: () => this.#cancel(),
       handle: () => this.#handle().handle,
@@ -173,11 +172,10 @@ export class Exchange {
       await abortable(this.#submit(), signal);
       yield this.#handle();
     }
-    let reply = this.#firstReply;
-    this.#firstReply = undefined;
-    if (!reply) await abortable(this.#reattach(), signal);
-    for (; ; reply = undefined) {
-      reply ??= await this.#nextReply();
+    if (!this.#firstReply) await abortable(this.#reattach(), signal);
+    for (;;) {
+      const reply = this.#firstReply ?? (await this.#nextReply());
+      this.#firstReply = undefined;
       reached();
       yield* this.#read(reply);
     }

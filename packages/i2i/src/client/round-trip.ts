@@ -9,8 +9,8 @@ const waitMs = 5000;
 export type RoundTripOptions = { headers?: Record<string, string>; isOptional?: boolean };
 
 /**
- * Sends a bottle to the backend `name`, and gives its first reply, or nothing if none comes in time.
- * Throws if the bottle is refused, or if the way back closes before a reply that is not optional.
+ * Sends a bottle to the backend `name`, and gives its first reply. Throws if the bottle is refused
+ * or does not arrive, or if a reply that is not optional fails to come.
  */
 export async function roundTrip(
   transport: Transport,
@@ -33,7 +33,8 @@ export async function roundTrip(
   const reply = await outcome;
   clearTimeout(timer);
   leave();
-  if (reply instanceof ProtoError) throw reply;
+  if (reply instanceof ProtoError) throw reply.with({ dispatched: false });
+  if (!reply && !isOptional) throw new ProtoError("timeout", `"${name}" did not reply in time.`);
   if (reply && hasTag(reply, "error")) throw errorOf(reply, name);
   return reply;
 }

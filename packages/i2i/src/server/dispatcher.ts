@@ -10,11 +10,13 @@ import {
   type Task,
   textOf,
 } from "@proto/core";
-import type { Serving } from "@proto/tasks";
+import { type Serving, withServeDefaults } from "@proto/tasks";
 import { readTrace } from "@proto/wire";
+import type { I2iServeOptions } from "../config.js";
+import { refusal } from "../errors.js";
 import { toMessage } from "../from-wire.js";
 import { envelopeOf, Receipts } from "../reliable.js";
-import type { Address } from "../wire/address.js";
+import { type Address, recipientsOf } from "../wire/address.js";
 import { pong } from "../wire/advertisement.js";
 import { type Bottle, type Header, headerOf, kindOf, speechActs } from "../wire/bottle.js";
 import { acknowledgement, hasTag, names, says } from "../wire/extensions.js";
@@ -41,12 +43,24 @@ const unknownChain = (name: string) =>
     `Reply-To is not the Message-Id of any bottle of a task of "${name}".`,
   );
 
+/** Says why the agent `name` does not take a bottle, unless that is a program's reply. */
+export async function refuse(
+  sender: Sender,
+  bottle: Bottle,
+  error: unknown,
+  name = "proto",
+): Promise<void> {
+  if (!says(bottle, names.automatic)) await sender.send(refusal(bottle, `agent:${name}`, error));
+}
+
 /** What a bottle does to the tasks, whichever way it came. */
 export class Dispatcher {
   readonly serving: Serving;
+  readonly #options: I2iServeOptions;
 
-  constructor(serving: Serving) {
-    this.serving = serving;
+  constructor(options: I2iServeOptions) {
+    this.serving = withServeDefaults(options);
+    this.#options = options;
   }
 
   /** The agents and toolsets that a caller can reach. */
@@ -63,6 +77,34 @@ export class Dispatcher {
     } catch {
       return false;
     }
+  }
+
+  /** Gives a bottle to each of its recipients. A refusal is a reply like any other. */
+  async route(bottle: Bottle, sender: Sender): Promise<void> {
+    const { groups = {}, receivers = [] } = this.#options;
+    const { caller, send } = sender;
+    const own = (name: string) =>
+      receivers.find((one) => one.accepts?.(name, bottle) ?? one.names.includes(name));
+    const deliver = async (recipient: string) => {
+      const receiver = own(recipient);
+      if (receiver) await receiver.receive(bottle, { recipient, send });
+      else await this.receive(bottle, recipient, sender);
+    };
+    let recipients: string[];
+    try {
+      recipients = recipientsOf(bottle, {
+        peers: [...this.names(caller), ...receivers.flatMap((one) => one.names)],
+        members: (group) =>
+          Object.hasOwn(groups, group)
+            ? groups[group]?.filter((name) => own(name) ?? this.serves(name, caller))
+            : undefined,
+      });
+    } catch (error) {
+      return refuse(sender, bottle, error);
+    }
+    await Promise.all(
+      recipients.map((name) => deliver(name).catch((error) => refuse(sender, bottle, error, name))),
+    );
   }
 
   /** Resolves once what the bottle does is stored. Throws what it is to be refused with. */

@@ -1,7 +1,6 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Listener, ProtoError, type ServeOptions } from "@proto/core";
-import { withServeDefaults } from "@proto/tasks";
 import { durationMs } from "@proto/wire";
 import type { Settings } from "../config.js";
 import { isReserved } from "../reserved-names.js";
@@ -22,8 +21,9 @@ export async function serveOn(
   options: TransportServeOptions,
 ): Promise<{ close(): Promise<void> }> {
   const { place = "", registry } = options;
-  const serving = withServeDefaults(options);
-  const server = new TransportServer(new Dispatcher(serving), transport, {
+  const dispatcher = new Dispatcher(options);
+  const { serving } = dispatcher;
+  const server = new TransportServer(dispatcher, transport, {
     owed: serving.tasks.records(`i2i/owed/${keyOf(place)}`),
     isReserved: (name) => isReserved(registry, place, name),
   });

@@ -50,6 +50,7 @@ export async function* report(
     const isPast = event.seq < now.seq;
     if (stream.unsent.length > (isPast ? pieceLength : 0)) {
       const piece = stream.take();
+      // Of a finished task only the result is sent, which says how it stands to the stream.
       if (!isFinished(now.state)) yield threadBottle(thread, stream.seq, "working", piece);
     }
     if (isPast) continue;
@@ -66,16 +67,14 @@ export async function* report(
 /** The events that a report is made of: some of those before `now`, its latest, and those to come. */
 async function* eventsOf(
   tasks: Tasks,
-  { id, seq, state }: Task,
+  { id, seq }: Task,
   { wantsStream }: Thread,
   { caller, signal }: { caller: Caller; signal: AbortSignal },
 ): AsyncGenerator<TaskEvent> {
   const types: TaskEvent["type"][] = wantsStream
     ? ["question", ...resultTypes]
     : ["question", "end"];
-  // Even a result says how it stands to the stream, which its reader may have had a part of.
-  if (seq > 2 && (wantsStream || !isFinished(state)))
-    yield* tasks.follow(id, caller, { upTo: seq - 1, types, signal });
+  if (seq > 2) yield* tasks.follow(id, caller, { upTo: seq - 1, types, signal });
   if (seq > 1) yield* tasks.follow(id, caller, { after: seq - 1, upTo: seq, signal });
   const live = wantsStream ? ([...types, "status", "tool"] as const) : types;
   yield* tasks.follow(id, caller, { after: seq, types: live, signal });

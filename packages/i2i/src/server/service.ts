@@ -6,7 +6,6 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
-import { withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
   createHttpService,
@@ -19,12 +18,13 @@ import {
 } from "@proto/wire";
 import type { I2iServeOptions } from "../config.js";
 import { errorCodeOf, unaddressedRefusal } from "../errors.js";
+import { readBottle } from "../from-wire.js";
 import { type Address, quote, toAddress } from "../wire/address.js";
 import { type Bottle, bottleType, headerOf, kindOf } from "../wire/bottle.js";
 import { hasTag, names } from "../wire/extensions.js";
 import { writeBottle } from "../wire/write.js";
 import { Dispatcher } from "./dispatcher.js";
-import { readBottle, Session } from "./session.js";
+import { Session } from "./session.js";
 import { serveSocket } from "./socket.js";
 
 const hint = "POST a bottle, or open a WebSocket.";
@@ -36,9 +36,9 @@ export function serveI2i(options: I2iServeOptions & HandlerOptions): HttpHandler
 
 /** Bottles that are POSTed or sent on a WebSocket. Below `/NAME`, each is for that agent. */
 export function serveHttp(options: I2iServeOptions): HttpService {
-  const serving = withServeDefaults(options);
-  const { limits } = serving;
-  const dispatcher = new Dispatcher(serving);
+  const dispatcher = new Dispatcher(options);
+  const { serving } = dispatcher;
+  const { tasks, limits } = serving;
   const sockets = new Set<Duplex>();
 
   async function post(call: RouteCall): Promise<HttpResponse> {
@@ -60,8 +60,8 @@ export function serveHttp(options: I2iServeOptions): HttpService {
       events.send({ data: stringifyJson(writeBottle(one)) });
       await events.drained();
     };
-    const session = new Session(dispatcher, options, { caller, send, signal });
-    await session.receive(bottle);
+    const session = new Session({ tasks, caller, send, signal });
+    await dispatcher.route(bottle, session);
     const [first, second] = early;
     if (first && !second && hasTag(first, "error")) return single(first);
     void session.idle().then(() => events.end());
@@ -81,9 +81,9 @@ export function serveHttp(options: I2iServeOptions): HttpService {
       last.set(one.from, isResult ? holding.add(one) : one);
     };
     const signal = isAsync ? AbortSignal.abort() : call.signal;
-    const session = new Session(dispatcher, options, { caller, send, signal, isUnary: true });
+    const session = new Session({ tasks, caller, send, signal, isUnary: true });
     try {
-      await session.receive(bottle);
+      await dispatcher.route(bottle, session);
       if (!isAsync) await session.idle();
     } finally {
       holding.end();
@@ -106,7 +106,7 @@ export function serveHttp(options: I2iServeOptions): HttpService {
     const open = (duplex: Duplex) => {
       const closed = () => sockets.delete(duplex);
       sockets.add(duplex);
-      serveSocket(duplex, { dispatcher, options, request, caller, to, closed });
+      serveSocket(duplex, { dispatcher, request, caller, to, closed });
     };
     return { status: 101, webSocket: { limits, open } };
   }

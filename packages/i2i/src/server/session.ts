@@ -1,14 +1,12 @@
-import { type Caller, ProtoError } from "@proto/core";
-import type { I2iServeOptions } from "../config.js";
+import { type Caller, ProtoError, type Tasks } from "@proto/core";
 import { refusal } from "../errors.js";
-import { type Address, recipientsOf } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
-import { hasTag, names, says } from "../wire/extensions.js";
-import { parseBottle } from "../wire/parse.js";
-import type { Dispatcher, Sender } from "./dispatcher.js";
+import { hasTag } from "../wire/extensions.js";
+import type { Sender } from "./dispatcher.js";
 import { report } from "./report.js";
 
-export interface SessionOptions extends Pick<Sender, "caller" | "send"> {
+interface SessionOptions extends Pick<Sender, "caller" | "send"> {
+  tasks: Tasks;
   /** Stops the replies, and no task. */
   signal: AbortSignal;
   /** It has one response to give, and so stops following at a question. */
@@ -19,47 +17,13 @@ export interface SessionOptions extends Pick<Sender, "caller" | "send"> {
 export class Session implements Sender {
   readonly caller: Caller;
   readonly send: Sender["send"];
-  readonly #dispatcher: Dispatcher;
-  readonly #options: I2iServeOptions & SessionOptions;
+  readonly #options: SessionOptions;
   readonly #following = new Map<string, Promise<void>>();
 
-  constructor(dispatcher: Dispatcher, { groups, receivers }: I2iServeOptions, own: SessionOptions) {
-    this.#dispatcher = dispatcher;
-    this.#options = { groups, receivers, ...own };
-    this.caller = own.caller;
-    this.send = own.send;
-  }
-
-  /** Gives a bottle to each of its recipients. A refusal is a reply like any other. */
-  async receive(bottle: Bottle): Promise<void> {
-    const { groups = {}, receivers = [] } = this.#options;
-    const own = (name: string) =>
-      receivers.find((one) => one.accepts?.(name, bottle) ?? one.names.includes(name));
-    const refuse = async (from: Address, error: unknown) => {
-      if (!says(bottle, names.automatic)) await this.send(refusal(bottle, from, error));
-    };
-    let recipients: string[];
-    try {
-      recipients = recipientsOf(bottle, {
-        peers: [...this.#dispatcher.names(this.caller), ...receivers.flatMap((one) => one.names)],
-        members: (group) =>
-          Object.hasOwn(groups, group)
-            ? groups[group]?.filter(
-                (name) => own(name) ?? this.#dispatcher.serves(name, this.caller),
-              )
-            : undefined,
-      });
-    } catch (error) {
-      return refuse("agent:proto", error);
-    }
-    const deliver = async (recipient: string) => {
-      const receiver = own(recipient);
-      if (receiver) await receiver.receive(bottle, { recipient, send: this.send });
-      else await this.#dispatcher.receive(bottle, recipient, this);
-    };
-    await Promise.all(
-      recipients.map((name) => deliver(name).catch((error) => refuse(`agent:${name}`, error))),
-    );
+  constructor(options: SessionOptions) {
+    this.#options = options;
+    this.caller = options.caller;
+    this.send = options.send;
   }
 
   async follow(taskId: string, first: Bottle, occasion: "request" | "reply"): Promise<void> {
@@ -82,21 +46,10 @@ export class Session implements Sender {
   }
 
   async #relay(taskId: string): Promise<void> {
-    const { signal, isUnary } = this.#options;
-    for await (const bottle of report(
-      this.#dispatcher.serving.tasks,
-      taskId,
-      this.caller,
-      signal,
-    )) {
+    const { tasks, signal, isUnary } = this.#options;
+    for await (const bottle of report(tasks, taskId, this.caller, signal)) {
       await this.send(bottle);
       if (isUnary && (bottle.act === "REQUEST" || hasTag(bottle, "operator"))) return;
     }
   }
-}
-
-/** A body or a message as a bottle. `to` is the agent that the path names, if it does. */
-export function readBottle(text: string, to: Address | undefined): Bottle {
-  const bottle = parseBottle(text);
-  return to ? { ...bottle, to } : bottle;
 }

@@ -1,20 +1,18 @@
 import type { Caller, Duplex, HttpRequest, Release } from "@proto/core";
 import { holdRequest, watchCaller } from "@proto/wire";
-import type { I2iServeOptions } from "../config.js";
-import { refusal, unaddressedRefusal } from "../errors.js";
+import { unaddressedRefusal } from "../errors.js";
+import { readBottle } from "../from-wire.js";
 import type { Address } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
-import { names, says } from "../wire/extensions.js";
 import { writeBottle } from "../wire/write.js";
-import type { Dispatcher } from "./dispatcher.js";
-import { readBottle, Session } from "./session.js";
+import { type Dispatcher, refuse } from "./dispatcher.js";
+import { Session } from "./session.js";
 
 /** With this many bottles waiting their turn, no more are read. */
 const maxWaiting = 64;
 
 interface Opening {
   dispatcher: Dispatcher;
-  options: I2iServeOptions;
   request: HttpRequest;
   caller: Caller;
   /** The agent that its path names, for whom each bottle then is. */
@@ -24,22 +22,23 @@ interface Opening {
 
 /** Serves one WebSocket, a bottle to a message. */
 export function serveSocket(duplex: Duplex, opening: Opening): void {
-  const { dispatcher, options, request, caller, to } = opening;
+  const { dispatcher, request, caller, to } = opening;
+  const { serving } = dispatcher;
   const send = (bottle: Bottle) => {
     duplex.send(writeBottle(bottle));
     return duplex.drained();
   };
   const stop = new AbortController();
-  const session = new Session(dispatcher, options, { caller, send, signal: stop.signal });
-  const refuse = (error: unknown) => send(unaddressedRefusal(error));
+  const session = new Session({ tasks: serving.tasks, caller, send, signal: stop.signal });
+  const refuseUnaddressed = (error: unknown) => send(unaddressedRefusal(error));
   // A cancel must not overtake its request.
   let queue = Promise.resolve();
   let waiting = 0;
   let resume: (() => void) | undefined;
   let isRevoked = false;
-  const unwatch = watchCaller(dispatcher.serving, request, caller, (reason) => {
+  const unwatch = watchCaller(serving, request, caller, (reason) => {
     isRevoked = true;
-    void refuse(reason);
+    void refuseUnaddressed(reason);
     void duplex.close();
   });
 
@@ -47,7 +46,7 @@ export function serveSocket(duplex: Duplex, opening: Opening): void {
     if (++waiting === maxWaiting) resume ??= duplex.pause?.();
     queue = queue
       .then(() => (isRevoked ? undefined : work()))
-      .catch(refuse)
+      .catch(refuseUnaddressed)
       .finally(() => {
         release?.();
         if (--waiting > 0) return;
@@ -59,22 +58,24 @@ export function serveSocket(duplex: Duplex, opening: Opening): void {
   /** The refusal names the bottle, so that its sender knows which to send again. */
   const turnAway = (text: string, error: unknown) => {
     try {
-      const bottle = readBottle(text, to);
-      if (!says(bottle, names.automatic)) void send(refusal(bottle, "agent:proto", error));
+      void refuse(session, readBottle(text, to), error);
     } catch (unreadable) {
-      void refuse(unreadable);
+      void refuseUnaddressed(unreadable);
     }
   };
 
   duplex.listen({
     frame(text) {
       try {
-        enqueue(() => session.receive(readBottle(text, to)), holdRequest(caller.id, text));
+        enqueue(
+          () => dispatcher.route(readBottle(text, to), session),
+          holdRequest(caller.id, text),
+        );
       } catch (error) {
         turnAway(text, error);
       }
     },
-    refused: refuse,
+    refused: refuseUnaddressed,
     closed() {
       unwatch();
       stop.abort();

@@ -1,10 +1,10 @@
-import { anonymous, type Logger, ProtoError, type Records } from "@proto/core";
-import { isTemporary, refusal } from "../errors.js";
+import { anonymous, ProtoError, type Records } from "@proto/core";
+import { isTemporary } from "../errors.js";
 import type { Arrival, Receiver, Transport } from "../transports/transport.js";
 import { parseAddress } from "../wire/address.js";
 import type { Bottle } from "../wire/bottle.js";
 import { isInterim, names, says } from "../wire/extensions.js";
-import type { Dispatcher, Sender } from "./dispatcher.js";
+import { type Dispatcher, refuse, type Sender } from "./dispatcher.js";
 import { report } from "./report.js";
 
 /** How often to look for replies that are owed and that nobody here is waiting to write. */
@@ -26,7 +26,6 @@ export class TransportServer implements Receiver, Sender {
   readonly #dispatcher: Dispatcher;
   readonly #transport: Transport;
   readonly #options: TransportServerOptions;
-  readonly #logger: Logger;
   readonly #following = new Map<string, { stop: AbortController; done: Promise<void> }>();
   #isClosed = false;
   #timer?: NodeJS.Timeout;
@@ -36,7 +35,6 @@ export class TransportServer implements Receiver, Sender {
     this.#dispatcher = dispatcher;
     this.#transport = transport;
     this.#options = options;
-    this.#logger = dispatcher.serving.logger;
   }
 
   get names(): string[] {
@@ -65,8 +63,7 @@ export class TransportServer implements Receiver, Sender {
       await this.#dispatcher.receive(bottle, recipient, this);
     } catch (error) {
       if (isTemporary(error) && bottle.type !== "PING") throw error;
-      if (!says(bottle, names.automatic))
-        await this.send(refusal(bottle, `agent:${recipient}`, error));
+      await refuse(this, bottle, error, recipient);
     }
   }
 
@@ -109,7 +106,10 @@ export class TransportServer implements Receiver, Sender {
         const { code, message } = ProtoError.from(error);
         if (code === "not_found") await this.#options.owed.delete(taskId).catch(() => {});
         else if (code !== "shutdown")
-          this.#logger.warn({ task: taskId }, `A reply is still owed: ${message}`);
+          this.#dispatcher.serving.logger.warn(
+            { task: taskId },
+            `A reply is still owed: ${message}`,
+          );
       })
       .finally(() => {
         if (this.#following.get(taskId)?.stop === stop) this.#following.delete(taskId);
