@@ -124,6 +124,26 @@ test("conversations are apart, and so is each member's within one", async () => 
   expect(ids.size).toBe(4);
 });
 
+test("what a member takes back is gone from the reply, and the others' words stay", async () => {
+  const draft = (text) => ({
+    type: "artifact",
+    artifact: { id: "1", parts: [{ type: "text", text }] },
+  });
+  const reviser = defineAgent({ name: "reviser" }, async function* () {
+    yield* ["First", "Second", "Final"].map(draft);
+  });
+  const gpt = scripted("Before", "After");
+  const members = { a: {}, b: { agent: "reviser" }, c: {} };
+  const team = connect(
+    { model: "gpt", members, maxTurns: 3 },
+    { models: { gpt }, agents: { reviser } },
+  );
+  const { text, events } = await turn(team, "Go");
+  expect(text).toBe("a:\nBefore\n\nb:\nFinal\n\nc:\nAfter");
+  expect(events.filter(({ type }) => type === "restart")).toHaveLength(1);
+  expect(said(gpt.requests[1]).at(-1)).toBe("user> b: Final");
+});
+
 test("an image reaches a model and is kept, and a team that has changed starts anew", async () => {
   const gpt = scripted("TERMINATE", "TERMINATE", "TERMINATE");
   const of = (members) => connect({ model: "gpt", members }, { models: { gpt } });

@@ -1,6 +1,6 @@
 // A turn whose reader has stopped, as it does while the task store is down.
-import { setTimeout as sleep } from "node:timers/promises";
-import { createContext, createMessage, defineAgent, ProtoError } from "@proto/core";
+import { setImmediate as settle } from "node:timers/promises";
+import { abortable, createContext, createMessage, defineAgent, ProtoError } from "@proto/core";
 import { expect, test, vi } from "vitest";
 import { connect, turn } from "./support.js";
 
@@ -18,7 +18,8 @@ test("a member's output waits for it, and then all arrives", async () => {
   );
   const events = team.port.run(createMessage("Go"), createContext());
   await events.next();
-  await sleep(500);
+  // The member waits on nothing but its reader, so it is held once a turn of the loop adds nothing.
+  for (let before = -1; before !== sent; await settle()) before = sent;
   expect(sent).toBeLessThan(50);
   let tools = 1;
   for await (const { type } of events) if (type === "tool") tools++;
@@ -30,7 +31,7 @@ test("an abort stops the members and the process all the same", async () => {
   const slow = defineAgent({ name: "slow" }, async function* (_message, { signal }) {
     work = signal;
     yield "Working.";
-    await sleep(20_000, undefined, { signal });
+    await abortable(new Promise(() => {}), signal);
   });
   const team = connect({ members: { a: { agent: "slow" } } }, { agents: { slow } });
   const stop = new AbortController();

@@ -6,19 +6,17 @@ import {
   type Turn,
   textOf,
 } from "@proto/core";
-import { type Content, toParts, user } from "./to-wire.js";
+import { type Content, type FunctionCall, type LlmMessage, user } from "./wire.js";
 
-export type FunctionCall = { id: string; name: string; arguments: string };
-
-/** An entry of a model's history, as AutoGen keeps it. */
-export type LlmMessage =
-  | { type: "SystemMessage"; content: string }
-  | { type: "UserMessage"; source: string; content: Content }
-  | { type: "AssistantMessage"; content: string | FunctionCall[]; thought?: string | null }
-  | {
-      type: "FunctionExecutionResultMessage";
-      content: { call_id: string; content: string; is_error?: boolean | null }[];
-    };
+export function toParts(content: Content, label?: string): Part[] {
+  const pieces = [content].flat();
+  if (label) pieces.unshift(`${label}: ${typeof pieces[0] === "string" ? pieces.shift() : ""}`);
+  return pieces.map((piece) =>
+    typeof piece === "string"
+      ? { type: "text", text: piece }
+      : { type: "file", mediaType: "image/png", bytes: piece.data },
+  );
+}
 
 /**
  * The replies that called tools, as their models gave them, by the id that AutoGen has for the first

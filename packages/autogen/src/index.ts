@@ -1,17 +1,3 @@
-import type { Adapter } from "@proto/core";
-import pkg from "../package.json" with { type: "json" };
-import { connectAutogen } from "./client/connect.js";
-import { type AutogenConfig, configSchema } from "./config.js";
-
-export { type AutogenConfig, connectAutogen };
-
-/** Microsoft AutoGen's teams, run by a Python sidecar, for a registry. */
-export const autogen: Adapter<AutogenConfig> = {
-  name: "autogen",
-  version: pkg.version,
-  description: "A Microsoft AutoGen team as an agent, with any agent, tool or model in it",
-  capabilities: ["agents", "streaming", "questions", "cancellation", "conversations"],
-  config: configSchema,
-  bareNames: ["members"],
-  connect: { agent: connectAutogen },
-};
+export { autogen } from "./adapter.js";
+export { connectAutogen } from "./client/connect.js";
+export type { AutogenConfig } from "./config.js";

@@ -6,27 +6,9 @@ import {
   ProtoError,
   renderPart,
 } from "@proto/core";
+import { user } from "./wire.js";
 
-/** An image is a PNG in base64, whatever it was at first. */
-export type Content = string | (string | { data: string })[];
-
-/** One of AutoGen's chat messages, as `dump()` gives it. */
-export type ChatMessage = { type: string; source: string; content: Content; target?: string };
-
-/** The caller, as AutoGen names it. */
-export const user = "user";
-
-const imageTypes = /^image\/(png|jpeg|gif|webp)$/;
-
-export function toParts(content: Content, label?: string): Part[] {
-  const pieces = [content].flat();
-  if (label) pieces.unshift(`${label}: ${typeof pieces[0] === "string" ? pieces.shift() : ""}`);
-  return pieces.map((piece) =>
-    typeof piece === "string"
-      ? { type: "text", text: piece }
-      : { type: "file", mediaType: "image/png", bytes: piece.data },
-  );
-}
+export const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** Parts as text, with a warning for each file whose content that leaves behind. */
 export function toText(parts: Part[], warn: Context["warn"]): string {
@@ -40,9 +22,9 @@ export function toText(parts: Part[], warn: Context["warn"]): string {
 
 /** The caller's message. A swarm that had handed off to it takes a reply only as a handoff. */
 export function toTask(parts: Part[], target: string | undefined, context: Context): JsonObject[] {
-  const isImage = (part: Part) =>
-    part.type === "file" && part.bytes && imageTypes.test(part.mediaType ?? "");
-  const images = parts.filter(isImage).map((part) => ({ data: (part as FilePart).bytes }));
+  const isImage = (part: Part): part is FilePart =>
+    part.type === "file" && Boolean(part.bytes) && imageTypes.includes(part.mediaType ?? "");
+  const images = parts.filter(isImage).map(({ bytes }) => ({ data: bytes }));
   const others = parts.filter((part) => !isImage(part));
   const text = toText(others, context.warn);
   if (others.some(({ type }) => type === "data"))

@@ -78,8 +78,8 @@ test("a vendor's client becomes our model, and its key and address are dropped",
     api_key: "secret",
     base_url: "http://secret.invalid",
   });
-  const { team, seats } = plan(roundRobin([assistant("a", { model_client })]), { model: "ours" });
-  expect(seats).toEqual([{ model: "ours", speaker: "a", settings: { temperature: 0.5 } }]);
+  const { team, clients } = plan(roundRobin([assistant("a", { model_client })]), { model: "ours" });
+  expect(clients).toEqual([{ model: "ours", speaker: "a", settings: { temperature: 0.5 } }]);
   expect(JSON.stringify(team)).not.toContain("secret");
 });
 

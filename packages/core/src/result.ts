@@ -1,19 +1,20 @@
 import type { Caller } from "./context.js";
+import type { AgentEvent } from "./ports/agent.js";
 import { ReplySize } from "./reply-size.js";
-import { type Fold, type LogQuery, resultTypes, type TaskEvent, type Tasks } from "./tasks.js";
+import { type LogQuery, resultTypes, type TaskEvent, type Tasks } from "./tasks.js";
 
 /** Keeps a task's events, but for the output that a later one replaces or a restart takes back. */
-export class ResultEvents implements Fold {
-  readonly #output = new Map<string, TaskEvent[]>();
-  readonly #others: TaskEvent[] = [];
+export class ResultEvents<Event extends AgentEvent | TaskEvent = TaskEvent> {
+  readonly #output = new Map<string, Event[]>();
+  readonly #others: Event[] = [];
   readonly #size = new ReplySize();
 
   /** Not in the order of the log, but in one that `collectOutput` makes the same of. */
-  get events(): TaskEvent[] {
+  get events(): Event[] {
     return [...this.#output.values(), this.#others].flat();
   }
 
-  add(event: TaskEvent): void {
+  add(event: Event): void {
     if (event.type === "text") this.#keep("text", event, true);
     else if (event.type === "artifact")
       this.#keep(`artifact ${event.artifact.id}`, event, event.append);
@@ -30,7 +31,7 @@ export class ResultEvents implements Fold {
     return this.#size.bytes;
   }
 
-  #keep(key: string, event: TaskEvent, isAppended?: boolean): void {
+  #keep(key: string, event: Event, isAppended?: boolean): void {
     if (!isAppended) this.#size.drop(key);
     const events = (isAppended && this.#output.get(key)) || [];
     events.push(event);

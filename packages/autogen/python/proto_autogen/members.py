@@ -31,7 +31,7 @@ Events = AsyncGenerator[BaseAgentEvent | BaseChatMessage | Response, None]
 
 
 def reply_to(messages: Sequence[BaseChatMessage], name: str, text: str) -> Response:
-    """In a swarm, a speaker keeps the floor until it hands off. These members hand it back."""
+    """In a swarm, a speaker goes on until it hands off. These members hand back at once."""
     for message in reversed(messages):
         if isinstance(message, HandoffMessage) and message.target == name:
             handoff = HandoffMessage(source=name, target=message.source, content=text)

@@ -19,7 +19,7 @@ from . import host
 
 
 class ModelConfig(BaseModel):
-    seat: int
+    client: int
 
 
 class Model(ChatCompletionClient, Component[ModelConfig]):
@@ -28,13 +28,13 @@ class Model(ChatCompletionClient, Component[ModelConfig]):
     component_type = "model"
     component_config_schema = ModelConfig
 
-    def __init__(self, seat: int) -> None:
-        self._seat = seat
+    def __init__(self, client: int) -> None:
+        self._client = client
         self._usage = RequestUsage(prompt_tokens=0, completion_tokens=0)
 
     @classmethod
     def _from_config(cls, config: ModelConfig) -> Self:
-        return cls(config.seat)
+        return cls(config.client)
 
     async def create(
         self,
@@ -45,7 +45,7 @@ class Model(ChatCompletionClient, Component[ModelConfig]):
         **_: Any,
     ) -> CreateResult:
         request = {
-            "seat": self._seat,
+            "client": self._client,
             "messages": [message.model_dump(mode="json") for message in messages],
             "tools": [tool.schema if isinstance(tool, Tool) else tool for tool in tools],
             "mayUseTools": tool_choice != "none",

@@ -43,17 +43,10 @@ export function findPorts(plan: Plan, options: Options): TeamPorts {
 
   const byName = <Port>(names: Iterable<string>, find: (name: string) => Port) =>
     new Map([...names].map((name) => [name, find(name)]));
-  const models = plan.seats.map((seat) => seat.model);
+  const models = plan.clients.map((client) => client.model);
   return {
     agents: byName(plan.agents, agent),
     models: byName(models, model),
     toolsets: byName(plan.toolsets, toolset),
   };
-}
-
-/** The sidecar names only what the plan gave it. */
-export function known<T>(value: T | undefined): T {
-  if (value === undefined)
-    throw new ProtoError("backend_failed", "AutoGen asked for something that its team lacks.");
-  return value;
 }

@@ -14,20 +14,15 @@ import {
 } from "@proto/core";
 import { validate } from "@proto/wire";
 import { type AutogenConfig, configSchema } from "../config.js";
+import { toError } from "../errors.js";
 import { planTeam } from "../team/plan.js";
+import { imageTypes } from "../to-wire.js";
 import { findPorts } from "./backends.js";
 import { teamsKey } from "./members.js";
 import { Sidecars } from "./sidecar.js";
-import { runTurn, toError } from "./turn.js";
+import { runTurn } from "./turn.js";
 
-const inputModes = [
-  "text/plain",
-  "application/json",
-  "image/png",
-  "image/jpeg",
-  "image/gif",
-  "image/webp",
-];
+const inputModes = ["text/plain", "application/json", ...imageTypes];
 
 /**
  * Presents an AutoGen team as an `Agent`. Each turn is a Python process. The models, toolsets and
@@ -86,7 +81,7 @@ export function connectAutogen(
       } catch (error) {
         throw toError(name, error);
       } finally {
-        await sidecars.stop(peer);
+        await sidecars.pool.remove(peer);
       }
     },
   });

@@ -7,27 +7,31 @@ import {
   type Tool,
   type Usage,
 } from "@proto/core";
-import { type FunctionCall, type LlmMessage, toTurns } from "../from-wire.js";
+import { known } from "../errors.js";
+import { toTurns } from "../from-wire.js";
 import { toText } from "../to-wire.js";
-import { known } from "./backends.js";
-import type { Scene } from "./turn-scope.js";
+import type { FunctionCall, LlmMessage, ToolSchema } from "../wire.js";
+import type { TurnScope } from "./turn-scope.js";
 
-export type ToolSchema = { name: string; description?: string; parameters?: JsonObject };
-
-type Request = { seat: number; messages: LlmMessage[]; tools: ToolSchema[]; mayUseTools: boolean };
+type Request = {
+  client: number;
+  messages: LlmMessage[];
+  tools: ToolSchema[];
+  mayUseTools: boolean;
+};
 
 /** Answers AutoGen's model client from our models, and streams each reply as its speaker's. */
-export function modelCalls({ plan, ports, transcript, context, state }: Scene) {
+export function modelCalls({ plan, ports, transcript, context, state }: TurnScope) {
   const offered = new Map<number, Tool[]>();
 
-  async function generate({ seat, messages, tools, mayUseTools }: Request): Promise<JsonObject> {
-    const { model, speaker, settings } = known(plan.seats[seat]);
+  async function generate({ client, messages, tools, mayUseTools }: Request): Promise<JsonObject> {
+    const { model, speaker, settings } = known(plan.clients[client]);
     // AutoGen leaves the tools out when it wants words, but a history with calls needs them.
-    if (mayUseTools) offered.set(seat, tools.map(toTool));
+    if (mayUseTools) offered.set(client, tools.map(toTool));
     const request = {
       ...settings,
       ...toTurns(messages, speaker, state.replies),
-      tools: offered.get(seat),
+      tools: offered.get(client),
       toolChoice: mayUseTools ? undefined : ("none" as const),
     };
     const say = speaker ? transcript.begin(speaker) : undefined;
@@ -41,7 +45,7 @@ export function modelCalls({ plan, ports, transcript, context, state }: Scene) {
           context.warn({ feature: "length", message: `A reply of "${model}" was cut off.` });
         return toResult(parts, speaker, usage);
       }
-      await transcript.room;
+      await transcript.ready;
       if (event.type === "usage") usage = event;
       else if (event.type === "tool-delta" || event.type === "frame") context.progress({});
       else if (event.type === "file") append(parts, show(event));
@@ -56,7 +60,7 @@ export function modelCalls({ plan, ports, transcript, context, state }: Scene) {
   /** The caller gets the file, and the team its name. */
   function show(file: FilePart): Part {
     const artifact = { id: crypto.randomUUID(), parts: [file] };
-    transcript.events.push({ type: "artifact", artifact, last: true });
+    transcript.add({ type: "artifact", artifact, last: true });
     return { type: "text", text: toText([file], context.warn) };
   }
 

@@ -1,9 +1,10 @@
 import { isApproval, type JsonObject, type Question, renderAnswer, textOf } from "@proto/core";
-import { type ChatMessage, toParts } from "../to-wire.js";
-import type { Scene } from "./turn-scope.js";
+import { toParts } from "../from-wire.js";
+import type { ChatMessage } from "../wire.js";
+import type { TurnScope } from "./turn-scope.js";
 
 /** Puts AutoGen's human input and its approval of code to the caller. */
-export function questionCalls({ transcript, context }: Scene) {
+export function questionCalls({ transcript, context }: TurnScope) {
   let execution = "";
 
   return {

@@ -25,7 +25,7 @@ export class Sidecars {
     this.pool = new ProcessPool({ name: options.name, max, stop: (peer) => peer.close() });
   }
 
-  /** Resolves once AutoGen is imported. The process is the caller's to `stop`. */
+  /** Resolves once AutoGen is imported. The caller is to `remove` the process from the pool. */
   async start(cwd: string | undefined, handlers: Handlers, context: Context): Promise<RpcPeer> {
     const { name, limits, logger } = this.#options;
     let settle = (_problem?: ProtoError) => {};
@@ -62,14 +62,9 @@ export class Sidecars {
       if (problem) throw problem;
       return peer;
     } catch (error) {
-      await this.stop(peer);
+      await this.pool.remove(peer);
       throw error;
     }
-  }
-
-  /** Resolves when it has gone, with any code that it was running. */
-  stop(peer: RpcPeer): Promise<void> {
-    return this.pool.remove(peer);
   }
 
   #command(cwd: string | undefined) {

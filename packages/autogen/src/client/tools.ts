@@ -7,15 +7,16 @@ import {
   stringifyJson,
   type ToolResult,
 } from "@proto/core";
-import { toParts, toText } from "../to-wire.js";
-import { known } from "./backends.js";
-import type { ToolSchema } from "./models.js";
-import type { Scene } from "./turn-scope.js";
+import { known } from "../errors.js";
+import { toParts } from "../from-wire.js";
+import { toText } from "../to-wire.js";
+import type { ToolSchema } from "../wire.js";
+import type { TurnScope } from "./turn-scope.js";
 
 type Call = { id: string; name: string; arguments: Json };
 
 /** Answers AutoGen's workbench from our toolsets. A model sees each tool as `TOOLSET__TOOL`. */
-export function toolCalls({ ports, transcript, context }: Scene) {
+export function toolCalls({ ports, transcript, context }: TurnScope) {
   // AutoGen asks for the list before every reply and every call.
   const lists = new Map<string, Promise<ToolSchema[]>>();
   const owners = new Map<string, { toolset: string; name: string }>();
@@ -52,7 +53,7 @@ export function toolCalls({ ports, transcript, context }: Scene) {
     },
     async callTool(call: Call): Promise<JsonObject> {
       const { id, name: title, arguments: input } = call;
-      await transcript.room;
+      await transcript.ready;
       transcript.events.push({ type: "tool", activity: { id, title, input, status: "running" } });
       const { parts, structured, isError = false } = await use(call);
       const status = isError ? "failed" : "completed";

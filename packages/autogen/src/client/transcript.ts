@@ -1,5 +1,6 @@
 import { type AgentEvent, Channel, Gate, textOf } from "@proto/core";
-import { type ChatMessage, toParts } from "../to-wire.js";
+import { toParts } from "../from-wire.js";
+import type { ChatMessage } from "../wire.js";
 
 /** A turn's events, in which the speakers' messages make one reply, each under its speaker's name. */
 export class Transcript {
@@ -9,11 +10,12 @@ export class Transcript {
   pauseTeam?: () => (() => void) | undefined;
   /** By speaker, the message that has been streamed, and that AutoGen has yet to report. */
   readonly #streamed = new Map<string, string>();
+  /** The text and the artifacts of the reply so far. */
+  readonly #reply: AgentEvent[] = [];
   readonly #gate = new Gate();
-  #isEmpty = true;
 
   /** Set while the reader is far behind. Whatever streams into the transcript awaits it. */
-  get room(): Promise<void> | undefined {
+  get ready(): Promise<void> | undefined {
     return this.#gate.opened;
   }
 
@@ -22,11 +24,27 @@ export class Transcript {
     let hasBegun = false;
     return (text) => {
       if (!text) return;
-      if (hasBegun) return this.events.push({ type: "text", text });
-      const heading = `${this.#isEmpty ? "" : "\n\n"}${source}:\n`;
-      this.events.push({ type: "text", text: heading + text, native: { autogen: { source } } });
+      if (hasBegun) return this.add({ type: "text", text });
+      const gap = this.#reply.some(({ type }) => type === "text") ? "\n\n" : "";
+      const heading = `${gap}${source}:\n`;
+      this.add({ type: "text", text: heading + text, native: { autogen: { source } } });
       hasBegun = true;
-      this.#isEmpty = false;
+    };
+  }
+
+  /** Adds text or an artifact to the reply. */
+  add(event: AgentEvent): void {
+    this.#reply.push(event);
+    this.events.push(event);
+  }
+
+  /** Gives a function that takes back whatever is added to the reply from now on. */
+  checkpoint(): () => void {
+    const { length } = this.#reply;
+    return () => {
+      const kept = this.#reply.splice(0).slice(0, length);
+      this.events.push({ type: "restart" });
+      for (const event of kept) this.add(event);
     };
   }
 

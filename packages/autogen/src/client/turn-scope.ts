@@ -18,7 +18,7 @@ export type State = {
 };
 
 /** What the sidecar's calls have in common during one turn. */
-export interface Scene {
+export interface TurnScope {
   /** The team's. */
   name: string;
   plan: Plan;

@@ -10,18 +10,21 @@ import {
   onAbort,
   ProtoError,
 } from "@proto/core";
-import { RpcError, type RpcPeer } from "@proto/wire";
-import { type ChatMessage, toTask } from "../to-wire.js";
-import { known } from "./backends.js";
+import { known, toError } from "../errors.js";
+import { toTask } from "../to-wire.js";
+import type { ChatMessage } from "../wire.js";
 import { memberCalls } from "./members.js";
 import { modelCalls } from "./models.js";
 import { questionCalls } from "./questions.js";
 import type { Sidecars } from "./sidecar.js";
 import { toolCalls } from "./tools.js";
 import { Transcript } from "./transcript.js";
-import type { Scene, State } from "./turn-scope.js";
+import type { State, TurnScope } from "./turn-scope.js";
 
-type Team = Pick<Scene, "name" | "plan" | "ports" | "teams"> & { sidecars: Sidecars; cwd?: string };
+type Team = Pick<TurnScope, "name" | "plan" | "ports" | "teams"> & {
+  sidecars: Sidecars;
+  cwd?: string;
+};
 
 /** The params come from our own sidecar, so they are as each method declares them. */
 type Methods = Record<string, (params: never) => unknown>;
@@ -35,28 +38,27 @@ export async function* runTurn(
   const { name, plan } = team;
   const { conversation = { id: crypto.randomUUID() } } = caller;
   const state = stateFor(team, conversation.state, caller);
-  const isMember = (who: string) => plan.members.has(who);
   const task = toTask(message.parts, state.waiting, caller);
 
   const transcript = new Transcript();
   const ended = new AbortController();
   const context = inner(caller, transcript, ended.signal);
-  const scene = { ...team, transcript, context, conversation, state };
+  const scope = { ...team, transcript, context, conversation, state };
   let waiting: string | undefined;
   const methods: Methods = {
-    ...modelCalls(scene),
-    ...toolCalls(scene),
-    ...memberCalls(scene),
-    ...questionCalls(scene),
+    ...modelCalls(scope),
+    ...toolCalls(scope),
+    ...memberCalls(scope),
+    ...questionCalls(scope),
     said(said: ChatMessage) {
       transcript.said(said);
-      waiting = said.target && !isMember(said.target) ? said.source : undefined;
+      waiting = said.target && !plan.members.has(said.target) ? said.source : undefined;
     },
   };
   const call = (method: string, params?: JsonObject) => known(methods[method])(params as never);
   const fail = (error: unknown) => transcript.events.close(toError(name, error));
 
-  const peer: RpcPeer = await sidecars.start(
+  const peer = await sidecars.start(
     cwd,
     {
       notification: call,
@@ -76,7 +78,7 @@ export async function* runTurn(
   const stop = () => {
     // No process can take this turn up again, so even at a shutdown a member's work is cancelled.
     ended.abort(toMembers(name, caller.signal));
-    return sidecars.stop(peer);
+    return sidecars.pool.remove(peer);
   };
   // The reader may be held up by its store, and the team must not go on meanwhile.
   const release = onAbort(caller.signal, () => {
@@ -138,13 +140,4 @@ function inner(context: Context, transcript: Transcript, signal: AbortSignal): C
       return context.ask(question, { signal: withdrawn });
     },
   };
-}
-
-/** The team may have acted by now, so no route may try the turn elsewhere. */
-export function toError(name: string, thrown: unknown): ProtoError {
-  const error =
-    thrown instanceof RpcError
-      ? new ProtoError("backend_failed", `AutoGen failed in "${name}": ${thrown.message}`)
-      : ProtoError.from(thrown, "backend_failed");
-  return error.afterDispatch();
 }

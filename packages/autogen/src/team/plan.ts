@@ -15,8 +15,8 @@ import type { Settings } from "../config.js";
 import { toComponent } from "./component.js";
 import { providers } from "./providers.js";
 
-/** A place in a team where one of our models is called. A selector's has no speaker. */
-interface Seat {
+/** A model client of the team, which calls one of our models. A selector's has no speaker. */
+interface ModelClient {
   model: string;
   speaker?: string;
   settings: Pick<ModelRequest, "temperature" | "topP" | "maxTokens" | "parallelToolCalls">;
@@ -25,9 +25,9 @@ interface Seat {
 /** A team that is safe for AutoGen to load, with the backends that it calls. */
 export interface Plan {
   team: JsonObject;
-  /** Stands for who sits where, in what kind of team. A stored state fits only the same lineup. */
+  /** A digest of the kind of team, and of its members in order. A stored state fits only the same lineup. */
   lineup: string;
-  seats: Seat[];
+  clients: ModelClient[];
   /** The names of those who speak, in teams within the team too. */
   members: Set<string>;
   agents: Set<string>;
@@ -41,7 +41,7 @@ export function planTeam(settings: Settings, options: ConnectOptions): Plan {
   const plan: Plan = {
     team: {},
     lineup: "",
-    seats: [],
+    clients: [],
     members: new Set(),
     agents: new Set(),
     toolsets: new Set(),

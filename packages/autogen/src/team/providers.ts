@@ -8,7 +8,7 @@ import type { Plan } from "./plan.js";
 // Loading a component imports whatever its provider names, and AutoGen 0.7.5 limits that in no way.
 // These are all that reach it.
 
-interface Place {
+interface RuleContext {
   plan: Plan;
   settings: Settings;
   options: ConnectOptions;
@@ -22,7 +22,7 @@ interface Rule {
   /** What is loaded in its place. */
   provider?: string;
   /** The components inside `config` have had their own rules applied. */
-  change?(config: JsonObject, place: Place): JsonObject;
+  change?(config: JsonObject, context: RuleContext): JsonObject;
 }
 
 const defaultMaxTurns = 20;
@@ -38,7 +38,7 @@ const condition = (name: string, config: JsonObject = {}): Component => ({
   config,
 });
 
-function team(config: JsonObject, { settings, refuse }: Place): JsonObject {
+function team(config: JsonObject, { settings, refuse }: RuleContext): JsonObject {
   const members = listOf(config.participants).map(configOf);
   if (members.length === 0) throw refuse("expected a team with participants");
   if (config.max_turns != null && typeof config.max_turns !== "number")
@@ -64,11 +64,15 @@ function team(config: JsonObject, { settings, refuse }: Place): JsonObject {
   };
 }
 
-function selector(config: JsonObject, place: Place): JsonObject {
-  return { selector_prompt: selectorPrompt, allow_repeated_speaker: false, ...team(config, place) };
+function selector(config: JsonObject, context: RuleContext): JsonObject {
+  return {
+    selector_prompt: selectorPrompt,
+    allow_repeated_speaker: false,
+    ...team(config, context),
+  };
 }
 
-function assistant(config: JsonObject, { plan, settings }: Place): JsonObject {
+function assistant(config: JsonObject, { plan, settings }: RuleContext): JsonObject {
   // Every tool's provider is refused, so the workbench and the tools that are dropped held none.
   const { toolsets: own, tools: _, workbench: __, ...rest } = config;
   const toolsets = Array.isArray(own) ? own.map(String) : (settings.tools ?? []);
@@ -85,7 +89,7 @@ function assistant(config: JsonObject, { plan, settings }: Place): JsonObject {
   };
 }
 
-function executor(config: JsonObject, { plan, settings, refuse }: Place): JsonObject {
+function executor(config: JsonObject, { plan, settings, refuse }: RuleContext): JsonObject {
   const { codeExecution } = settings;
   if (!codeExecution)
     throw refuse('code execution is off; switch it on with "codeExecution: true"');
@@ -96,7 +100,7 @@ function executor(config: JsonObject, { plan, settings, refuse }: Place): JsonOb
   return { ...config, code_executor: { provider: localExecutor, config: local } };
 }
 
-function agent(config: JsonObject, { plan, refuse }: Place): JsonObject {
+function agent(config: JsonObject, { plan, refuse }: RuleContext): JsonObject {
   if (typeof config.agent !== "string") throw refuse('expected "agent", the name of one');
   plan.agents.add(config.agent);
   return { description: `The agent ${config.agent}.`, ...config };
@@ -120,7 +124,7 @@ const model = (isVendors: boolean): Rule => ({
     if (error) throw refuse(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
     const { model: name } = given;
     const isOurs = !isVendors || options.backend?.(name)?.kind === "model";
-    plan.seats.push({
+    plan.clients.push({
       model: isOurs ? name : (settings.model ?? name),
       speaker,
       settings: {
@@ -130,7 +134,7 @@ const model = (isVendors: boolean): Rule => ({
         parallelToolCalls: given.parallel_tool_calls ?? undefined,
       },
     });
-    return { seat: plan.seats.length - 1 };
+    return { client: plan.clients.length - 1 };
   },
 });
 
