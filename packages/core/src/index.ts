@@ -28,7 +28,7 @@ export { bracket } from "./bracket.js";
 export { agentAsModel } from "./bridges/agent-as-model.js";
 export { agentAsTool } from "./bridges/agent-as-tool.js";
 export { attend } from "./bridges/attend.js";
-export { availableTools } from "./bridges/available-tools.js";
+export { availableTools, type OfferedTool, offerTools } from "./bridges/available-tools.js";
 export type { ReplyIds } from "./bridges/chat.js";
 export { type ModelAgentOptions, modelAsAgent } from "./bridges/model-as-agent.js";
 export { asAgent, toolsetAsAgent } from "./bridges/toolset-as-agent.js";
@@ -104,7 +104,14 @@ export {
   override,
   type Wrap,
 } from "./middleware.js";
-export { collectOutput, describeEnding, type Output, outputParts, renderEvent } from "./output.js";
+export {
+  appendPiece,
+  collectOutput,
+  describeEnding,
+  type Output,
+  outputParts,
+  renderEvent,
+} from "./output.js";
 export { parseJson } from "./parse-json.js";
 export { matcher } from "./pattern.js";
 export type {

@@ -50,7 +50,7 @@ export function describeEnding({ outcome, error }: Ending): string {
 }
 
 /** Joins neighbouring text parts, which is what the chunks of a stream are. */
-export function joinText(parts: readonly Part[]): Part[] {
+function joinText(parts: readonly Part[]): Part[] {
   const joined: Part[] = [];
   for (const part of parts) {
     const last = joined.at(-1);
@@ -59,4 +59,13 @@ export function joinText(parts: readonly Part[]): Part[] {
     } else joined.push(part);
   }
   return joined;
+}
+
+/** Adds a piece of a model's reply to its block. A piece with state, such as a signature, ends one. */
+export function appendPiece(parts: Part[], piece: Part): void {
+  const last = parts.at(-1);
+  const isOpen = last?.type === "text" || (last?.type === "reasoning" && !last.state);
+  if (isOpen && "text" in piece && piece.type === last.type)
+    parts[parts.length - 1] = { ...last, ...piece, text: last.text + piece.text };
+  else parts.push(piece);
 }

@@ -38,7 +38,7 @@ export function memberCalls(scope: TurnScope) {
       state: Object.hasOwn(state.members, speaker) ? state.members[speaker] : undefined,
       hasMoved: conversation.hasMoved && taken === 0,
     };
-    const message = createMessage(heard(messages), {
+    const message = createMessage(newMessages(messages), {
       source: messages.at(-1)?.source,
       metadata: { [teamsKey]: teams },
     });
@@ -113,7 +113,7 @@ function writerFor(transcript: Transcript, speaker: string, ownId: (id: string) 
 }
 
 /** What was said since the member last spoke. One message goes as it is, for agents that parse it. */
-function heard(messages: ChatMessage[]) {
+function newMessages(messages: ChatMessage[]) {
   if (messages.length === 0) return "Continue.";
   return messages.flatMap(({ source, content }) =>
     toParts(content, messages.length > 1 ? source : undefined),

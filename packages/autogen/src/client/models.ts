@@ -1,4 +1,5 @@
 import {
+  appendPiece,
   type FilePart,
   type JsonObject,
   type Part,
@@ -48,8 +49,8 @@ export function modelCalls({ plan, ports, transcript, context, state }: TurnScop
       await transcript.ready;
       if (event.type === "usage") usage = event;
       else if (event.type === "tool-delta" || event.type === "frame") context.progress({});
-      else if (event.type === "file") append(parts, show(event));
-      else append(parts, event);
+      else if (event.type === "file") appendPiece(parts, show(event));
+      else appendPiece(parts, event);
       if (event.type === "text") say?.(event.text);
       if (event.type === "reasoning" && event.text && speaker)
         transcript.events.push({ type: "thought", text: event.text });
@@ -96,13 +97,4 @@ export function modelCalls({ plan, ports, transcript, context, state }: TurnScop
 
 function toTool({ name, description, parameters = { type: "object" } }: ToolSchema): Tool {
   return { name, description, inputSchema: parameters };
-}
-
-/** Joins the pieces of a block. A piece with state, such as a signature, ends one. */
-function append(parts: Part[], piece: Part): void {
-  const last = parts.at(-1);
-  const isOpen = last?.type === "text" || (last?.type === "reasoning" && !last.state);
-  if (isOpen && "text" in piece && piece.type === last.type)
-    parts[parts.length - 1] = { ...last, ...piece, text: last.text + piece.text };
-  else parts.push(piece);
 }

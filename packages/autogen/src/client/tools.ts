@@ -1,8 +1,9 @@
 import {
-  availableTools,
   isJsonObject,
   type Json,
   type JsonObject,
+  type OfferedTool,
+  offerTools,
   ProtoError,
   stringifyJson,
   type ToolResult,
@@ -19,25 +20,24 @@ type Call = { id: string; name: string; arguments: Json };
 export function toolCalls({ ports, transcript, context }: TurnScope) {
   // AutoGen asks for the list before every reply and every call.
   const lists = new Map<string, Promise<ToolSchema[]>>();
-  const owners = new Map<string, { toolset: string; name: string }>();
+  const offered = new Map<string, OfferedTool>();
 
   async function list(names: string[]): Promise<ToolSchema[]> {
     const toolsets = names.map((name) => [name, known(ports.toolsets.get(name))]);
-    return (await availableTools(Object.fromEntries(toolsets), context)).flatMap(
-      ([toolset, tools]) =>
-        tools.map(({ name, description, inputSchema }) => {
-          owners.set(`${toolset}__${name}`, { toolset, name });
-          return { name: `${toolset}__${name}`, description, parameters: inputSchema };
-        }),
-    );
+    const tools = await offerTools(Object.fromEntries(toolsets), context);
+    for (const [name, tool] of tools) offered.set(name, tool);
+    return [...tools].map(([name, { tool }]) => ({
+      name,
+      description: tool.description,
+      parameters: tool.inputSchema,
+    }));
   }
 
   async function use(call: Call): Promise<ToolResult> {
-    const { toolset, name } = known(owners.get(call.name));
+    const { toolset, ownName } = known(offered.get(call.name));
     try {
       if (!isJsonObject(call.arguments)) throw new Error("The arguments are not a JSON object.");
-      const port = known(ports.toolsets.get(toolset));
-      return await port.callTool({ name, arguments: call.arguments }, context);
+      return await toolset.callTool({ name: ownName, arguments: call.arguments }, context);
     } catch (error) {
       context.signal.throwIfAborted();
       return { parts: toParts(ProtoError.from(error).message), isError: true };

@@ -16,26 +16,20 @@ import type { ChatMessage } from "../wire.js";
 import { memberCalls } from "./members.js";
 import { modelCalls } from "./models.js";
 import { questionCalls } from "./questions.js";
-import type { Sidecars } from "./sidecar.js";
 import { toolCalls } from "./tools.js";
 import { Transcript } from "./transcript.js";
-import type { State, TurnScope } from "./turn-scope.js";
-
-type Team = Pick<TurnScope, "name" | "plan" | "ports" | "teams"> & {
-  sidecars: Sidecars;
-  cwd?: string;
-};
+import type { State, Team } from "./turn-scope.js";
 
 /** The params come from our own sidecar, so they are as each method declares them. */
 type Methods = Record<string, (params: never) => unknown>;
 
 /** Runs a team in a new process, from the conversation's state. Throws unless it completes. */
 export async function* runTurn(
-  { sidecars, cwd, ...team }: Team,
+  team: Team,
   message: Message,
   caller: Context,
 ): AsyncGenerator<AgentEvent> {
-  const { name, plan } = team;
+  const { name, plan, sidecars, cwd } = team;
   const { conversation = { id: crypto.randomUUID() } } = caller;
   const state = stateFor(team, conversation.state, caller);
   const task = toTask(message.parts, state.waiting, caller);
@@ -110,7 +104,7 @@ function toMembers(name: string, { reason }: AbortSignal): ProtoError {
 
 /** AutoGen would load the state of a team that had other members, and then fail at every turn. */
 function stateFor(
-  { name, plan: { lineup } }: Pick<Team, "name" | "plan">,
+  { name, plan: { lineup } }: Team,
   given: Json | undefined,
   caller: Context,
 ): State {

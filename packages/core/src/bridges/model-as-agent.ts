@@ -2,12 +2,12 @@ import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
 import { stringifyJson } from "../json.js";
 import type { Part, ToolCallPart, ToolResultPart } from "../message.js";
-import { joinText } from "../output.js";
+import { appendPiece } from "../output.js";
 import type { Agent, AgentDescription, AgentEvent } from "../ports/agent.js";
 import type { Model, ModelEnding, ModelRequest, Turn } from "../ports/model.js";
-import type { Tool, Toolset } from "../ports/toolset.js";
+import type { Toolset } from "../ports/toolset.js";
 import { isApproval, type Question } from "../question.js";
-import { availableTools } from "./available-tools.js";
+import { type OfferedTool, offerTools } from "./available-tools.js";
 
 export interface ModelAgentOptions extends AgentDescription {
   model: Model;
@@ -36,7 +36,7 @@ export function modelAsAgent(options: ModelAgentOptions): Agent {
   return {
     describe: () => description,
     async *run(message, context) {
-      const offered = await offer({ ...context.peer?.toolsets, ...tools }, context);
+      const offered = await offerTools({ ...context.peer?.toolsets, ...tools }, context);
       if (message.parts.some(({ type }) => type === "data"))
         context.warn({ feature: "data", message: "A model is given data as JSON text." });
       const { state } = context.conversation ?? {};
@@ -105,19 +105,6 @@ export function modelAsAgent(options: ModelAgentOptions): Agent {
 }
 
 type Reply = { parts: Part[]; reason: ModelEnding["reason"] };
-type Offered = { toolset: Toolset; prefix: string; ownName: string; tool: Tool };
-
-async function offer(toolsets: Record<string, Toolset>, context: Context) {
-  const lists = (await availableTools(toolsets, context)).map(([prefix, tools]) =>
-    tools.map((tool) => ({
-      toolset: toolsets[prefix] as Toolset,
-      prefix,
-      ownName: tool.name,
-      tool: { ...tool, name: `${prefix}__${tool.name}` },
-    })),
-  );
-  return new Map(lists.flat().map((entry) => [entry.tool.name, entry]));
-}
 
 async function* generate(
   model: Model,
@@ -130,14 +117,10 @@ async function* generate(
   for await (const event of model.generate(request, context)) {
     if (event.type === "end" && event.reason === "other")
       throw new ProtoError("backend_failed", `The model stopped early: ${event.detail}.`);
-    if (event.type === "end") return { parts: joinText(parts), reason: event.reason };
+    if (event.type === "end") return { parts: parts, reason: event.reason };
     if (event.type === "tool-delta") context.progress({});
     if (event.type === "usage" || event.type === "tool-delta" || event.type === "frame") continue;
-    const last = parts.at(-1);
-    // Reasoning goes back as whole blocks. A piece with state, such as a signature, ends one.
-    if (event.type === "reasoning" && last?.type === "reasoning" && !last.state) {
-      parts[parts.length - 1] = { ...event, text: last.text + event.text };
-    } else parts.push(event);
+    appendPiece(parts, event);
     if (event.type === "file")
       yield { type: "artifact", artifact: { id: crypto.randomUUID(), parts: [event] }, last: true };
     if (event.type === "tool-call" || event.type === "file" || !event.text) continue;
@@ -152,7 +135,7 @@ async function* generate(
 
 async function use(
   call: ToolCallPart,
-  offered: Offered | undefined,
+  offered: OfferedTool | undefined,
   needsApproval: boolean | undefined,
   context: Context,
 ): Promise<ToolResultPart> {
