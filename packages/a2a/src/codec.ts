@@ -13,7 +13,7 @@ import {
 import { decodeRpc, encodeRpc, type RpcId, type RpcMessage, rpcCodes, validate } from "@proto/wire";
 import { isCard } from "./detect.js";
 import { legacyFrame, legacySend } from "./dialects/legacy-json.js";
-import { type Mapping, spelt } from "./dialects/mapping.js";
+import { enumNames, type Mapping } from "./dialects/mapping.js";
 import { fromSendRequest, fromWireMessage, fromWirePart, neutralStates } from "./from-wire.js";
 import { keep, kept, objectOf, omit } from "./native.js";
 import { toSendRequest, toWireMessage, type Warn } from "./to-wire.js";
@@ -63,7 +63,7 @@ function fromBare(body: JsonObject, otherwise: ProtoError): Message {
   throw otherwise;
 }
 
-const sends = spelt({ SendMessage: "message/send", SendStreamingMessage: "message/stream" });
+const sends = enumNames({ SendMessage: "message/send", SendStreamingMessage: "message/stream" });
 
 function isLegacy(rpc: RpcMessage): boolean {
   if (rpc.kind === "result") return objectOf(rpc.result).kind !== undefined;

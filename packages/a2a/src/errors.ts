@@ -4,37 +4,50 @@ import { kept, objectsIn } from "./native.js";
 
 // An A2A error is held as JSON-RPC writes it. REST and gRPC write it as a `google.rpc.Status`.
 
-/** A2A's own errors by their `reason`, which every binding carries. */
-export const a2aCodes = {
-  TASK_NOT_FOUND: -32001,
-  TASK_NOT_CANCELABLE: -32002,
-  PUSH_NOTIFICATION_NOT_SUPPORTED: -32003,
-  UNSUPPORTED_OPERATION: -32004,
-  CONTENT_TYPE_NOT_SUPPORTED: -32005,
-  INVALID_AGENT_RESPONSE: -32006,
-  EXTENDED_AGENT_CARD_NOT_CONFIGURED: -32007,
-  EXTENSION_SUPPORT_REQUIRED: -32008,
-  VERSION_NOT_SUPPORTED: -32009,
-} as const;
+/**
+ * A2A's own errors by their `reason`, which every binding carries: the code on JSON-RPC, the status
+ * on REST and gRPC, and what it means to our caller.
+ */
+const a2aErrors = {
+  // A run asks only for tasks that the backend gave it, so one has been lost, as by a restart.
+  TASK_NOT_FOUND: [-32001, "NOT_FOUND", "unavailable"],
+  TASK_NOT_CANCELABLE: [-32002, "FAILED_PRECONDITION", "conflict"],
+  PUSH_NOTIFICATION_NOT_SUPPORTED: [-32003, "FAILED_PRECONDITION", "unsupported"],
+  UNSUPPORTED_OPERATION: [-32004, "FAILED_PRECONDITION", "unsupported"],
+  CONTENT_TYPE_NOT_SUPPORTED: [-32005, "INVALID_ARGUMENT", "invalid_request"],
+  INVALID_AGENT_RESPONSE: [-32006, "INTERNAL", "backend_failed"],
+  EXTENDED_AGENT_CARD_NOT_CONFIGURED: [-32007, "FAILED_PRECONDITION", "unsupported"],
+  EXTENSION_SUPPORT_REQUIRED: [-32008, "FAILED_PRECONDITION", "invalid_request"],
+  VERSION_NOT_SUPPORTED: [-32009, "FAILED_PRECONDITION", "unsupported"],
+} satisfies Record<string, Entry>;
 
-export type Reason = keyof typeof a2aCodes;
+type Entry = [code: number, status: keyof typeof httpStatuses, meaning: ErrorCode];
+type Reason = keyof typeof a2aErrors;
+
+/** Those of JSON-RPC itself, which have no reason. */
+const rpcErrors: Entry[] = [
+  [rpcCodes.parseError, "INVALID_ARGUMENT", "backend_failed"],
+  [rpcCodes.invalidRequest, "INVALID_ARGUMENT", "backend_failed"],
+  [rpcCodes.methodNotFound, "NOT_FOUND", "backend_failed"],
+  [rpcCodes.invalidParams, "INVALID_ARGUMENT", "invalid_request"],
+];
+
+const httpStatuses = {
+  NOT_FOUND: 404,
+  INVALID_ARGUMENT: 400,
+  FAILED_PRECONDITION: 400,
+  INTERNAL: 500,
+};
+
+function entryOf(code: number): Entry {
+  const known = [...Object.values(a2aErrors), ...rpcErrors].find(([one]) => one === code);
+  return known ?? [code, "INTERNAL", "backend_failed"];
+}
+
+const codeOf = (reason: Reason) => a2aErrors[reason][0];
 
 /** An error on REST or gRPC. `status` is the name of a gRPC status code. */
-export type Status = { status: string; message: string; details?: Json };
-
-/** What an error means to our caller. Any other is a fault between us and the backend. */
-const neutralCodes = new Map<number, ErrorCode>([
-  [rpcCodes.invalidParams, "invalid_request"],
-  [a2aCodes.CONTENT_TYPE_NOT_SUPPORTED, "invalid_request"],
-  [a2aCodes.EXTENSION_SUPPORT_REQUIRED, "invalid_request"],
-  [a2aCodes.TASK_NOT_CANCELABLE, "conflict"],
-  [a2aCodes.UNSUPPORTED_OPERATION, "unsupported"],
-  [a2aCodes.PUSH_NOTIFICATION_NOT_SUPPORTED, "unsupported"],
-  [a2aCodes.EXTENDED_AGENT_CARD_NOT_CONFIGURED, "unsupported"],
-  [a2aCodes.VERSION_NOT_SUPPORTED, "unsupported"],
-  // A run asks only for tasks that the backend gave it, so one has been lost, as by a restart.
-  [a2aCodes.TASK_NOT_FOUND, "unavailable"],
-]);
+type Status = { status: string; message: string; details?: Json };
 
 const reasons: Partial<Record<ErrorCode, Reason>> = {
   not_found: "TASK_NOT_FOUND",
@@ -80,8 +93,8 @@ export function toRpcError(thrown: unknown): RpcErrorObject {
 
 export function fromRpcError(error: RpcErrorObject, backend: string): ProtoError {
   const message = `"${backend}" answered with error ${error.code}: ${error.message}`;
-  const code = neutralCodes.get(error.code) ?? "backend_failed";
-  return new ProtoError(code, message, { native: { a2a: { error } } });
+  const [, , meaning] = entryOf(error.code);
+  return new ProtoError(meaning, message, { native: { a2a: { error } } });
 }
 
 /** What an operation threw, as REST and gRPC send it. `code` is the HTTP status. */
@@ -92,47 +105,25 @@ export function toStatus(thrown: unknown): Status & { code: number } {
   const { code, message, data } = toRpcError(thrown);
   // A backend of 0.3 gives no reason, and one of any version may give data that is no detail.
   const given = objectsIn(data).filter((detail) => typeof detail["@type"] === "string");
-  const reason = Object.entries(a2aCodes).find(([, one]) => one === code)?.[0];
+  const reason = Object.entries(a2aErrors).find(([, [one]]) => one === code)?.[0];
   const details = reason && !given.some((one) => one.reason) ? [infoOf(reason), ...given] : given;
-  const [http, status] = statusOf(code);
-  return { code: http, status, message, details };
-}
-
-function statusOf(code: number): [http: number, name: string] {
-  switch (code) {
-    case a2aCodes.TASK_NOT_FOUND:
-    case rpcCodes.methodNotFound:
-      return [404, "NOT_FOUND"];
-    case a2aCodes.CONTENT_TYPE_NOT_SUPPORTED:
-    case rpcCodes.parseError:
-    case rpcCodes.invalidRequest:
-    case rpcCodes.invalidParams:
-      return [400, "INVALID_ARGUMENT"];
-    case a2aCodes.TASK_NOT_CANCELABLE:
-    case a2aCodes.PUSH_NOTIFICATION_NOT_SUPPORTED:
-    case a2aCodes.UNSUPPORTED_OPERATION:
-    case a2aCodes.EXTENDED_AGENT_CARD_NOT_CONFIGURED:
-    case a2aCodes.EXTENSION_SUPPORT_REQUIRED:
-    case a2aCodes.VERSION_NOT_SUPPORTED:
-      return [400, "FAILED_PRECONDITION"];
-    default:
-      return [500, "INTERNAL"];
-  }
+  const [, status] = entryOf(code);
+  return { code: httpStatuses[status], status, message, details };
 }
 
 /** For an error that gives no reason. */
 const codesByStatus = new Map<string, number>([
-  ["NOT_FOUND", a2aCodes.TASK_NOT_FOUND],
+  ["NOT_FOUND", codeOf("TASK_NOT_FOUND")],
   ["INVALID_ARGUMENT", rpcCodes.invalidParams],
-  ["FAILED_PRECONDITION", a2aCodes.UNSUPPORTED_OPERATION],
-  ["UNIMPLEMENTED", a2aCodes.UNSUPPORTED_OPERATION],
+  ["FAILED_PRECONDITION", codeOf("UNSUPPORTED_OPERATION")],
+  ["UNIMPLEMENTED", codeOf("UNSUPPORTED_OPERATION")],
 ]);
 
 /** The reason decides, since the statuses changed between 1.0.0 and 1.0.1. */
 export function fromStatus({ status, message, details }: Status, backend: string): ProtoError {
   const given = objectsIn(details).map(({ reason }) => reason);
   const code =
-    Object.entries(a2aCodes).find(([reason]) => given.includes(reason))?.[1] ??
+    Object.entries(a2aErrors).find(([reason]) => given.includes(reason))?.[1][0] ??
     codesByStatus.get(status) ??
     rpcCodes.internalError;
   return fromRpcError({ code, message, data: details }, backend);
@@ -144,7 +135,7 @@ export function wireErrorOf(failure: { native?: Native } | undefined): RpcErrorO
 }
 
 export function isTaskLost(thrown: unknown): boolean {
-  return wireErrorOf(ProtoError.from(thrown))?.code === a2aCodes.TASK_NOT_FOUND;
+  return wireErrorOf(ProtoError.from(thrown))?.code === codeOf("TASK_NOT_FOUND");
 }
 
 /** Whether the task may be going on, although this call for it failed. */
@@ -165,7 +156,7 @@ export function throwAsOutage(thrown: unknown): never {
 }
 
 function errorFor(reason: Reason, message: string): RpcErrorObject {
-  return { code: a2aCodes[reason], message, data: [infoOf(reason)] };
+  return { code: codeOf(reason), message, data: [infoOf(reason)] };
 }
 
 function infoOf(reason: string) {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { agentAsModel, agentAsTool, createContext, createMessage } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -113,10 +112,12 @@ test.for([
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   const tasks = new TaskEngine();
   onTestFinished(() => tasks.close().finally(vi.useRealTimers));
+  let heard = gate();
   const agent = await wireAgent(async (_call, response) => {
     const write = async (result) => {
       response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id: 1, result })}\n\n`);
-      await sleep(20);
+      await heard.opened;
+      heard = gate();
     };
     response.setHeader("content-type", "text/event-stream");
     await write({ task: { id: "t", status: { state: "TASK_STATE_WORKING" } } });
@@ -127,7 +128,16 @@ test.for([
     await write({ statusUpdate: { taskId: "t", status: { state: "TASK_STATE_COMPLETED" } } });
     response.end();
   });
-  const { port } = connect({ url: agent.url });
+  const remote = connect({ url: agent.url }).port;
+  // The agent writes on once the engine has been given what it wrote before.
+  async function* run(message, context) {
+    const progress = (update) => heard.open(context.progress(update));
+    for await (const event of remote.run(message, { ...context, progress })) {
+      yield event;
+      if (event.type === "status" || event.type === "artifact") heard.open();
+    }
+  }
+  const port = { ...remote, run };
   const silence = { stuckMs: 10_000, abandonMs: 12_000 };
   const caller = { id: "ada" };
   const { id } = await tasks.start({

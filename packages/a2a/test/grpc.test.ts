@@ -1,4 +1,6 @@
-import { Client, credentials, status } from "@grpc/grpc-js";
+import { promisify } from "node:util";
+import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
+import { Client, credentials, Metadata, Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { createContext, createMessage, defaultLimits } from "@proto/core";
 import { runTurn, Script } from "@proto/testing";
 import { expect, onTestFinished, test } from "vitest";
@@ -73,6 +75,53 @@ test("a port on which nothing listens has had no effect", async () => {
   );
   const events = connect({ url }).port.run(createMessage("go"), createContext());
   await expect(collect(events)).rejects.toMatchObject({ code: "unavailable", dispatched: false });
+});
+
+/** A protobuf message of these fields, each a number, a string or another message. */
+function protobuf(fields) {
+  const writer = new BinaryWriter();
+  for (const [number, value] of fields) {
+    if (typeof value === "number") writer.tag(number, WireType.Varint).int32(value);
+    else writer.tag(number, WireType.LengthDelimited).bytes(Buffer.from(value));
+  }
+  return Buffer.from(writer.finish());
+}
+
+const detail = (type, fields) => [
+  3,
+  protobuf([
+    [1, `type.googleapis.com/google.rpc.${type}`],
+    [2, protobuf(fields)],
+  ]),
+];
+
+test.for([
+  ["grpc-retry-pushback-ms", "7000"],
+  [
+    "grpc-status-details-bin",
+    protobuf([
+      detail("ErrorInfo", [[1, "RATE_LIMIT_EXCEEDED"]]),
+      detail("QuotaFailure", []),
+      detail("RetryInfo", [[1, protobuf([[1, 7]])]]),
+    ]),
+  ],
+])("a rate limit keeps the time to retry that it gives in %s", async ([key, value]) => {
+  const server = new Server();
+  onTestFinished(() => server.forceShutdown());
+  const metadata = new Metadata();
+  metadata.set(key, value);
+  const refuse = (call) => call.emit("error", { code: status.RESOURCE_EXHAUSTED, metadata });
+  const same = (given) => given;
+  server.register("/lf.a2a.v1.A2AService/SendStreamingMessage", refuse, same, same, "serverStream");
+  const bind = promisify(server.bindAsync.bind(server));
+  const address = `127.0.0.1:${await bind("127.0.0.1:0", ServerCredentials.createInsecure())}`;
+  const supportedInterfaces = [{ url: address, protocolBinding: "GRPC", protocolVersion: "1.0" }];
+  const { url } = await host((_request, response) =>
+    response.end(JSON.stringify(cardAt("", { supportedInterfaces }))),
+  );
+  const events = connect({ url }).port.run(createMessage("go"), createContext());
+  const expected = { code: "rate_limited", retryAfterMs: 7000, dispatched: false };
+  await expect(collect(events)).rejects.toMatchObject(expected);
 });
 
 test("a port that is taken is named", async () => {

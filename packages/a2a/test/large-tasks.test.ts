@@ -2,7 +2,7 @@ import { budget, createMessage, weigh } from "@proto/core";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { keys } from "../src/conventions.js";
-import { rpc, serve, userMessage } from "./support.js";
+import { passTime, rpc, serve, userMessage } from "./support.js";
 
 const large = (n) => `${n} `.padEnd(50_000, "x");
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -75,7 +75,7 @@ test("no task is too large for its page, and its row says what was left out", as
   const names = ["small", "statuses", "many", "lastWord"];
   for (const name of names) {
     await send(name);
-    await new Promise((resolve) => setTimeout(resolve, 2));
+    passTime();
   }
   const rows = (await list({ includeArtifacts: true })).reverse();
   expect(rows.map(({ status }) => status.state)).toEqual(names.map(() => "TASK_STATE_COMPLETED"));

@@ -19,7 +19,7 @@ async function pass(seconds) {
 
 /** Unlike `expect.poll`, this does not move the fake clock. */
 async function until(isSo) {
-  while (!(await isSo())) await new Promise((resolve) => setTimeout(resolve, 5));
+  while (!(await isSo())) await settle();
 }
 
 async function cluster(size) {

@@ -1,12 +1,13 @@
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createMessage, defineAgent } from "@proto/core";
+import { TaskEngine } from "@proto/tasks";
 import { runTurn } from "@proto/testing";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import {
   agentMessage,
   collect,
   connect,
+  gate,
   rpc,
   rpcStream,
   serve,
@@ -139,8 +140,8 @@ test("thoughts, tools, progress and warnings cross as what they are", async () =
 });
 
 /** Our server in front of our server, in front of `agent`. */
-async function twoHops(agent) {
-  const far = await serve({ agents: { scripted: agent } });
+async function twoHops(agent, farOptions = {}) {
+  const far = await serve({ ...farOptions, agents: { scripted: agent } });
   return serve({ agents: { scripted: connect({ url: far.url }).port } });
 }
 
@@ -165,12 +166,21 @@ test.for([true, false])(
 );
 
 test("a lone message crosses two hops as one", async () => {
-  const { url } = await twoHops(
-    defineAgent({ name: "brief" }, async function* () {
-      await sleep(50);
-      yield { type: "end", outcome: "completed", direct: true, message: createMessage("Hi.") };
-    }),
-  );
+  const tasks = new TaskEngine();
+  onTestFinished(() => tasks.close());
+  // The agent replies only when its server has begun to wait for it.
+  let followed = gate();
+  const follow = tasks.follow.bind(tasks);
+  tasks.follow = (...given) => {
+    followed.open();
+    return follow(...given);
+  };
+  const brief = defineAgent({ name: "brief" }, async function* () {
+    await followed.opened;
+    followed = gate();
+    yield { type: "end", outcome: "completed", direct: true, message: createMessage("Hi.") };
+  });
+  const { url } = await twoHops(brief, { tasks });
   const lone = { message: { parts: [{ text: "Hi." }] } };
   expect((await rpc(url, "SendMessage", { message: userMessage("hi") })).result).toMatchObject(
     lone,

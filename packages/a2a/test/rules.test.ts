@@ -1,10 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { createBackends, defineAgent } from "@proto/core";
 import { TaskEngine } from "@proto/tasks";
 import { Script } from "@proto/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { chunkOf, resultOf, stateOf } from "./sdk-caller.js";
-import { as, byToken, collect, gate, post, rpc, rpcStream, serve, userMessage } from "./support.js";
+import {
+  as,
+  byToken,
+  collect,
+  gate,
+  passTime,
+  post,
+  rpc,
+  rpcStream,
+  serve,
+  userMessage,
+} from "./support.js";
 
 // The specification's finer rules, on the wire, where no SDK smooths them over.
 
@@ -136,7 +146,7 @@ test("a list is the caller's own, the newest status first, and as lean as it is 
   const older = await start("ask text", {}, {}, ada);
   const newer = await start("echo b", {}, {}, ada);
   await start("echo c", {}, {}, as("bo"));
-  await sleep(3);
+  passTime();
   await start("Ada", { taskId: older.id }, {}, ada);
   const { result } = await call("ListTasks", { historyLength: 0 }, ada);
   expect(result).toMatchObject({ tasks: [{ id: older.id }, { id: newer.id }], nextPageToken: "" });

@@ -32,6 +32,7 @@ const operations = {
  * An agent on the official SDK. By its message, it: replies with a lone message (`hello`), streams
  * two chunks with `release` between them (`stream`), asks a question (`ask`), refuses (`reject`), or
  * needs authorization until `release` (`login`). To `echo` it gives back the parts that it got.
+ * To `laugh ID` it appends "ha" twice to that artifact, and then replaces it with "haha".
  */
 export async function sdkAgent(options = {}) {
   const { streaming = true, onCancel = "CANCELED", binding = "jsonrpc", version = "1.0" } = options;
@@ -41,6 +42,7 @@ export async function sdkAgent(options = {}) {
   const methods = [];
   const responses = new Set();
   const publishers = new Map();
+  let refusal = { status: undefined, times: 0 };
 
   const executor = {
     async execute({ userMessage, taskId, contextId, task }, bus) {
@@ -68,6 +70,11 @@ export async function sdkAgent(options = {}) {
         chunk("one ");
         await released.opened;
         chunk("two", { append: true, lastChunk: true });
+      } else if (text.startsWith("laugh ")) {
+        const laugh = (said) => ({ artifactId: text.slice(6), parts: [{ text: said }] });
+        chunk("", { artifact: laugh("ha") });
+        chunk("", { artifact: laugh("ha"), append: true });
+        chunk("", { artifact: laugh("haha"), lastChunk: true });
       } else if (text === "echo")
         chunk("", { artifact: { artifactId: "out", parts: message.parts } });
       else chunk(`got ${text}`);
@@ -119,6 +126,7 @@ export async function sdkAgent(options = {}) {
     cards(request, response, next);
   });
   app.use((_request, response, next) => {
+    if (refusal.status && refusal.times-- > 0) return response.writeHead(refusal.status).end();
     responses.add(response);
     next();
   });
@@ -126,6 +134,11 @@ export async function sdkAgent(options = {}) {
   app.use("/rest", restHandler(serving));
   if (version === "1.0") grpc.addService(A2AService, grpcService(serving));
   else grpc.addService(LegacyA2AService, legacyGrpcService(serving));
+
+  /** Breaks the open streams, as a proxy might. The agent goes on. */
+  function cut() {
+    for (const response of responses) if (!response.writableEnded) response.destroy();
+  }
 
   return {
     url: server.url,
@@ -137,9 +150,11 @@ export async function sdkAgent(options = {}) {
     methods,
     release: released.open,
     cancelled: cancelled.opened,
-    /** Breaks the open streams, as a proxy might. The agent goes on. */
-    cut() {
-      for (const response of responses) if (!response.writableEnded) response.destroy();
+    cut,
+    /** As `cut`, and the next calls over HTTP are answered with `status`, as by that proxy. */
+    refuse(status, times = Number.POSITIVE_INFINITY) {
+      refusal = { status, times };
+      cut();
     },
   };
 }

@@ -1,7 +1,7 @@
 import { ProtoError } from "@proto/core";
 import { listen, Script } from "@proto/testing";
 import { readSse } from "@proto/wire";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { connectA2a, createA2aServer } from "../src/grpc.js";
 
 /** Every way to reach an agent. */
@@ -109,6 +109,15 @@ export function gate() {
   let open = (_value?) => {};
   const opened = new Promise((resolve) => (open = resolve));
   return { open, opened };
+}
+
+/** Moves the clock on, so that what changes next sorts after what has changed so far. */
+export function passTime() {
+  if (!vi.isFakeTimers()) {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+  }
+  vi.setSystemTime(Date.now() + 1000);
 }
 
 export function cardAt(url, fields = {}) {

@@ -9,10 +9,7 @@ import { type Http, Remote, type Transport } from "./remote.js";
 import { restTransport } from "./rest.js";
 
 /** What the entry point for gRPC adds to a connection. */
-export interface GrpcDialer {
-  dial(target: GrpcTarget, version: Version): Promise<Transport>;
-  close(): void;
-}
+export type DialGrpc = (target: GrpcTarget, version: Version) => Promise<Transport>;
 
 type Offer = Card["supportedInterfaces"][number];
 
@@ -21,7 +18,7 @@ export async function chooseRemote(
   { card, url }: FetchedCard,
   config: A2aConfig,
   http: Http,
-  grpc: GrpcDialer | undefined,
+  dialGrpc: DialGrpc | undefined,
 ): Promise<Remote> {
   const { name } = http;
   const wanted = config.binding ? [bindings[config.binding]] : Object.values(bindings);
@@ -29,7 +26,7 @@ export async function chooseRemote(
 
   const open = async (offer: Offer, version: Version): Promise<Transport> => {
     if (bindingOf(offer) === bindings.grpc) {
-      if (grpc) return grpc.dial(grpcTarget(config, offer.url), version);
+      if (dialGrpc) return dialGrpc(grpcTarget(config, offer.url), version);
       const message = `"${name}" is reached by gRPC, which takes the entry point "@proto/a2a/grpc".`;
       throw new ProtoError("unsupported", message);
     }

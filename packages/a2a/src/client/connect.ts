@@ -17,7 +17,7 @@ import { openPublicKeys } from "../card/signing.js";
 import { type A2aConfig, configSchema } from "../config.js";
 import { throwAsNotFound } from "../errors.js";
 import type { Card } from "../wire.js";
-import { chooseRemote, type GrpcDialer } from "./choose.js";
+import { chooseRemote, type DialGrpc } from "./choose.js";
 import { type FetchedCard, fetchCard, readCard } from "./fetch-card.js";
 import { openHttp } from "./http.js";
 import type { Remote } from "./remote.js";
@@ -53,13 +53,12 @@ type Discovered = FetchedCard & { remote: Remote };
 export function openConnection(
   given: A2aConfig,
   options: ConnectOptions = {},
-  createDialer?: (name: string, limits: Limits) => GrpcDialer,
+  createDialer?: (name: string, limits: Limits, closed: AbortSignal) => DialGrpc,
 ): A2aConnection {
   const config = validate(configSchema, given, "A2A config", "invalid_config");
   const { url, cardKeys, extensions = [] } = config;
   const { name = new URL(url).host, limits = defaultLimits } = options;
   const http = openHttp(config, name, limits);
-  const grpc = createDialer?.(name, limits);
   const { origin, pathname } = new URL(url);
   const id = stableId(origin, pathname.replace(/\/$/, ""), config.card);
   let known: Discovered | undefined;
@@ -76,7 +75,7 @@ export function openConnection(
       fetchCard(config, http, { keys, signal, earlier: keys ? undefined : earlier }),
     );
     const isSame = fetched.card === earlier?.card;
-    const remote = isSame ? earlier.remote : await chooseRemote(fetched, config, http, grpc);
+    const remote = isSame ? earlier.remote : await chooseRemote(fetched, config, http, dialGrpc);
     known = { ...fetched, remote };
     return remote;
   };
@@ -115,11 +114,9 @@ export function openConnection(
     check: async () => void (await readKeys()),
     // An agent that comes back may have moved, or changed.
     failed: () => (known = undefined),
-    close() {
-      grpc?.close();
-      return http.close();
-    },
+    close: http.close,
   });
+  const dialGrpc = createDialer?.(name, limits, connection.closed);
 
   const operations: Pick<A2aConnection, "request" | "stream"> = {
     async request(method, params = {}, { signal } = {}) {

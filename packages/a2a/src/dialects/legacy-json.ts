@@ -3,7 +3,7 @@ import { leftovers, objectOf, omit } from "../native.js";
 import type { Dialect } from "./dialect.js";
 import { finalFlag, isFile, narrowedPart, webhook } from "./legacy.js";
 import { readLegacyCard } from "./legacy-card.js";
-import { chain, fields, list, type Mapping, object, renamed, same, spelt } from "./mapping.js";
+import { chain, enumNames, fields, list, type Mapping, object, renamed, same } from "./mapping.js";
 
 const kind = (name: string) =>
   object({ write: (value) => ({ kind: name, ...value }), read: (value) => omit(value, "kind") });
@@ -24,13 +24,13 @@ const part = chain(
   }),
 );
 
-const role = spelt({ ROLE_USER: "user", ROLE_AGENT: "agent" });
+const role = enumNames({ ROLE_USER: "user", ROLE_AGENT: "agent" });
 const message = chain(fields({ role, parts: list(part) }), kind("message"));
 const artifact = fields({ parts: list(part) });
 
 const status = fields({
   message,
-  state: spelt({
+  state: enumNames({
     TASK_STATE_UNSPECIFIED: "unknown",
     TASK_STATE_SUBMITTED: "submitted",
     TASK_STATE_WORKING: "working",

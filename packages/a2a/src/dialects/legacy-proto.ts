@@ -3,7 +3,7 @@ import { objectOf, omit } from "../native.js";
 import type { Dialect } from "./dialect.js";
 import { carried, finalFlag, isFile, narrowedPart, webhook } from "./legacy.js";
 import { readLegacyCard, toProtoCard } from "./legacy-card.js";
-import { chain, fields, list, object, renamed, same, spelt } from "./mapping.js";
+import { chain, enumNames, fields, list, object, renamed, same } from "./mapping.js";
 
 const part = chain(
   narrowedPart,
@@ -29,7 +29,10 @@ const message = chain(
   renamed("parts", "content"),
 );
 const artifact = fields({ parts: list(part) });
-const status = fields({ message, state: spelt({ TASK_STATE_CANCELED: "TASK_STATE_CANCELLED" }) });
+const status = fields({
+  message,
+  state: enumNames({ TASK_STATE_CANCELED: "TASK_STATE_CANCELLED" }),
+});
 const task = fields({ status, artifacts: list(artifact), history: list(message) });
 
 const frame = fields({

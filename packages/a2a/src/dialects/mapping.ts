@@ -59,7 +59,7 @@ export function renamed(ours: string, theirs: string): Mapping {
 }
 
 /** The values of an enum, ours as the keys. */
-export function spelt(names: Record<string, string>): Mapping {
+export function enumNames(names: Record<string, string>): Mapping {
   const pairs = Object.entries(names);
   return {
     read: (value) => pairs.find(([, theirs]) => theirs === value)?.[0] ?? value,

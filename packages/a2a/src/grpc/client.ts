@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import type { DescMessage } from "@bufbuild/protobuf";
 import grpc from "@grpc/grpc-js";
 import { type Json, type JsonObject, type Limits, onAbort, ProtoError } from "@proto/core";
@@ -22,11 +23,16 @@ export class Channels {
   readonly #limits: Limits;
   readonly #clients = new Map<string, grpc.Client>();
   readonly #open = new Set<{ cancel(): void }>();
-  #isClosed = false;
+  readonly #closed: AbortSignal;
 
-  constructor(name: string, limits: Limits) {
+  constructor(name: string, limits: Limits, closed: AbortSignal) {
     this.#name = name;
     this.#limits = limits;
+    this.#closed = closed;
+    onAbort(closed, () => {
+      for (const call of this.#open) call.cancel();
+      for (const client of this.#clients.values()) client.close();
+    });
   }
 
   transport(target: GrpcTarget, version: Version): Transport {
@@ -44,12 +50,6 @@ export class Channels {
     };
   }
 
-  close(): void {
-    this.#isClosed = true;
-    for (const call of this.#open) call.cancel();
-    for (const client of this.#clients.values()) client.close();
-  }
-
   async *#stream(target: GrpcTarget, version: Version, request: Request): AsyncGenerator<Json> {
     const { operation, params, signal, warn } = request;
     const { path, input, output } = describeMethod(version, operation.name);
@@ -62,19 +62,20 @@ export class Channels {
 
     const client = this.#client(target);
     const call = client.makeServerStreamRequest(path, asBytes, asBytes, bytes, metadata);
-    // An error would destroy the stream, and with it the frames that came before and are unread.
     let failure: grpc.ServiceError | undefined;
-    const ended = new Promise((resolve) => call.once("status", resolve));
     call.on("error", (error: grpc.ServiceError) => (failure = error));
     const release = onAbort(signal, () => call.cancel());
     this.#open.add(call);
     try {
-      for await (const frame of chunksOf(call)) {
+      // A call's own iterator stops at an error, and loses the unread frames that came before it.
+      for await (const frame of call.pipe(
+        new PassThrough({ objectMode: true, highWaterMark: 1 }),
+      )) {
         signal?.throwIfAborted();
         yield this.#decode(output, frame);
       }
-      await ended;
       signal?.throwIfAborted();
+      this.#closed.throwIfAborted();
       if (failure) throw this.#errorOf(failure);
     } finally {
       release();
@@ -84,7 +85,7 @@ export class Channels {
   }
 
   #client({ address, isSecure }: GrpcTarget): grpc.Client {
-    if (this.#isClosed) throw this.#closed();
+    this.#closed.throwIfAborted();
     const key = `${isSecure} ${address}`;
     const { createSsl, createInsecure } = grpc.credentials;
     const client =
@@ -114,7 +115,6 @@ export class Channels {
   }
 
   #errorOf(cause: grpc.ServiceError): ProtoError {
-    if (this.#isClosed) return this.#closed();
     const { code, details: message, metadata } = cause;
     const status = grpc.status[code];
     const name = this.#name;
@@ -149,10 +149,6 @@ export class Channels {
         );
     }
   }
-
-  #closed(): ProtoError {
-    return new ProtoError("shutdown", `The connection to "${this.#name}" is closed.`);
-  }
 }
 
 /** gRPC has a trailer for how long to wait, and Google's error model has a detail for it. */
@@ -161,15 +157,4 @@ function retryTimeOf(metadata: grpc.Metadata, details: JsonObject[]): number | u
   if (/^\d{1,9}$/.test(`${pushback}`)) return Number(pushback);
   const delay = details.find(({ retryDelay }) => retryDelay)?.retryDelay;
   return delay ? Math.max(Number.parseFloat(`${delay}`) * 1000, 0) : undefined;
-}
-
-/** Reads a call to its end, as fast as it is wanted. Node's own iterator stops at an error event. */
-async function* chunksOf(call: grpc.ClientReadableStream<Buffer>): AsyncGenerator<Buffer> {
-  let wake = () => {};
-  call.on("readable", () => wake()).on("end", () => wake());
-  while (!call.readableEnded) {
-    const chunk: Buffer | null = call.read();
-    if (chunk === null) await new Promise<void>((resolve) => (wake = resolve));
-    else yield chunk;
-  }
 }

@@ -1,5 +1,5 @@
 import { type Limits, ProtoError } from "@proto/core";
-import type { GrpcDialer } from "../client/choose.js";
+import type { DialGrpc } from "../client/choose.js";
 import type { ListenGrpc } from "../server/service.js";
 import type { Channels } from "./client.js";
 
@@ -12,19 +12,11 @@ function notInstalled(cause: NodeJS.ErrnoException): never {
 export const listenGrpc: ListenGrpc = async (server, address) =>
   (await import("./server.js").catch(notInstalled)).listen(server, address);
 
-export function createDialer(name: string, limits: Limits): GrpcDialer {
+export function createDialer(name: string, limits: Limits, closed: AbortSignal): DialGrpc {
   let channels: Channels | undefined;
-  let isClosed = false;
-  return {
-    async dial(target, version) {
-      const { Channels } = await import("./client.js").catch(notInstalled);
-      if (isClosed) throw new ProtoError("shutdown", `The connection to "${name}" is closed.`);
-      channels ??= new Channels(name, limits);
-      return channels.transport(target, version);
-    },
-    close() {
-      isClosed = true;
-      channels?.close();
-    },
+  return async (target, version) => {
+    const { Channels } = await import("./client.js").catch(notInstalled);
+    channels ??= new Channels(name, limits, closed);
+    return channels.transport(target, version);
   };
 }

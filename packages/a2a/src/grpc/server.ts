@@ -4,7 +4,7 @@ import type { Operation } from "../dialects/dialect.js";
 import { toStatus } from "../errors.js";
 import { objectOf, objectsIn } from "../native.js";
 import { replyHeaders } from "../server/call.js";
-import { checkVersion, perform } from "../server/dispatch.js";
+import { checkVersion, handlers, isStream } from "../server/dispatch.js";
 import { authority, type ServerState } from "../server/state.js";
 import { type Method, methods, type Version, versions } from "../wire.js";
 import { GrpcExchange, type Stream } from "./exchange.js";
@@ -85,10 +85,10 @@ async function serve(state: ServerState, stream: Stream, route: Route, stop: Abo
       throw new ProtoError("invalid_request", message);
     }
     const call = { ...state.callTo(name, request, { caller, signal: stop.signal }), version };
-    const reply = await perform(call, method, params, operation);
+    const result = await handlers[method](call, params);
     stream.sendMetadata(metadataOf(replyHeaders(call, version)));
-    for await (const result of "events" in reply ? reply.events : [reply.result])
-      await exchange.send(encode(output, result, limits));
+    for await (const value of isStream(result) ? result : [result])
+      await exchange.send(encode(output, operation.result.write(value), limits));
     await exchange.end();
   } catch (error) {
     await exchange.end(error);

@@ -44,9 +44,11 @@ export class Admission {
     if (!this.#strictModes || !description?.inputModes?.length) return;
     const ofSkills = description.skills?.flatMap((skill) => kept(skill).inputModes ?? []) ?? [];
     const modes = [...description.inputModes, ...ofSkills].map((mode) => mediaType(`${mode}`));
-    const odd = parts.find((part) => part.mediaType && !isAmong(mediaType(part.mediaType), modes));
-    if (odd) {
-      const message = `This agent does not take ${odd.mediaType}. It takes ${modes.join(", ")}.`;
+    const refused = parts.find(
+      (part) => part.mediaType && !isAmong(mediaType(part.mediaType), modes),
+    );
+    if (refused) {
+      const message = `This agent does not take ${refused.mediaType}. It takes ${modes.join(", ")}.`;
       throw refusal("invalid_request", "CONTENT_TYPE_NOT_SUPPORTED", message);
     }
   }

@@ -1,7 +1,6 @@
 import type { Json, JsonObject } from "@proto/core";
-import { validate } from "@proto/wire";
+import { type SseEvent, validate } from "@proto/wire";
 import type { ZodType } from "zod";
-import type { Operation } from "../dialects/dialect.js";
 import { refusal } from "../errors.js";
 import {
   type Frame,
@@ -34,7 +33,8 @@ const checked =
   (call, params) =>
     operation(call, validate(schema, params, "params"));
 
-const handlers: Record<Method, Handler> = {
+/** The operations. Their params have been read to 1.0, and their results are of 1.0 too. */
+export const handlers: Record<Method, Handler> = {
   SendMessage: checked(sendRequestSchema, sendMessage),
   SendStreamingMessage: checked(sendRequestSchema, sendStreamingMessage),
   GetTask: checked(taskRequestSchema, getTask),
@@ -48,21 +48,21 @@ const handlers: Record<Method, Handler> = {
   GetExtendedAgentCard: (call) => call.server.cards.extended(call),
 };
 
-export type Reply = { result: Json } | { events: AsyncIterable<Json> };
+export function isStream(result: Result): result is AsyncIterable<Frame> {
+  return Symbol.asyncIterator in result;
+}
 
-/** Runs an operation on params that have been read to 1.0, and writes its result for the caller. */
-export async function perform(
-  call: ServerCall,
-  method: Method,
-  params: Json | undefined,
-  { result: mapping }: Operation,
-): Promise<Reply> {
-  const result = await handlers[method](call, params);
-  if (!(Symbol.asyncIterator in result)) return { result: mapping.write(result) ?? null };
-  async function* events(frames: AsyncIterable<Frame>) {
-    for await (const frame of frames) yield mapping.write(frame) ?? null;
+/** The events of a stream over HTTP, where a failure is the last of them. */
+export async function* toSseEvents(
+  frames: AsyncIterable<Frame>,
+  encode: (frame: Frame) => string,
+  encodeError: (thrown: unknown) => string,
+): AsyncGenerator<SseEvent> {
+  try {
+    for await (const frame of frames) yield { data: encode(frame) };
+  } catch (error) {
+    yield { event: "error", data: encodeError(error) };
   }
-  return { events: events(result) };
 }
 
 /** Throws unless `asked`, the caller's `A2A-Version`, is the version that `what` belongs to. */

@@ -14,14 +14,13 @@ import {
   type RpcId,
   retryAfter,
   rpcCodes,
-  type SseEvent,
   sseResponse,
 } from "@proto/wire";
 import { current, methodNamed } from "../dialects/dialect.js";
 import { legacyJson } from "../dialects/legacy-json.js";
 import { toRpcError } from "../errors.js";
 import { askedVersion, replyHeaders } from "./call.js";
-import { checkVersion, perform } from "./dispatch.js";
+import { checkVersion, handlers, isStream, toSseEvents } from "./dispatch.js";
 import type { ServerCall } from "./state.js";
 
 /** Failures that clients and proxies act on by their HTTP status. The others go out under 200. */
@@ -50,11 +49,13 @@ export async function serveJsonRpc(
     const { version } = dialect;
     checkVersion(askedVersion(request), version, `the method ${rpc.method}`);
     const params = operation.params.read(rpc.params ?? {});
-    const reply = await perform({ ...call, version }, method, params, operation);
+    const result = await handlers[method]({ ...call, version }, params);
+    const encode = (value: Json) =>
+      encodeRpc({ kind: "result", id: rpc.id, result: operation.result.write(value) ?? null });
     const headers = replyHeaders(call, version);
-    return "events" in reply
-      ? sseResponse(events(rpc.id, reply.events), headers)
-      : jsonResponse(200, encodeResult(rpc.id, reply.result), headers);
+    if (!isStream(result)) return jsonResponse(200, encode(result), headers);
+    const events = toSseEvents(result, encode, (error) => encodeError(rpc.id, error));
+    return sseResponse(events, headers);
   } catch (error) {
     const isHttp = error instanceof ProtoError && httpFailures.includes(error.code);
     const status = isHttp ? httpStatus(error.code) : 200;
@@ -67,18 +68,6 @@ export function refuseJsonRpc(error: ProtoError): HttpResponse {
   const code = status < 500 ? rpcCodes.invalidRequest : rpcCodes.internalError;
   const body = encodeError(null, new RpcError({ code, message: error.message }));
   return jsonResponse(status, body, retryAfter(error));
-}
-
-async function* events(id: RpcId, results: AsyncIterable<Json>): AsyncGenerator<SseEvent> {
-  try {
-    for await (const result of results) yield { data: encodeResult(id, result) };
-  } catch (error) {
-    yield { event: "error", data: encodeError(id, error) };
-  }
-}
-
-function encodeResult(id: RpcId, result: Json): string {
-  return encodeRpc({ kind: "result", id, result });
 }
 
 function encodeError(id: RpcId | null, thrown: unknown): string {

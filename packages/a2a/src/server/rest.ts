@@ -9,7 +9,7 @@ import {
   parseJson,
   stringifyJson,
 } from "@proto/core";
-import { jsonResponse, retryAfter, type SseEvent, sseResponse } from "@proto/wire";
+import { jsonResponse, retryAfter, sseResponse } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { jsonName } from "../dialects/proto-names.js";
@@ -17,7 +17,7 @@ import { toRpcError, toStatus } from "../errors.js";
 import { objectOf, omit } from "../native.js";
 import { type Method, readVersion, type Version } from "../wire.js";
 import { askedVersion, replyHeaders } from "./call.js";
-import { checkVersion, perform } from "./dispatch.js";
+import { checkVersion, handlers, isStream, toSseEvents } from "./dispatch.js";
 import type { ServerCall } from "./state.js";
 
 const mediaTypes = { "1.0": "application/a2a+json", "0.3": "application/json" };
@@ -37,16 +37,16 @@ export async function serveRest(
     request.method === "POST"
       ? objectOf(operation.params.read(await readBody(request, call.server.serving.limits)))
       : readQuery(request.query);
-  const reply = await perform(
+  const result = await handlers[method](
     { ...call, version },
-    method,
     { ...given, ...omit(inPath, "agent") },
-    operation,
   );
+  const encode = (value: Json) => stringifyJson(operation.result.write(value) ?? null);
   const headers = replyHeaders(call, version);
-  if ("events" in reply) return sseResponse(events(reply.events, version), headers);
-  const type = mediaTypes[version];
-  return jsonResponse(200, stringifyJson(reply.result), { ...headers, "content-type": type });
+  if (!isStream(result))
+    return jsonResponse(200, encode(result), { ...headers, "content-type": mediaTypes[version] });
+  const events = toSseEvents(result, encode, (error) => encodeError(error, version));
+  return sseResponse(events, headers);
 }
 
 export function refuseRest(error: ProtoError, request: HttpRequest): HttpResponse {
@@ -76,14 +76,6 @@ function readQuery(query: string): JsonObject {
     return [key, isTyped && isLiteral ? JSON.parse(value) : value || undefined];
   });
   return Object.fromEntries(entries);
-}
-
-async function* events(results: AsyncIterable<Json>, version: Version): AsyncGenerator<SseEvent> {
-  try {
-    for await (const result of results) yield { data: stringifyJson(result) };
-  } catch (error) {
-    yield { event: "error", data: encodeError(error, version) };
-  }
 }
 
 function encodeError(thrown: unknown, version: Version): string {

@@ -83,7 +83,7 @@ export class ServerState {
 
   async close(): Promise<void> {
     this.#unwatch?.();
-    // An engine of our own goes first, so that callers hear how their tasks ended.
+    // An engine of our own goes first, so that callers learn how their tasks ended.
     await this.serving.close();
     await this.push.close();
     this.admission.forget();

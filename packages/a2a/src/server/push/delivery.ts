@@ -24,11 +24,11 @@ export async function deliver(
   const { after, signal } = delivery;
   const task = await tasks.get(config.taskId, caller);
   const reader = { tasks, caller };
-  const heard = { ...task, seq: after };
+  const delivered = { ...task, seq: after };
   // It has to know which artifacts there are, to tell a chunk from a new one.
-  const view = await viewOf(reader, heard).catch((error) => {
+  const view = await viewOf(reader, delivered).catch((error) => {
     if (!hasCode(error, "too_large")) throw error;
-    return statusOf(reader, heard);
+    return statusOf(reader, delivered);
   });
   view.dropOutput();
   const send = (body: string | (() => Promise<string>)) =>

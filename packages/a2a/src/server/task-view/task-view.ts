@@ -94,10 +94,6 @@ export class TaskView implements Fold {
     return this.#history.isShort;
   }
 
-  add(event: TaskEvent): void {
-    this.#fold(event);
-  }
-
   cut({ types }: RecentEvents, seq: number): void {
     if (!types.includes("message")) return;
     this.#history.cut(seq);
@@ -111,8 +107,9 @@ export class TaskView implements Fold {
     return this.#size.bytes;
   }
 
+  /** As `add`, for a view that follows a task, and so must not hold on to its output. */
   apply(event: TaskEvent): Frame[] {
-    const frames = this.#fold(event);
+    const frames = this.add(event);
     this.shed();
     return frames;
   }
@@ -131,7 +128,8 @@ export class TaskView implements Fold {
     this.isWhole = false;
   }
 
-  #fold(event: TaskEvent): Frame[] {
+  /** Moves past an event, and gives its updates. */
+  add(event: TaskEvent): Frame[] {
     if (event.type === "end" && !this.hasBegun) this.loneEnding = event;
     this.hasBegun ||= TaskView.begins(event);
     // What the agent said while that question was open is no part of the history.
