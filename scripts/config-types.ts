@@ -10,7 +10,7 @@ import type * as gateway from "../packages/gateway/src/config/schema.js";
 import type { GatewayConfig } from "../packages/gateway/src/config/written.js";
 import type * as i2i from "../packages/i2i/src/config.js";
 import type * as mcp from "../packages/mcp/src/config.js";
-import type * as openai from "../packages/openai/src/client/connect.js";
+import type * as openai from "../packages/openai/src/config.js";
 
 /** Each key, as in `auth.keys.*.allow`. JSON nests without end, so the depth is bounded. */
 type Keys<T, Depth extends 0[] = []> = Depth["length"] extends 7

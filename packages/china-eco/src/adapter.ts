@@ -9,12 +9,12 @@ import {
   type ChinaEcoConfig,
   configSchema,
   misconfigured,
-  protocol,
 } from "./config.js";
 import { auto } from "./server/auto.js";
 import { createService } from "./server/service.js";
 import type { StorageConfig } from "./storage/config.js";
 import { connectStorage } from "./storage/toolset.js";
+import { protocol } from "./wire.js";
 
 const isStorage = (config: ChinaEcoConfig): config is StorageConfig => "bucket" in config;
 const isApplication = (config: ChinaEcoConfig): config is ApplicationConfig => "app" in config;

@@ -1,11 +1,12 @@
 import { type Adapter, type Codec, createMessage, type JsonObject, parseJson } from "@proto/core";
 import { type CalledFormat, createModelCodec, objectOf, stringOf } from "@proto/models";
 import { chatFormat, readChat } from "@proto/openai/chat";
-import { protocol } from "./config.js";
-import { fromNativeChoices, isMultimodal, toNativeRequest } from "./from-wire/dashscope.js";
-import { generationWriter, readApplication, toError } from "./server/dashscope.js";
-import { legacyWriter } from "./server/qianfan.js";
-import { fromLegacyChoice, fromLegacyRequest } from "./to-wire/qianfan.js";
+import { toNativeError } from "./errors.js";
+import { fromNativeChoices, readApplication } from "./from-wire/dashscope.js";
+import { fromLegacyChoice, fromLegacyRequest } from "./from-wire/qianfan.js";
+import { generationWriter, toNativeRequest } from "./to-wire/dashscope.js";
+import { legacyWriter } from "./to-wire/qianfan.js";
+import { isMultimodal, protocol } from "./wire.js";
 
 const chat = chatFormat({ maxTokensField: "max_tokens" });
 
@@ -21,7 +22,6 @@ function called(choicesOf: (body: JsonObject) => JsonObject[]): CalledFormat {
     },
     reader: (issuer) => ({
       frame: () => [],
-      finish: () => [],
       whole: (body) => chat.reader(issuer).whole({ choices: choicesOf(body) }),
     }),
   };
@@ -56,7 +56,7 @@ const messages = createModelCodec(
       writer: () => legacyWriter(),
     },
   ],
-  toError,
+  toNativeError,
 );
 
 export const codec: Codec = {

@@ -2,8 +2,7 @@ import { type JsonObject, ProtoError } from "@proto/core";
 import { type ModelConfig, modelFields } from "@proto/models";
 import * as z from "zod";
 import { credential, storageSchema } from "./storage/config.js";
-
-export const protocol = "china-eco";
+import { protocol } from "./wire.js";
 
 const fields = z.record(z.string(), z.json()) as z.ZodType<JsonObject, JsonObject>;
 const region = z.enum(["cn", "intl"]).optional();

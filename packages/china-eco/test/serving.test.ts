@@ -1,37 +1,10 @@
-import { convert, detect, Registry } from "@proto/core";
+import { convert, detect, Registry, restartNotice } from "@proto/core";
 import { createGateway } from "@proto/gateway";
 import { openai } from "@proto/openai";
-import { adapterContract, listen, runTurn, Script } from "@proto/testing";
+import { runTurn, Script } from "@proto/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { chinaEco, createChinaEcoServer } from "../src/index.js";
 import { afterCalls, apiKey, connect, generate, serve, tools, user } from "./support.js";
-
-const link = (kind, config, path) => async (options) => {
-  const { url, close } = await listen(createChinaEcoServer(options).node);
-  const settings = { apiKey, url: url + path, ...config };
-  return { connection: chinaEco.connect[kind](settings, { name: "scripted" }), close };
-};
-
-describe("the contract, on DashScope's API", () => {
-  const agent = link("agent", { provider: "bailian", app: "scripted" }, "/api/v1");
-  const model = link(
-    "model",
-    { provider: "bailian", api: "native", model: "scripted", retries: 0 },
-    "/api/v1",
-  );
-  for (const { name, run } of adapterContract(chinaEco, { agent, model })) test(name, run);
-});
-
-describe("the contract, on Qianfan's", () => {
-  const model = link(
-    "model",
-    { provider: "qianfan", api: "legacy", secretKey: "s", retries: 0 },
-    "",
-  );
-  const capabilities = ["models", "streaming", "cancellation"];
-  for (const { name, run } of adapterContract({ ...chinaEco, capabilities }, { model }))
-    test(name, run);
-});
 
 async function gateway(config, ports) {
   const registry = new Registry([chinaEco]);
@@ -253,5 +226,57 @@ describe("the codec", () => {
       input: { messages },
     });
     expect(crossed(reply, openai, chinaEco)).toMatchObject({ output: reply });
+  });
+});
+
+describe.each([
+  [
+    "generation",
+    "/api/v1/services/aigc/text-generation/generation",
+    (prompt) => ({ model: "agent", input: { prompt }, parameters: { incremental_output: true } }),
+    { code: "InvalidParameter" },
+  ],
+  [
+    "an application",
+    "/api/v1/apps/agent/completion",
+    (prompt) => ({ input: { prompt }, parameters: { incremental_output: true } }),
+    { code: "InvalidParameter" },
+  ],
+  [
+    "the legacy chat",
+    "/rpc/2.0/ai_custom/v1/wenxinworkshop/chat/agent",
+    (content, stream) => ({ messages: [{ role: "user", content }], stream }),
+    { error_code: 336003 },
+  ],
+])("an agent behind %s", (_api, path, bodyOf, refusal) => {
+  async function open() {
+    const script = new Script();
+    script.release();
+    return (await serve(createChinaEcoServer({ agents: { agent: script.agent } }).node)) + path;
+  }
+
+  test.for([
+    ["restart", "Hello", `Hel\n\n${restartNotice}\n\nHello`],
+    ["rewrite", "final", "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal"],
+    ["extend", "haha", "haha"],
+  ])(
+    "after a %s, gives the final text whole, and any break in a stream",
+    async ([said, whole, streamed]) => {
+      const url = await open();
+      async function ask(stream) {
+        const headers = stream ? { "x-dashscope-sse": "enable" } : {};
+        const body = JSON.stringify(bodyOf(said, stream));
+        const reply = await (await fetch(url, { method: "POST", headers, body })).text();
+        const frames = reply.match(/\{.*/g).map((frame) => JSON.parse(frame));
+        return frames.map(({ output, result }) => output?.text ?? result).join("");
+      }
+      expect([await ask(false), await ask(true)]).toEqual([whole, streamed]);
+    },
+  );
+
+  test("refuses a wrong method with a 405 in the API's own form", async () => {
+    const response = await fetch(await open());
+    expect([response.status, response.headers.get("allow")]).toEqual([405, "POST"]);
+    expect(await response.json()).toMatchObject(refusal);
   });
 });

@@ -1,12 +1,12 @@
 import { createContext } from "@proto/core";
 import { scriptedImage } from "@proto/testing";
 import Oss from "ali-oss";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ossOptions } from "../src/storage/oss.js";
 import { createStorage } from "../src/storage.js";
 import { account, fakeOss, signature } from "./fake-oss.js";
 import { storageCases } from "./storage-cases.js";
-import { connect } from "./support.js";
+import { connect, serve } from "./support.js";
 
 describe("the fake of OSS", () => {
   test("gives a known signature", () => {
@@ -45,6 +45,32 @@ describe("OSS", () => {
     const { config, requests } = await fakeOss();
     await createStorage({ ...config, sessionToken: "sts" }).put("a", "x");
     expect(requests[0].headers["x-oss-security-token"]).toBe("sts");
+  });
+});
+
+describe.each(["oss", "s3"])("a store of %s", (provider) => {
+  async function open(listener) {
+    const endpoint = await serve(listener);
+    const storage = createStorage({ provider, ...account, endpoint, pathStyle: true });
+    onTestFinished(() => storage.close());
+    return storage;
+  }
+
+  test("that is closed during a call fails it as a shutdown", async () => {
+    const storage = await open(() => void storage.close());
+    await expect(storage.put("a", "x")).rejects.toMatchObject({ code: "shutdown" });
+  });
+
+  test("may have done the write that a proxy answers with 502", async () => {
+    const storage = await open((_request, response) => {
+      response.writeHead(502, { "retry-after": "0" }).end();
+    });
+    await expect(storage.put("a", "x")).rejects.toMatchObject({
+      code: "unavailable",
+      dispatched: true,
+      // The errors of ali-oss have no headers.
+      retryAfterMs: provider === "s3" ? 0 : undefined,
+    });
   });
 });
 

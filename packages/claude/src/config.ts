@@ -17,6 +17,6 @@ export interface ClaudeConfig extends ModelConfig {
   auth?: "x-api-key" | "bearer";
   /** `budget` is for a model that has only budgets of tokens. Default: as the caller asks. */
   thinking?: "adaptive" | "budget";
-  /** Caches the prompts of callers whose API marks nothing. */
+  /** Caches the prompts of callers who set no cache breakpoint. */
   cache?: "5m" | "1h";
 }

@@ -1,6 +1,5 @@
-import type { JsonObject, ProtoError } from "@proto/core";
-import { detailsOf } from "@proto/models";
-import { httpStatus } from "@proto/wire";
+import type { ProtoError } from "@proto/core";
+import { detailsOf, type ErrorReply, httpStatusOf } from "@proto/models";
 import { protocol } from "./wire.js";
 
 const types: Record<number, string> = {
@@ -16,16 +15,13 @@ const types: Record<number, string> = {
   529: "overloaded_error",
 };
 
-export function toError(error: ProtoError): { status: number; body: JsonObject } {
+export function toError(error: ProtoError): ErrorReply {
   const { kind, reply } = detailsOf(error);
   if (reply?.protocol === protocol && reply.body.type === "error") return reply;
-  const usual = error.code === "unsupported" ? 400 : httpStatus(error.code);
-  const status = kind ? { context: 400, quota: 402, overloaded: 529 }[kind] : usual;
+  const status = kind ? { context: 400, quota: 402, overloaded: 529 }[kind] : httpStatusOf(error);
   // Claude Code shortens its history when it reads these words.
   const needsWords = kind === "context" && !error.message.includes("prompt is too long");
   const message = needsWords ? `prompt is too long: ${error.message}` : error.message;
-  return {
-    status,
-    body: { type: "error", error: { type: types[status] ?? "api_error", message } },
-  };
+  const type = types[status] ?? "api_error";
+  return { status, body: { type: "error", error: { type, message } } };
 }

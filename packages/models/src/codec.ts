@@ -17,7 +17,7 @@ import { callFrom } from "./content.js";
 import { backendError } from "./errors.js";
 import { objectOf, stringOf } from "./fields.js";
 import { Reply, type ReplyWriter } from "./server/reply.js";
-import type { ServedApi } from "./server/service.js";
+import type { ErrorReply } from "./server/service.js";
 
 export interface CodecFormat {
   called: CalledFormat;
@@ -33,7 +33,7 @@ export interface CodecFormat {
  */
 export function createModelCodec(
   formats: [CodecFormat, ...CodecFormat[]],
-  error: ServedApi["error"],
+  error: (error: ProtoError) => ErrorReply,
 ): Codec {
   const [usual] = formats;
   const { protocol } = usual.called;

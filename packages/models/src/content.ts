@@ -14,6 +14,16 @@ import {
   type ToolResultPart,
 } from "@proto/core";
 
+export type Warn = Context["warn"];
+export type ModelTool = NonNullable<ModelRequest["tools"]>[number];
+
+/** A tool from the fields that every API has for one, and its schema, which each has its own name for. */
+export function toolFrom(name: string, fields: JsonObject, schema: Json | undefined): ModelTool {
+  const description = typeof fields.description === "string" ? fields.description : undefined;
+  const inputSchema = isJsonObject(schema) ? schema : {};
+  return { name, description, inputSchema, strict: fields.strict === true || undefined };
+}
+
 /** A file from its address, or from a `data:` URL. `mediaType` is what the place implies. */
 export function fileFrom(url: string, mediaType: string, name?: string): FilePart {
   const [head, given] = /^data:([^;,]{0,200})[^,]{0,200};base64,/i.exec(url) ?? [];
@@ -35,7 +45,7 @@ export function textIn({ bytes, mediaType = "" }: FilePart): string | undefined 
 }
 
 /** A part where the API has only text for it. */
-export function asText(part: Part, warn: Context["warn"]): string {
+export function asText(part: Part, warn: Warn): string {
   if (part.type !== "file") return renderPart(part);
   const text = textIn(part);
   if (text !== undefined) return part.name ? `${part.name}:\n${text}` : text;

@@ -1,36 +1,43 @@
 import { type ErrorCode, isJsonObject, type JsonObject, ProtoError } from "@proto/core";
+import { httpStatus, statusError } from "@proto/wire";
 
 export interface ModelErrorDetails {
   /** What callers act on, and each API has its own words for. */
   kind?: "context" | "quota" | "overloaded";
   /** The field of the request that is at fault. */
   param?: string;
-  retryAfterMs?: number;
   /** Default: if it is `unavailable`, or `rate_limited` for any reason but the quota. */
   isRetryable?: boolean;
   /** What the backend answered. A caller of the same protocol gets that. */
   reply?: { protocol: string; status: number; body: JsonObject };
 }
 
+type Options = ModelErrorDetails & { retryAfterMs?: number };
+
 /** A failure in the terms that the model APIs have in common. */
 export class ModelError extends ProtoError {
   readonly details: ModelErrorDetails;
 
-  constructor(code: ErrorCode, message: string, details: ModelErrorDetails = {}) {
-    super(code, message, { retryAfterMs: details.retryAfterMs });
+  constructor(code: ErrorCode, message: string, { retryAfterMs, ...details }: Options = {}) {
+    super(code, message, { retryAfterMs });
     this.details = details;
   }
 }
 
-/** It goes by the field, so that an error from a second installed copy of this package has its own. */
+/** Reads the field, since `instanceof` would miss an error from a second installed copy of this package. */
 export function detailsOf(error: ProtoError): ModelErrorDetails {
-  return (error as Partial<ModelError>).details ?? { retryAfterMs: error.retryAfterMs };
+  return (error as Partial<ModelError>).details ?? {};
+}
+
+/** The status for a caller. These APIs have no 501, and their SDKs would try one again. */
+export function httpStatusOf({ code }: ProtoError): number {
+  return code === "unsupported" ? 400 : httpStatus(code);
 }
 
 export function isRetryable(error: ProtoError): boolean {
   const { kind, isRetryable } = detailsOf(error);
-  const isPassing = ["unavailable", "rate_limited", "shutdown"].includes(error.code);
-  return isRetryable ?? (isPassing && !error.dispatched && kind !== "quota");
+  const isTemporary = ["unavailable", "rate_limited", "shutdown"].includes(error.code);
+  return isRetryable ?? (isTemporary && !error.dispatched && kind !== "quota");
 }
 
 /** The status that an error inside a stream would have had, by its type or code. */
@@ -56,25 +63,22 @@ const overflow =
 export function backendError(
   { name, protocol }: { name: string; protocol: string },
   body: JsonObject,
-  { status: given, ...details }: { status?: number } & ModelErrorDetails = {},
-): ModelError {
+  { status: given, retryAfterMs, isRetryable }: { status?: number } & Options = {},
+): ProtoError {
   const error = isJsonObject(body.error) ? body.error : body;
   const said = [error.message, body.error, body.detail].find((one) => typeof one === "string");
   const words = `${error.type} ${error.code}`;
   const numbered = Number(error.code) >= 400 && Number(error.code) < 600 && Number(error.code);
   const status = given ?? (numbered || statuses.find(([form]) => form.test(words))?.[1]) ?? 500;
-  if (status === 401 || status === 403)
-    return new ModelError("backend_failed", `"${name}" refused the credentials (HTTP ${status}).`);
+  const usual = statusError(status, name);
+  if (status === 401 || status === 403) return usual;
 
-  const message = said ?? `"${name}" answered with an error (HTTP ${status}).`;
+  const message = said ?? usual.message;
+  const param = typeof error.param === "string" ? error.param : undefined;
   const isWhole = isJsonObject(body.error) && typeof body.error.message === "string";
+  const reply = isWhole ? { protocol, status, body } : undefined;
   const failure = (code: ErrorCode, kind?: ModelErrorDetails["kind"]) =>
-    new ModelError(code, message, {
-      ...details,
-      kind,
-      param: typeof error.param === "string" ? error.param : undefined,
-      reply: isWhole ? { protocol, status, body } : undefined,
-    });
+    new ModelError(code, message, { kind, param, isRetryable, reply, retryAfterMs });
   if (status === 402 || /insufficient_quota/.test(words)) return failure("rate_limited", "quota");
   if (status === 429) return failure("rate_limited");
   if (overflow.test(`${words} ${message}`)) return failure("invalid_request", "context");

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, type Warning } from "@proto/core";
-import type { z } from "zod";
+import * as z from "zod";
 import { ModelError } from "./errors.js";
 
 // Servers leave fields out, or give null for them, as they please. These read what is there.
@@ -14,6 +14,14 @@ export const objectsOf = (value: unknown): JsonObject[] =>
 export const stringOf = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 export const numberOf = (value: unknown) => (typeof value === "number" ? value : undefined);
+
+/** A copy that lacks these fields. */
+export function without(fields: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => !keys.includes(key)));
+}
+
+/** The schema of any object, which is neither looked into nor copied. */
+export const anyObject = z.custom<JsonObject>(isJsonObject, "expected an object");
 
 /** A request's fields, checked. Throws `invalid_request`, which names the first that is wrong. */
 export function checked<Value>(schema: z.ZodType<Value>, body: Json | undefined): Value {

@@ -1,6 +1,7 @@
 export { ModelClient, type ModelSetup, type Plan } from "./client/connect.js";
 export type { CalledFormat, Dialect, ModelCall, ReplyReader, Target } from "./client/format.js";
 export type { IdRule } from "./client/ids.js";
+export { urlBelow } from "./client/upstream.js";
 export { type CodecFormat, createModelCodec } from "./codec.js";
 export { type ModelConfig, modelFields } from "./config.js";
 export {
@@ -11,14 +12,18 @@ export {
   effortOf,
   fileFrom,
   isStrict,
+  type ModelTool,
   objectSchema,
   partsOfResult,
   readObject,
   textIn,
+  toolFrom,
   urlOf,
+  type Warn,
 } from "./content.js";
-export { detailsOf, ModelError, type ModelErrorDetails } from "./errors.js";
+export { detailsOf, httpStatusOf, ModelError, type ModelErrorDetails } from "./errors.js";
 export {
+  anyObject,
   checked,
   invalid,
   Losses,
@@ -27,11 +32,13 @@ export {
   objectOf,
   objectsOf,
   stringOf,
+  without,
 } from "./fields.js";
 export { type State, seal, unseal } from "./seal.js";
+export { countTokens } from "./server/count-tokens.js";
 export type { Exchange } from "./server/exchange.js";
 export { namedFrame } from "./server/frame.js";
-export { checkLosses, type Generation, generate } from "./server/generate.js";
+export { type Generation, generate } from "./server/generate.js";
 export {
   type Block,
   type Frames,
@@ -40,4 +47,10 @@ export {
   type WholeReply,
   wholeArguments,
 } from "./server/reply.js";
-export { createModelService, newId, type ServedApi } from "./server/service.js";
+export {
+  createModelService,
+  type ErrorReply,
+  jsonReply,
+  newId,
+  type ServedApi,
+} from "./server/service.js";

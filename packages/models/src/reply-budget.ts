@@ -3,7 +3,7 @@ import { budget, type Caller, type Release } from "@proto/core";
 const stepBytes = 64 * 1024;
 
 /** Counts a reply that is being put together against its caller's share of the budget. */
-export class Held {
+export class ReplyBudget {
   readonly #caller: string;
   #counted = 0;
   #release?: Release;

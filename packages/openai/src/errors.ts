@@ -1,8 +1,6 @@
-import type { JsonObject, ProtoError } from "@proto/core";
-import { detailsOf, objectOf } from "@proto/models";
-import { httpStatus } from "@proto/wire";
-
-export const protocol = "openai";
+import type { ProtoError } from "@proto/core";
+import { detailsOf, type ErrorReply, httpStatusOf, objectOf } from "@proto/models";
+import { protocol } from "./wire.js";
 
 const codes: Record<number, string> = {
   401: "invalid_api_key",
@@ -15,7 +13,7 @@ const kinds = {
   overloaded: "server_is_overloaded",
 };
 
-export function toError(error: ProtoError): { status: number; body: JsonObject } {
+export function toError(error: ProtoError): ErrorReply {
   const { kind, param, reply } = detailsOf(error);
   if (reply?.protocol === protocol) {
     if (kind !== "context") return reply;
@@ -23,20 +21,12 @@ export function toError(error: ProtoError): { status: number; body: JsonObject }
     const error = { ...objectOf(reply.body.error), code: kinds.context };
     return { status: reply.status, body: { ...reply.body, error } };
   }
-  const status = error.code === "unsupported" ? 400 : httpStatus(error.code);
+  const status = httpStatusOf(error);
   const type =
     status >= 500 ? "server_error" : status === 429 ? "rate_limit_error" : "invalid_request_error";
   const missing = status === 404 && param && `${param.replace(/_id$/, "")}_not_found`;
   const code = (kind ? kinds[kind] : missing || codes[status]) ?? null;
-  return {
-    status,
-    body: {
-      error: {
-        message: error.message,
-        type: kind === "quota" ? code : type,
-        param: param || null,
-        code,
-      },
-    },
-  };
+  const { message } = error;
+  const body = { message, type: kind === "quota" ? code : type, param: param || null, code };
+  return { status, body: { error: body } };
 }

@@ -1,2 +1,3 @@
 export { createOpenAiServer, openai } from "./adapter.js";
-export { connectOpenAi, type OpenAiConfig } from "./client/connect.js";
+export { connectOpenAi } from "./client/connect.js";
+export type { OpenAiConfig } from "./config.js";

@@ -1,22 +1,14 @@
 import type { JsonObject, ReasoningPart } from "@proto/core";
-import { objectOf, objectsOf, type State, seal, stringOf, unseal } from "@proto/models";
+import { objectOf, objectsOf, stringOf, unseal, without } from "@proto/models";
+import { chat } from "./wire.js";
 
-// The API has no place for reasoning. By convention its text is `reasoning_content`, and whole blocks
-// with their signatures are `reasoning_details`.
-
-export const format = "chat";
-
-export function toDetail(
-  { text, state }: { text: string; state: State },
-  index: number,
-): JsonObject {
-  return { type: "reasoning.text", index, text, signature: seal(state) };
-}
+// Chat Completions has no place for reasoning. By convention its text is `reasoning_content`, and whole
+// blocks with their signatures are `reasoning_details`.
 
 /** The reasoning of a caller's message, in the blocks that we gave it. */
 export function sealedIn({ reasoning_details }: JsonObject): ReasoningPart[] {
   return objectsOf(reasoning_details).flatMap(({ text, signature }) => {
-    const state = unseal(signature, format, undefined);
+    const state = unseal(signature, chat, undefined);
     return state.issuer === undefined
       ? []
       : { type: "reasoning", text: stringOf(text) ?? "", state };
@@ -49,15 +41,8 @@ export function withReasoning(message: JsonObject, parts: ReasoningPart[]): Json
 }
 
 /** What a call has beside the API's own fields, such as a signature. */
-export function extrasOf({
-  index: _index,
-  id: _id,
-  type: _type,
-  function: _function,
-  custom: _custom,
-  ...extras
-}: JsonObject): JsonObject {
-  return extras;
+export function extrasOf(call: JsonObject): JsonObject {
+  return without(call, ["index", "id", "type", "function", "custom"]);
 }
 
 function defined(fields: JsonObject): JsonObject {

@@ -53,11 +53,3 @@ export function endpointOf(config: Choice, name?: string): { url: string; model?
     model: config.model ?? known.model ?? name,
   };
 }
-
-/** `base` may end in a slash, or have a query. */
-export function below(base: string, path: string, query: Record<string, string> = {}): string {
-  const url = new URL(base);
-  url.pathname = url.pathname.replace(/\/+$/, "") + path;
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  return url.href;
-}

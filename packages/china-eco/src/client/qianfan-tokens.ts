@@ -1,8 +1,7 @@
 import { type ConnectOptions, ProtoError } from "@proto/core";
-import { numberOf, readObject, stringOf } from "@proto/models";
-import { HttpClient, statusError } from "@proto/wire";
-import { tokenPath } from "../to-wire/qianfan.js";
-import { below } from "./endpoints.js";
+import { numberOf, readObject, stringOf, urlBelow } from "@proto/models";
+import { HttpClient, replyError } from "@proto/wire";
+import { tokenPath } from "../wire.js";
 
 export interface Credentials {
   url: string;
@@ -23,7 +22,7 @@ export class Tokens {
 
   constructor({ url, apiKey, secretKey = "", headers }: Credentials, options: ConnectOptions) {
     const query = { grant_type: "client_credentials", client_id: apiKey, client_secret: secretKey };
-    this.#url = below(url, tokenPath, query);
+    this.#url = urlBelow(url, tokenPath, query);
     this.#name = options.name ?? "Qianfan";
     this.#http = new HttpClient({ ...options, name: this.#name, headers });
   }
@@ -47,9 +46,9 @@ export class Tokens {
   async #fetch(): Promise<string> {
     const signal = AbortSignal.timeout(timeoutMs);
     const reply = await this.#http.request(this.#url, { method: "POST", signal });
+    if (reply.status === 429 || reply.status >= 500) throw replyError(reply, this.#name);
     const body = readObject(await reply.text()) ?? {};
     const value = stringOf(body.access_token);
-    if (reply.status === 429 || reply.status >= 500) throw statusError(reply.status, this.#name);
     if (!value) {
       const message = `"${this.#name}" gave no token for "apiKey" and "secretKey" (HTTP ${reply.status}).`;
       throw new ProtoError("backend_failed", message);

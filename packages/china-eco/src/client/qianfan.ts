@@ -2,27 +2,21 @@ import {
   abortable,
   type Connection,
   type ConnectOptions,
+  createConnection,
   type Model,
   ProtoError,
   Redactor,
 } from "@proto/core";
-import type { Dialect, ModelCall, ModelConfig } from "@proto/models";
+import { type Dialect, type ModelCall, type ModelConfig, urlBelow } from "@proto/models";
 import { connectOpenAi } from "@proto/openai";
-import { chatPath, fromLegacyChoice, toLegacyRequest } from "../to-wire/qianfan.js";
-import { chatError, chatReply, olderNames } from "./dialects/chat.js";
-import { below } from "./endpoints.js";
+import { fromLegacyError } from "../errors.js";
+import { fromLegacyChoice } from "../from-wire/qianfan.js";
+import { toLegacyRequest } from "../to-wire/qianfan.js";
+import { chatPath } from "../wire.js";
+import { chatReply, olderNames } from "./dialects/chat.js";
 import { type Credentials, Tokens } from "./qianfan-tokens.js";
 
 const staleCodes = [110, 111];
-
-/** Errors come under HTTP 200. One that is not listed is the request's fault. */
-const statuses: [codes: number[], status: number][] = [
-  [[6, 13, 14, 15], 401],
-  [[17, 19], 402],
-  [[3, 336005], 404],
-  [[4, 18, 336501, 336502], 429],
-  [[1, 2, 336000, 336100], 500],
-];
 
 /** Qianfan's legacy API, whose `model` is the last segment of an endpoint's path. */
 export function connectLegacy(
@@ -39,7 +33,7 @@ export function connectLegacy(
       const access_token = await abortable(tokens.get(), signal);
       used.set(call, access_token);
       const path = chatPath + encodeURIComponent(`${call.body.model}`);
-      return { ...call, url: below(config.url, path, { access_token }), body };
+      return { ...call, url: urlBelow(config.url, path, { access_token }), body };
     },
     reader(call) {
       const reply = chatReply(call.body.model);
@@ -54,10 +48,8 @@ export function connectLegacy(
           throw refusal;
         }
         if (code || status !== 200) {
-          const meant = statuses.find(([codes]) => codes.includes(code))?.[1] ?? 400;
-          const type = code === 336103 ? "context_length_exceeded" : `qianfan_${code || status}`;
           const redactor = new Redactor([token, config.apiKey, config.secretKey ?? ""]);
-          return chatError(code ? meant : status, type, redactor.text(`${body.error_msg ?? ""}`));
+          return fromLegacyError(code, status, redactor.text(`${body.error_msg ?? ""}`));
         }
         if (body.result === undefined && !body.function_call) return {};
         const isLast = !isStream || body.is_end === true;
@@ -67,7 +59,8 @@ export function connectLegacy(
   };
 
   const inner = connectOpenAi({ ...config, apiKey: undefined }, options, dialect);
-  return {
+  return createConnection<Model>({
+    name: options.name ?? `${config.model}`,
     port: {
       speaks: inner.port.speaks,
       // A new token is no retry: it is fetched once, whatever `retries` allows.
@@ -84,12 +77,6 @@ export function connectLegacy(
         }
       },
     },
-    get state() {
-      return inner.state;
-    },
-    stats: inner.stats,
-    async close() {
-      await Promise.all([inner.close(), tokens.close()]);
-    },
-  };
+    close: () => Promise.all([inner.close(), tokens.close()]),
+  });
 }

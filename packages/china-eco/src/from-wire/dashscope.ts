@@ -1,53 +1,17 @@
-import type { Json, JsonObject } from "@proto/core";
-import { invalid, objectOf, objectsOf, stringOf } from "@proto/models";
-import { chatError, textIn } from "../client/dialects/chat.js";
+import type { JsonObject } from "@proto/core";
+import {
+  anyObject,
+  checked,
+  fileFrom,
+  invalid,
+  objectOf,
+  objectsOf,
+  stringOf,
+} from "@proto/models";
+import { readChat } from "@proto/openai/chat";
+import * as z from "zod";
 
-// DashScope's native generation is Chat Completions in another envelope. These convert the two.
-
-export const textPath = "/services/aigc/text-generation/generation";
-export const multimodalPath = "/services/aigc/multimodal-generation/generation";
-export const streamHeaders = { "x-dashscope-sse": "enable", accept: "text/event-stream" };
-
-export function isMultimodal({ model, messages }: JsonObject): boolean {
-  return (
-    /(^|-)(vl|qvq|omni|audio)(-|$)/i.test(`${model}`) ||
-    objectsOf(messages).some(({ content }) =>
-      objectsOf(content).some(({ type }) => type !== "text"),
-    )
-  );
-}
-
-export function toNativeRequest(chat: JsonObject, multimodal: boolean): JsonObject {
-  const { model, messages, stream, stream_options: _options, ...parameters } = chat;
-  const content = (given: Json | undefined) => {
-    if (multimodal) return stringOf(given) ? [{ text: given }] : objectsOf(given).map(toNativePart);
-    return textIn(given, ({ type }) => {
-      throw invalid("messages", `The model takes only text, not a part of the type "${type}".`);
-    });
-  };
-  return {
-    model,
-    input: {
-      messages: objectsOf(messages).map((one) => ({ ...one, content: content(one.content) })),
-    },
-    // Without `incremental_output`, each frame repeats all the text before it.
-    parameters: {
-      ...parameters,
-      result_format: "message",
-      incremental_output: stream || undefined,
-    },
-  };
-}
-
-function toNativePart({ type, ...part }: JsonObject): JsonObject {
-  const held = objectOf(part[`${type}`]);
-  if (type === "image_url") return { image: stringOf(part.image_url) ?? held.url };
-  if (type === "video_url") return { video: held.url };
-  if (type === "input_audio") return { audio: `data:audio/${held.format};base64,${held.data}` };
-  if (type === "text" || type === "video") return part;
-  throw invalid("messages", `The model takes no part of the type "${type}".`);
-}
-
+/** A native request as a Chat one. */
 export function fromNativeRequest({ model, input, parameters }: JsonObject): JsonObject {
   const { messages, prompt, history } = objectOf(input);
   if (messages != null && !Array.isArray(messages))
@@ -98,6 +62,32 @@ function fromNativePart({ cache_control, ...part }: JsonObject): JsonObject[] {
   return objectsOf(parts);
 }
 
+const addresses = z.array(z.string()).nullish();
+const inputSchema = z.object({
+  session_id: z.string().max(256).nullish(),
+  image_list: addresses,
+  file_list: addresses,
+  biz_params: anyObject.nullish(),
+});
+const applicationSchema = z.object({ input: inputSchema });
+const inputKeys = new Set(["prompt", "messages", "history", ...Object.keys(inputSchema.shape)]);
+
+export function readApplication(body: JsonObject, stream: boolean) {
+  const { input } = checked(applicationSchema, body);
+  const { has_thoughts: _thoughts, ...chat } = fromNativeRequest({ ...body, model: "" });
+  const { request, losses } = readChat({ ...chat, stream });
+  losses.addOthers(objectOf(body.input), inputKeys);
+  const { biz_params: data } = input;
+  request.turns
+    .at(-1)
+    ?.parts.push(
+      ...(input.image_list ?? []).map((url) => fileFrom(url, "image/*")),
+      ...(input.file_list ?? []).map((url) => fileFrom(url, "application/octet-stream")),
+      ...(data && Object.keys(data).length > 0 ? [{ type: "data" as const, data }] : []),
+    );
+  return { request, losses, session: input.session_id };
+}
+
 /** The reason in a frame that is not the last is the word "null". */
 export function finishOf({ finish_reason }: JsonObject): string | null {
   return (finish_reason !== "null" && stringOf(finish_reason)) || null;
@@ -133,28 +123,4 @@ export function fromNativeUsage(usage: JsonObject): JsonObject {
     prompt_tokens_details: usage.prompt_tokens_details,
     completion_tokens_details: usage.output_tokens_details,
   };
-}
-
-const statuses: [RegExp, number][] = [
-  [/^Arrearage|FreeTierOnly/, 402],
-  [/^Throttling|^limit_/, 429],
-  [/^InvalidApiKey/, 401],
-  [/AccessDenied/, 403],
-  [/NotFound/, 404],
-  [/^Invalid|^BadRequest|^DataInspection/, 400],
-];
-
-/** The status that goes with an error's code, which a stream gives only in a comment. */
-export function statusOf(code: unknown): number {
-  return statuses.find(([form]) => form.test(`${code}`))?.[1] ?? 500;
-}
-
-/** Bailian gives an unpaid bill and an overlong prompt the status of any other bad request. */
-export function kindOf({ code, message }: JsonObject): string | undefined {
-  if (/range of input length/i.test(`${message}`)) return "context_length_exceeded";
-  return statusOf(code) === 402 ? "insufficient_quota" : undefined;
-}
-
-export function fromNativeError(error: JsonObject): JsonObject {
-  return chatError(statusOf(error.code), kindOf(error) ?? `${error.code}`, error.message);
 }

@@ -1,8 +1,6 @@
 import { type Sample, stringifyJson } from "@proto/core";
 import { objectOf, objectsOf } from "@proto/models";
-import { protocol } from "../config.js";
-import { multimodalPath, textPath } from "../from-wire/dashscope.js";
-import { chatPath } from "../to-wire/qianfan.js";
+import { chatPath, multimodalPath, protocol, textPath } from "../wire.js";
 
 /** Where a request goes that was sent to `/auto/NAME`. Only generation names a model in its body. */
 export function auto(name: string, { json, path = "" }: Sample): { path: string; body?: string } {

@@ -1,22 +1,26 @@
 import type { HttpService, ServeOptions } from "@proto/core";
-import { createModelService, type ServedApi } from "@proto/models";
-import { protocol } from "../config.js";
-import { multimodalPath, textPath } from "../from-wire/dashscope.js";
-import { chatPath, tokenPath } from "../to-wire/qianfan.js";
-import { serveApplication, serveGeneration, toError } from "./dashscope.js";
-import { asLegacy, serveLegacy, serveToken } from "./qianfan.js";
+import { createModelService, httpStatusOf, type ServedApi } from "@proto/models";
+import { toLegacyError, toNativeError } from "../errors.js";
+import { chatPath, multimodalPath, protocol, textPath, tokenPath } from "../wire.js";
+import { serveApplication, serveGeneration } from "./dashscope.js";
+import { serveLegacy, serveToken, withKeyHeader } from "./qianfan.js";
 
 const api: ServedApi = {
   protocol,
   idHeader: "x-request-id",
-  error: toError,
+  error(error, { path }) {
+    if (path.startsWith(chatPath)) return { status: 200, body: toLegacyError(error) };
+    if (path !== tokenPath) return toNativeError(error);
+    const body = { error: "invalid_client", error_description: error.message };
+    return { status: httpStatusOf(error), body };
+  },
   routes: {
     [`POST /api/v1${textPath}`]: (exchange) => serveGeneration(exchange, false),
     [`POST /api/v1${multimodalPath}`]: (exchange) => serveGeneration(exchange, true),
-    "POST /api/v1/apps/": serveApplication,
-    [`POST ${chatPath}`]: serveLegacy,
-    [`POST ${tokenPath}`]: serveToken,
-    [`GET ${tokenPath}`]: serveToken,
+    "POST /api/v1/apps/{name:.+}/completion": (exchange, { name }) =>
+      serveApplication(exchange, name),
+    [`POST ${chatPath}{name:.+?}`]: (exchange, { name }) => serveLegacy(exchange, name),
+    [`GET,POST ${tokenPath}`]: serveToken,
   },
 };
 
@@ -24,9 +28,9 @@ export function createService(options: ServeOptions): HttpService {
   const service = createModelService(api, options);
   return {
     ...service,
-    handle: (request) =>
-      request.path === tokenPath || request.path.startsWith(chatPath)
-        ? asLegacy(request, service.handle)
-        : service.handle(request),
+    handle(request) {
+      const isLegacy = request.path === tokenPath || request.path.startsWith(chatPath);
+      return service.handle(isLegacy ? withKeyHeader(request) : request);
+    },
   };
 }

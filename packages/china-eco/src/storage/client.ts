@@ -1,6 +1,6 @@
 import { addAbortSignal } from "node:stream";
-import { abortable, ProtoError } from "@proto/core";
-import { durationMs, statusError } from "@proto/wire";
+import { abortable, InFlight, onAbort, ProtoError } from "@proto/core";
+import { durationMs, replyError, validate } from "@proto/wire";
 import { maxUrlSeconds, type StorageConfig, storageSchema } from "./config.js";
 import type { Driver, Listing } from "./driver.js";
 import { problemWith } from "./keys.js";
@@ -41,11 +41,12 @@ export const urlSeconds = ({ urlLifetime = "1h" }: StorageConfig) =>
 
 /** The SDK is imported on first use. It is given the config's credentials, and looks for no others. */
 export function createStorage(given: StorageConfig): Storage {
-  const config = checkedConfig(given);
+  const config = validate(storageSchema, given, "storage config", "invalid_config");
   const { bucket, readOnly, maxBytes = defaultMaxBytes } = config;
   const root = config.prefix?.replace(/\/?$/, "/") ?? "";
   let driver: Promise<Driver> | undefined;
-  let isClosed = false;
+  const open = new InFlight<AbortController>();
+  let closed: ProtoError | undefined;
 
   const whole = (key: string, writes = false) => {
     if (writes && readOnly) throw new ProtoError("forbidden", `"${bucket}" is read-only.`);
@@ -62,16 +63,26 @@ export function createStorage(given: StorageConfig): Storage {
       throw new ProtoError("invalid_request", `${name}: expected a whole number from 1 to ${max}.`);
   };
 
-  async function use<T>(signal: AbortSignal | undefined, work: (sdk: Driver) => Promise<T>) {
-    if (isClosed) throw new ProtoError("shutdown", `The connection to "${bucket}" is closed.`);
+  async function use<T>(
+    given: AbortSignal | undefined,
+    work: (sdk: Driver, signal: AbortSignal) => Promise<T>,
+  ) {
+    if (closed) throw closed;
     driver ??= (config.provider === "oss" ? openOss : openS3)(config);
     const sdk = await driver;
-    signal?.throwIfAborted();
+    if (closed) throw closed;
+    given?.throwIfAborted();
+    const stop = new AbortController();
+    const release = onAbort(given, () => stop.abort(given?.reason));
+    const leave = open.add(stop);
     try {
-      return await abortable(work(sdk), signal);
+      return await abortable(work(sdk, stop.signal), stop.signal);
     } catch (thrown) {
-      signal?.throwIfAborted();
+      stop.signal.throwIfAborted();
       throw thrown instanceof ProtoError ? thrown : storeError(bucket, sdk.replyIn(thrown));
+    } finally {
+      release();
+      leave();
     }
   }
 
@@ -84,15 +95,15 @@ export function createStorage(given: StorageConfig): Storage {
         typeof content === "string" ? "text/plain; charset=utf-8" : "application/octet-stream";
       if (mediaType !== undefined && !/^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/.test(mediaType))
         throw new ProtoError("invalid_request", "mediaType: expected one such as image/png.");
-      await use(signal, (sdk) => sdk.put(path, bytes, mediaType ?? usual, signal));
+      await use(signal, (sdk, stop) => sdk.put(path, bytes, mediaType ?? usual, stop));
     },
     async get(key, { signal } = {}) {
       const path = whole(key);
-      return use(signal, async (sdk) => {
-        const { body, size, mediaType } = await sdk.get(path, signal);
+      return use(signal, async (sdk, stop) => {
+        const { body, size, mediaType } = await sdk.get(path, stop);
         const chunks: Buffer[] = [];
         let length = 0;
-        for await (const chunk of signal ? addAbortSignal(signal, body) : body) {
+        for await (const chunk of addAbortSignal(stop, body)) {
           length += chunk.length;
           checkSize(Math.max(size || 0, length));
           chunks.push(chunk);
@@ -101,10 +112,12 @@ export function createStorage(given: StorageConfig): Storage {
       });
     },
     async list({ prefix = "", limit = 100, cursor, signal } = {}) {
-      // The beginning of a key is sound if some key could go on from it.
+      // The beginning of a key is valid if some key could go on from it.
       const start = whole(`${prefix}x`).slice(0, -1);
       checkRange("limit", limit, maxPage);
-      const page = await use(signal, (sdk) => sdk.list(start, limit, cursor || undefined, signal));
+      const page = await use(signal, (sdk, stop) =>
+        sdk.list(start, limit, cursor || undefined, stop),
+      );
       const objects = page.objects
         .filter(({ key }) => key.startsWith(start) && key !== root)
         .map((object) => ({ ...object, key: object.key.slice(root.length) }));
@@ -112,7 +125,7 @@ export function createStorage(given: StorageConfig): Storage {
     },
     async delete(key, { signal } = {}) {
       const path = whole(key, true);
-      await use(signal, (sdk) => sdk.delete(path, signal));
+      await use(signal, (sdk, stop) => sdk.delete(path, stop));
     },
     async signedUrl(key, { method = "GET", seconds = urlSeconds(config) } = {}) {
       const path = whole(key, method !== "GET");
@@ -120,27 +133,24 @@ export function createStorage(given: StorageConfig): Storage {
       return use(undefined, (sdk) => sdk.signedUrl(path, method, seconds));
     },
     async close() {
-      isClosed = true;
+      closed = new ProtoError("shutdown", `The connection to "${bucket}" is closed.`);
+      for (const stop of open.values()) stop.abort(closed);
       (await driver?.catch(() => undefined))?.close();
     },
   };
 }
 
-function checkedConfig(given: StorageConfig): StorageConfig {
-  const { data, error } = storageSchema.safeParse(given);
-  if (!error) return data;
-  const [issue] = error.issues;
-  throw new ProtoError("invalid_config", `${issue?.path.join(".")}: ${issue?.message}`);
-}
-
-/** An SDK's own error holds the signed request, so only its status and code are kept. */
-function storeError(bucket: string, { status, code }: ReturnType<Driver["replyIn"]>): ProtoError {
+/** An SDK's own error holds the signed request, so only its status, code and Retry-After are kept. */
+function storeError(
+  bucket: string,
+  { status, code, headers }: ReturnType<Driver["replyIn"]>,
+): ProtoError {
   const word = /^\w{1,64}$/.test(code ?? "") && !/^Unknown/.test(`${code}`) ? ` (${code})` : "";
   if (code === "NoSuchKey") return new ProtoError("not_found", "There is no object with this key.");
   if (status === undefined)
     return new ProtoError("unavailable", `"${bucket}" could not be reached${word}.`, {
       dispatched: true,
     });
-  const usual = statusError(status, bucket);
-  return new ProtoError(usual.code, usual.message.replace(/\.$/, `${word}.`));
+  const error = replyError({ status, method: "PUT", header: (name) => headers?.[name] }, bucket);
+  return Object.assign(error, { message: error.message.replace(/\.$/, `${word}.`) });
 }

@@ -18,7 +18,7 @@ export interface Driver {
   delete(key: string, signal?: AbortSignal): Promise<unknown>;
   signedUrl(key: string, method: "GET" | "PUT", seconds: number): Promise<string>;
   /** What the store answered, for an error that the SDK threw. Without a status, it did not. */
-  replyIn(error: unknown): { status?: number; code?: string };
+  replyIn(error: unknown): { status?: number; code?: string; headers?: Record<string, string> };
   close(): void;
 }
 

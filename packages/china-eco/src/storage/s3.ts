@@ -49,10 +49,11 @@ export async function openS3(config: StorageConfig): Promise<Driver> {
         ? getSignedUrl(client, new sdk.GetObjectCommand({ Bucket, Key }), { expiresIn })
         : getSignedUrl(client, new sdk.PutObjectCommand({ Bucket, Key }), { expiresIn }),
     replyIn(error) {
-      const { $metadata, name, code } = error as NodeJS.ErrnoException & {
+      const { $metadata, $response, name, code } = error as NodeJS.ErrnoException & {
         $metadata?: { httpStatusCode?: number };
+        $response?: { headers?: Record<string, string> };
       };
-      return { status: $metadata?.httpStatusCode, code: code ?? name };
+      return { status: $metadata?.httpStatusCode, code: code ?? name, headers: $response?.headers };
     },
     close: () => client.destroy(),
   };

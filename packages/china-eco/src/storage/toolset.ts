@@ -1,11 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import {
   type Connection,
-  type ConnectionState,
   type ConnectOptions,
+  createConnection,
   defineToolset,
   type JsonObject,
-  Meter,
   ProtoError,
   stringifyJson,
   type ToolDefinition,
@@ -18,7 +17,7 @@ import { createStorage, defaultMaxBytes, maxPage, urlSeconds } from "./client.js
 import type { StorageConfig } from "./config.js";
 
 /** What a model can put right, it reads as the tool's result. */
-const mendable = ["invalid_request", "not_found", "too_large"];
+const correctable = ["invalid_request", "not_found", "too_large"];
 
 const key = z.string().describe("The object's path, such as reports/may.txt");
 
@@ -32,14 +31,10 @@ export function connectStorage(
   config: StorageConfig,
   options: ConnectOptions = {},
 ): Connection<Toolset> {
+  const { name = config.bucket } = options;
   const storage = createStorage(config);
   const { maxBytes = defaultMaxBytes } = config;
   const lifetime = urlSeconds(config);
-  const meter = new Meter();
-  let state: ConnectionState = "idle";
-  const enter = (next: ConnectionState) => {
-    if (state !== "closed") state = next;
-  };
 
   const tool = <Args>(
     description: string,
@@ -50,13 +45,10 @@ export function connectStorage(
     inputSchema: z.toJSONSchema(schema) as JsonObject,
     async call(args, { signal }) {
       try {
-        const result = await meter.call(() => run(checked(schema, args), signal));
-        enter("connected");
-        return result;
+        return await run(checked(schema, args), signal);
       } catch (thrown) {
         const { code, message } = ProtoError.from(thrown);
-        if (code === "unavailable") enter("failed");
-        if (!mendable.includes(code)) throw thrown;
+        if (!correctable.includes(code)) throw thrown;
         return { parts: [{ type: "text", text: message }], isError: true };
       }
     },
@@ -116,20 +108,14 @@ export function connectStorage(
     }),
   };
 
-  return {
+  return createConnection<Toolset>({
+    name,
     port: {
       ...defineToolset(config.readOnly ? reading : { ...writing, ...reading }),
-      describe: () => ({ name: options.name ?? config.bucket, description: "An object store" }),
+      describe: () => ({ name, description: "An object store" }),
     },
-    get state() {
-      return state;
-    },
-    stats: () => meter.stats(),
-    close() {
-      state = "closed";
-      return storage.close();
-    },
-  };
+    close: () => storage.close(),
+  });
 }
 
 /** Node skips what is not base64, which would store a damaged object. */

@@ -1,11 +1,9 @@
-import type { JsonObject } from "@proto/core";
-import { invalid, newId, numberOf, objectOf, objectsOf, stringOf } from "@proto/models";
-import { textIn, type Warn } from "../client/dialects/chat.js";
-
-// Qianfan's legacy chat, to and from Chat Completions.
-
-export const chatPath = "/rpc/2.0/ai_custom/v1/wenxinworkshop/chat/";
-export const tokenPath = "/oauth/2.0/token";
+import { type JsonObject, stringifyJson } from "@proto/core";
+import { invalid, newId, numberOf, objectOf, objectsOf, type Warn, without } from "@proto/models";
+import { finishReason } from "@proto/openai/chat";
+import { toLegacyError } from "../errors.js";
+import { onlyText } from "./content.js";
+import { PieceWriter } from "./reply.js";
 
 const lost = ["reasoning_effort", "frequency_penalty", "presence_penalty", "seed", "logprobs"];
 const inert = ["model", "stream_options", "parallel_tool_calls", "prompt_cache_key", "store"];
@@ -21,9 +19,7 @@ export function toLegacyRequest(chat: JsonObject, warn: Warn): JsonObject {
 
   const all = objectsOf(messages).map((message) => ({
     ...message,
-    content: textIn(message.content, ({ type }) => {
-      throw invalid("messages", `The model takes only text, not a part of the type "${type}".`);
-    }),
+    content: onlyText(message.content),
   })) as (JsonObject & { content: string })[];
   const system = all.flatMap(({ role, content }) => (role === "system" ? content : []));
   const temperature = numberOf(rest.temperature);
@@ -32,9 +28,7 @@ export function toLegacyRequest(chat: JsonObject, warn: Warn): JsonObject {
     return { name, description: description || name, parameters };
   });
   return {
-    ...Object.fromEntries(
-      Object.entries(rest).filter(([key]) => !lost.includes(key) && !inert.includes(key)),
-    ),
+    ...without(rest, [...lost, ...inert]),
     messages: alternating(all.filter(({ role }) => role !== "system")),
     system: system.join("\n\n") || rest.system,
     functions: functions.length > 0 ? functions : undefined,
@@ -79,45 +73,37 @@ function alternating(messages: JsonObject[]): JsonObject[] {
   return turns;
 }
 
-export function fromLegacyRequest(body: JsonObject): JsonObject {
-  const { messages, system, functions, max_output_tokens, response_format, user_id, ...rest } =
-    body;
-  if (!Array.isArray(messages)) throw invalid("messages", "expected a list");
-  // A call has no id here. It is answered by the message after it.
-  const turns = messages.map(objectOf).map(({ function_call, ...message }, at) => {
-    if (message.role === "function")
-      return { role: "tool", tool_call_id: `call_${at - 1}`, content: message.content };
-    const call = function_call && { id: `call_${at}`, type: "function", function: function_call };
-    return { ...message, tool_calls: call ? [call] : undefined };
-  });
-  return {
-    ...rest,
-    messages: [...(system ? [{ role: "system", content: system }] : []), ...turns],
-    tools: functions && objectsOf(functions).map((held) => ({ type: "function", function: held })),
-    parallel_tool_calls: functions ? false : undefined,
-    max_tokens: max_output_tokens,
-    response_format: response_format && { type: response_format },
-    user: user_id,
-  };
-}
+const reasons: Record<string, string> = { stop: "normal", tool_calls: "function_call" };
 
-export function fromLegacyChoice(body: JsonObject, isLast: boolean): JsonObject {
-  const { name, arguments: text, thoughts } = objectOf(body.function_call);
-  const call = {
-    index: 0,
-    id: newId("call_"),
-    type: "function",
-    function: { name, arguments: text },
+export function legacyWriter(warn?: Warn): PieceWriter {
+  const head = {
+    id: newId("as-"),
+    object: "chat.completion",
+    created: Math.floor(Date.now() / 1000),
   };
-  const given = stringOf(body.finish_reason) || (body.is_truncated ? "length" : "stop");
-  const usual = name ? "tool_calls" : ["normal", "function_call"].includes(given) ? "stop" : given;
-  return {
-    message: {
-      role: "assistant",
-      content: stringOf(body.result) ?? "",
-      reasoning_content: stringOf(thoughts),
-      tool_calls: name ? [call] : undefined,
+  const frame = (body: JsonObject) => `data: ${stringifyJson(body)}\n\n`;
+  return new PieceWriter({
+    frame,
+    fail: (error) => frame(toLegacyError(error)),
+    body({ text, calls: [call, other] }, end, sentence_id) {
+      if (other) warn?.({ feature: "tool_calls", message: "Only a reply's first call is given." });
+      const finish = end && finishReason(end.ending);
+      const { inputTokens = 0, outputTokens = 0 } = end?.usage ?? {};
+      return {
+        ...head,
+        sentence_id,
+        result: text,
+        is_end: end !== undefined,
+        is_truncated: finish === "length",
+        need_clear_history: finish === "content_filter",
+        finish_reason: finish && (reasons[finish] ?? finish),
+        function_call: call && { name: call.name, arguments: call.arguments },
+        usage: {
+          prompt_tokens: inputTokens,
+          completion_tokens: outputTokens,
+          total_tokens: inputTokens + outputTokens,
+        },
+      };
     },
-    finish_reason: isLast ? (body.need_clear_history ? "content_filter" : usual) : null,
-  };
+  });
 }

@@ -8,8 +8,8 @@ export interface Piece {
   calls: { index: number; id: string; name: string; arguments: string }[];
 }
 
-/** How one API writes a reply. */
-export interface Shape {
+/** How one API wraps the pieces of a reply. */
+export interface Envelope {
   /** Each frame repeats the text of those before it. */
   isCumulative?: boolean;
   /** `end` is there for the last frame, and for a reply that is not streamed. */
@@ -22,12 +22,12 @@ const nothing = (): Piece => ({ text: "", reasoning: "", calls: [] });
 
 /** Streams text and reasoning as they come. Calls come whole, in the last frame. */
 export class PieceWriter implements ReplyWriter {
-  readonly #shape: Shape;
+  readonly #envelope: Envelope;
   #piece = nothing();
   #frames = 0;
 
-  constructor(shape: Shape) {
-    this.#shape = shape;
+  constructor(envelope: Envelope) {
+    this.#envelope = envelope;
   }
 
   start = () => "";
@@ -50,18 +50,18 @@ export class PieceWriter implements ReplyWriter {
   }
 
   fail(error: ProtoError): string {
-    return this.#shape.fail(error, this.#frames);
+    return this.#envelope.fail(error, this.#frames);
   }
 
   whole(reply: WholeReply): JsonObject {
-    return this.#shape.body(pieceOf(reply), reply, 0);
+    return this.#envelope.body(pieceOf(reply), reply, 0);
   }
 
   #send(end?: WholeReply): string {
     const number = this.#frames++;
-    const body = this.#shape.body(this.#piece, end, number);
-    if (!this.#shape.isCumulative) this.#piece = nothing();
-    return this.#shape.frame(body, number);
+    const body = this.#envelope.body(this.#piece, end, number);
+    if (!this.#envelope.isCumulative) this.#piece = nothing();
+    return this.#envelope.frame(body, number);
   }
 }
 
@@ -75,13 +75,4 @@ function pieceOf({ blocks }: WholeReply): Piece {
     }
   }
   return piece;
-}
-
-export function finishOf({ ending: { reason, detail } }: WholeReply): string {
-  const reasons = {
-    "tool-calls": "tool_calls",
-    refusal: "content_filter",
-    other: detail ?? "stop",
-  };
-  return reason === "stop" || reason === "length" ? reason : reasons[reason];
 }

@@ -10,11 +10,11 @@ import {
   ProtoError,
 } from "@proto/core";
 import { objectOf, stringOf } from "@proto/models";
-import { checkCommand, validate } from "@proto/wire";
+import { checkCommand, ProcessPool, validate } from "@proto/wire";
 import { toContent } from "../to-wire/content.js";
 import { type ClaudeCliConfig, commandOf, configSchema } from "./config.js";
 import { StaleSession } from "./errors.js";
-import { Processes } from "./process.js";
+import { Process } from "./process.js";
 import { runTurn } from "./turn.js";
 
 const inputModes = [
@@ -38,7 +38,14 @@ export function connectClaudeCli(
     const message = `"${name}" cannot have "skipPermissions" with "approvals: operator" or a "deny" list, since nothing would be asked.`;
     throw new ProtoError("invalid_config", message);
   }
-  const processes = new Processes(settings.maxProcesses ?? 8, { ...options, name });
+  const pool = new ProcessPool<Process>({
+    name,
+    max: settings.maxProcesses ?? 8,
+    stop(child, reason) {
+      if (reason) child.interrupt(reason);
+      return child.close();
+    },
+  });
 
   async function* converse({ parts }: Message, context: Context): AsyncGenerator<AgentEvent> {
     const said = parts.filter(({ type }) => ["text", "data", "file"].includes(type));
@@ -54,8 +61,11 @@ export function connectClaudeCli(
       client_composed: guarded || undefined,
     };
     const turn = async (session?: string) => {
-      const child = await processes.start(commandOf(settings, session), session, context);
-      return runTurn({ ...settings, name }, child, prompt, context);
+      const spawn = () => new Process(commandOf(settings, session), { ...options, name }, session);
+      // A session has one process at a time, and that of a cancelled turn may not have gone yet.
+      const blocks = (other: Process) => Boolean(session) && other.session === session;
+      const child = await pool.start(context, spawn, blocks);
+      return runTurn({ ...settings, name, pool }, child, prompt, context);
     };
     try {
       yield* await turn(stringOf(objectOf(context.conversation?.state).claudeSession));
@@ -67,7 +77,6 @@ export function connectClaudeCli(
     }
   }
 
-  const { pool } = processes;
   // A missing login fails a turn, though no process has crashed.
   let hasFailed = false;
 

@@ -17,7 +17,7 @@ const authWords = /failed to authenticate|invalid (api key|authentication)|not l
 /** The session that was to be resumed is not there. */
 export class StaleSession extends Error {}
 
-export interface Circumstances {
+export interface TurnState {
   name: string;
   /** The command has said that it is ready, so its session is open. */
   hasStarted: boolean;
@@ -26,21 +26,21 @@ export interface Circumstances {
   reason?: string;
 }
 
-export function resultFailure(result: JsonObject, known: Circumstances): Error {
+export function resultFailure(result: JsonObject, state: TurnState): Error {
   const errors = Array.isArray(result.errors) ? result.errors.join(" ") : "";
   const said = stringOf(result.result) || errors || `${result.subtype}`;
-  if (result.startup_failure_reason === "resume_target_not_found" && known.isResumed)
+  if (result.startup_failure_reason === "resume_target_not_found" && state.isResumed)
     return new StaleSession();
-  const code = codes.get(known.reason) ?? "backend_failed";
-  if (code === "unauthenticated") return needsLogin(known.name, ` It said: ${said}`);
-  return failureAtStart(said, known) ?? new ProtoError(code, `"${known.name}" failed: ${said}`);
+  const code = codes.get(state.reason) ?? "backend_failed";
+  if (code === "unauthenticated") return needsLogin(state.name, ` It said: ${said}`);
+  return failureAtStart(said, state) ?? new ProtoError(code, `"${state.name}" failed: ${said}`);
 }
 
 /** What `words` mean, if the command gave up with them before it was ready. */
-export function failureAtStart(words: string, known: Circumstances): Error | undefined {
-  if (known.hasStarted) return undefined;
-  if (known.isResumed && staleWords.test(words)) return new StaleSession();
-  return authWords.test(words) ? needsLogin(known.name) : undefined;
+export function failureAtStart(words: string, state: TurnState): Error | undefined {
+  if (state.hasStarted) return undefined;
+  if (state.isResumed && staleWords.test(words)) return new StaleSession();
+  return authWords.test(words) ? needsLogin(state.name) : undefined;
 }
 
 function needsLogin(name: string, more = ""): ProtoError {

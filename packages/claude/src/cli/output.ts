@@ -29,7 +29,7 @@ export class Output {
         yield { type: "tool", activity };
       } else if (line.type === "assistant" && isOwn && id !== this.#streamedId) {
         this.#startBlock();
-        yield* this.#words(block);
+        yield* this.#textIn(block);
       }
     }
   }
@@ -37,7 +37,7 @@ export class Output {
   *#delta(event: JsonObject): Generator<OutputEvent> {
     if (event.type === "message_start") this.#streamedId = stringOf(objectOf(event.message).id);
     if (event.type === "content_block_start") this.#startBlock();
-    yield* this.#words(objectOf(event.content_block ?? event.delta));
+    yield* this.#textIn(objectOf(event.content_block ?? event.delta));
   }
 
   #startBlock(): void {
@@ -45,10 +45,11 @@ export class Output {
       if (this.#gaps[type] !== undefined) this.#gaps[type] = "\n\n";
   }
 
-  *#words({ text, thinking }: JsonObject): Generator<OutputEvent> {
-    const [type, words] = [thinking ? "thought" : "text", stringOf(thinking || text)] as const;
-    if (!words) return;
-    yield { type, text: (this.#gaps[type] ?? "") + words };
+  *#textIn({ text, thinking }: JsonObject): Generator<OutputEvent> {
+    const type = thinking ? "thought" : "text";
+    const piece = stringOf(thinking || text);
+    if (!piece) return;
+    yield { type, text: (this.#gaps[type] ?? "") + piece };
     this.#gaps[type] = "";
   }
 

@@ -1,7 +1,6 @@
 import {
   Channel,
   type ConnectOptions,
-  type Context,
   type Duplex,
   type JsonObject,
   ProtoError,
@@ -10,31 +9,28 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { objectOf } from "@proto/models";
-import { type Command, ProcessPool, spawnDuplex } from "@proto/wire";
-
-export type Options = ConnectOptions & { name: string };
+import { type Command, spawnDuplex } from "@proto/wire";
 
 /** One run of the command. */
 export class Process {
   /** What it prints. Reading throws once it has gone. */
   readonly lines = new Channel<JsonObject>({ pause: () => this.#duplex.pause?.() });
-  /** Its last words outside the protocol. They may hold anything, so they are not for a caller. */
-  complaint = "";
+  /** The last that it printed outside the protocol. That may hold anything, so it is not for a caller. */
+  lastLogged = "";
   /** The session whose file it writes. */
   session?: string;
   readonly #duplex: Duplex;
-  readonly #pool: ProcessPool<Process>;
   readonly #name: string;
   /** Who waits for a control response, by the id of its request. */
   readonly #waiting = new Map<unknown, (response: JsonObject) => void>();
 
-  constructor(command: Command, options: Options, pool: ProcessPool<Process>) {
+  constructor(command: Command, options: ConnectOptions & { name: string }, session?: string) {
     const { name, limits, logger = silentLogger } = options;
     const note = (fields: Record<string, unknown>, text: string) => {
-      this.complaint = `${this.complaint}\n${text}`.slice(-2000);
+      this.lastLogged = `${this.lastLogged}\n${text}`.slice(-2000);
       logger.info(fields, text);
     };
-    this.#pool = pool;
+    this.session = session;
     this.#name = name;
     this.#duplex = spawnDuplex(command, { ...options, logger: { ...silentLogger, info: note } });
     this.#duplex.listen({
@@ -87,53 +83,10 @@ export class Process {
   interrupt(reason: unknown): void {
     this.control({ subtype: "interrupt" });
     this.lines.close(reason);
-    void this.stop();
   }
 
   /** Resolves when it has gone, with all that it started. */
   close(): Promise<void> {
     return this.#duplex.close();
-  }
-
-  /** As `close`, and then gives its place back. */
-  stop(): Promise<void> {
-    return this.#pool.remove(this);
-  }
-
-  /** Puts the next start off, for its caller or with `atStart` for all. Call it before `stop`. */
-  crashed(reason: ProtoError, atStart: boolean): void {
-    this.#pool.crashed(this, reason, { atStart });
-  }
-}
-
-/** An agent's processes: no more than `max`, and one at a time for a session. */
-export class Processes {
-  readonly pool: ProcessPool<Process>;
-  readonly #options: Options;
-
-  constructor(max: number, options: Options) {
-    this.#options = options;
-    this.pool = new ProcessPool({
-      name: options.name,
-      max,
-      stop(child, reason) {
-        if (reason) child.interrupt(reason);
-        return child.close();
-      },
-    });
-  }
-
-  start(command: Command, session: string | undefined, context: Context): Promise<Process> {
-    const spawn = () => {
-      const child = new Process(command, this.#options, this.pool);
-      child.session = session;
-      return child;
-    };
-    // A cancelled turn is over for its caller before its process has gone.
-    return this.pool.start(
-      context,
-      spawn,
-      (other) => Boolean(session) && other.session === session,
-    );
   }
 }

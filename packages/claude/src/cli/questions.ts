@@ -11,7 +11,7 @@ export async function respond(request: JsonObject, ask: Ask): Promise<JsonObject
   if (request.subtype === "elicitation") return elicit(request, ask);
   if (request.subtype !== "can_use_tool") return undefined;
   const input = objectOf(request.input);
-  if (request.tool_name === "AskUserQuestion") return interview(input, ask);
+  if (request.tool_name === "AskUserQuestion") return askEach(input, ask);
 
   const action = fromCall(`${request.tool_use_id}`, `${request.tool_name}`, input);
   const question: Question = {
@@ -30,7 +30,7 @@ export async function respond(request: JsonObject, ask: Ask): Promise<JsonObject
 }
 
 /** The tool is answered by allowing it, with the answers added to its input under their questions. */
-async function interview(input: JsonObject, ask: Ask): Promise<JsonObject> {
+async function askEach(input: JsonObject, ask: Ask): Promise<JsonObject> {
   const answers: [string, string][] = [];
   for (const one of objectsOf(input.questions)) {
     const answer = await askOne(one, ask);

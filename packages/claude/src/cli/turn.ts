@@ -1,19 +1,22 @@
 import { type AgentEvent, type Context, type JsonObject, onAbort, ProtoError } from "@proto/core";
 import { objectOf, stringOf } from "@proto/models";
-import { type Circumstances, failureAtStart, resultFailure } from "./errors.js";
+import type { ProcessPool } from "@proto/wire";
+import { failureAtStart, resultFailure, type TurnState } from "./errors.js";
 import { Output } from "./output.js";
 import { keepAsking, startAsking } from "./permission-mode.js";
 import type { Process } from "./process.js";
 import { respond } from "./questions.js";
 
+type TurnSetup = { name: string; pool: ProcessPool<Process>; skipPermissions?: boolean };
+
 /** Gives `prompt` to a process that has just started, and follows it until its result and its exit. */
 export async function* runTurn(
-  { name, skipPermissions }: { name: string; skipPermissions?: boolean },
+  { name, pool, skipPermissions }: TurnSetup,
   child: Process,
   prompt: JsonObject,
   context: Context,
 ): AsyncGenerator<AgentEvent> {
-  const known: Circumstances = { name, hasStarted: false, isResumed: child.session !== undefined };
+  const state: TurnState = { name, hasStarted: false, isResumed: child.session !== undefined };
   const output = new Output(context);
   const questions = new Map<unknown, AbortController>();
   let hasActed = false;
@@ -43,7 +46,10 @@ export async function* runTurn(
 
   // Not awaited: a process that fails to start says so in the lines that are read below.
   sendPrompt().catch((error) => child.lines.close(ProtoError.from(error)));
-  const release = onAbort(context.signal, () => child.interrupt(context.signal.reason));
+  const release = onAbort(context.signal, () => {
+    child.interrupt(context.signal.reason);
+    void pool.remove(child);
+  });
   try {
     for await (const line of child.lines) {
       context.signal.throwIfAborted();
@@ -53,9 +59,9 @@ export async function* runTurn(
       }
       if (line.type === "control_request") void answer(line);
       else if (line.type === "control_cancel_request") questions.get(line.request_id)?.abort();
-      else if (line.type === "assistant") known.reason = stringOf(line.error);
+      else if (line.type === "assistant") state.reason = stringOf(line.error);
       else if (line.type === "system" && line.subtype === "init") {
-        known.hasStarted = true;
+        state.hasStarted = true;
         child.session = stringOf(line.session_id);
         yield { type: "conversation", state: { claudeSession: child.session } };
       }
@@ -69,19 +75,20 @@ export async function* runTurn(
     const error = ProtoError.from(thrown);
     const hasDied = error.code === "unavailable" && !context.signal.aborted;
     // What it said on stderr may come after the word of its exit.
-    if (!known.hasStarted) await child.close();
-    const explained = failureAtStart(child.complaint, known);
-    if (hasDied && !explained) child.crashed(error, !known.hasStarted && !known.isResumed);
-    throw known.hasStarted ? error.afterDispatch() : (explained ?? error);
+    if (!state.hasStarted) await child.close();
+    const explained = failureAtStart(child.lastLogged, state);
+    if (hasDied && !explained)
+      pool.crashed(child, error, { atStart: !state.hasStarted && !state.isResumed });
+    throw state.hasStarted ? error.afterDispatch() : (explained ?? error);
   } finally {
     release();
     for (const withdrawal of questions.values()) withdrawal.abort();
     if (!result) child.interrupt(undefined);
-    await child.stop();
+    await pool.remove(child);
   }
 
   if (result?.subtype === "success" && !result.is_error) return;
-  const failure = resultFailure(result ?? {}, known);
+  const failure = resultFailure(result ?? {}, state);
   // A model that refused the very first call has done nothing, so a route may try another agent.
   throw hasActed ? ProtoError.from(failure).afterDispatch() : failure;
 }

@@ -4,8 +4,9 @@ import type { ClaudeConfig } from "../config.js";
 import { MessagesReader } from "../from-wire/reply.js";
 import { adaptMessages } from "../to-wire/relayed-request.js";
 import { writeMessages } from "../to-wire/request.js";
-import { format, protocol, versions } from "../wire.js";
+import { format, protocol, samplingFields, versions } from "../wire.js";
 
+const countPath = "/v1/messages/count_tokens";
 const counted = ["model", "messages", "system", "tools", "tool_choice", "thinking"];
 
 export function messagesFormat(config: ClaudeConfig): CalledFormat {
@@ -14,17 +15,9 @@ export function messagesFormat(config: ClaudeConfig): CalledFormat {
     protocol,
     path: "/v1/messages",
     ids: { legal: /^[\w-]{1,128}$/, unique: true },
-    optional: [
-      "temperature",
-      "top_p",
-      "top_k",
-      "thinking",
-      "output_config.effort",
-      "cache_control",
-    ],
+    optional: [...samplingFields, "thinking", "output_config.effort", "cache_control"],
     write: (request, warn) => writeMessages(request, config, warn),
     adapt: (body, target) => adaptMessages(body, config, target),
-    errorIn: (body) => (body.error ? body : undefined),
     reader: (issuer) => new MessagesReader(issuer),
   };
 }
@@ -35,11 +28,8 @@ export function connectClaude(
   options?: ConnectOptions,
   dialect?: Dialect,
 ): Connection<Model> {
-  const {
-    apiKey,
-    version = versions[0],
-    auth = version === versions[0] ? "x-api-key" : "bearer",
-  } = config;
+  const { apiKey, version = versions[0] } = config;
+  const auth = config.auth ?? (version === versions[0] ? "x-api-key" : "bearer");
   // This vendor's base URL has no /v1, and the other's has, so people write both.
   const url = config.url?.replace(/\/v1\/?(?=\?|$)/, "") ?? "https://api.anthropic.com";
   const key = auth === "bearer" ? { authorization: `Bearer ${apiKey}` } : { "x-api-key": apiKey };
@@ -58,12 +48,7 @@ export function connectClaude(
         ...(isOriginal ? Object.keys(request.original?.body ?? {}) : []),
       ]);
       const body = Object.fromEntries(Object.entries(whole).filter(([key]) => sent.has(key)));
-      const reply = await client.post(
-        "count",
-        "/v1/messages/count_tokens",
-        { body, headers },
-        context,
-      );
+      const reply = await client.post({ kind: "count", path: countPath, body, headers }, context);
       const count = numberOf(reply.input_tokens);
       if (count === undefined) throw new ProtoError("unsupported", "The backend gave no count.");
       return count;

@@ -1,6 +1,15 @@
-import { type JsonObject, type ModelEvent, weigh } from "@proto/core";
-import { callFrom, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
-import { format, fromStop, fromUsage } from "../wire.js";
+import { type JsonObject, type ModelEnding, type ModelEvent, weigh } from "@proto/core";
+import { callFrom, numberOf, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
+import { format } from "../wire.js";
+
+const reasons = new Map<string, ModelEnding["reason"]>([
+  ["end_turn", "stop"],
+  ["stop_sequence", "stop"],
+  ["tool_use", "tool-calls"],
+  ["max_tokens", "length"],
+  ["model_context_window_exceeded", "length"],
+  ["refusal", "refusal"],
+]);
 
 export class MessagesReader implements ReplyReader {
   gatheredBytes = 0;
@@ -32,35 +41,28 @@ export class MessagesReader implements ReplyReader {
         this.#count(body.usage);
         return [];
       case "message_stop":
-        return [
-          ...this.#close(),
-          { type: "usage", ...fromUsage(this.#usage) },
-          this.#ending(this.#stop),
-        ];
+        return [...this.#close(), fromUsage(this.#usage), this.#ending(this.#stop)];
       default:
         return [];
     }
   }
 
-  finish(): ModelEvent[] {
-    return [];
-  }
-
   whole(body: JsonObject): ModelEvent[] {
     if (!Array.isArray(body.content)) return [];
-    const events: ModelEvent[] = [];
-    for (const block of objectsOf(body.content))
-      events.push(...this.#open(block), ...this.#close());
-    events.push({ type: "usage", ...fromUsage(objectOf(body.usage)) }, this.#ending(body));
-    return events;
+    const events = objectsOf(body.content).flatMap((block) => [
+      ...this.#open(block),
+      ...this.#close(),
+    ]);
+    return [...events, fromUsage(objectOf(body.usage)), this.#ending(body)];
   }
 
-  /** Some servers say `end_turn` after calls, which a client would then not run. */
-  #ending(stop: JsonObject): ModelEvent {
-    const ending = fromStop(stop);
-    return this.#hasCalls && ending.reason === "stop"
-      ? { type: "end", reason: "tool-calls" }
-      : ending;
+  #ending({ stop_reason, stop_sequence }: JsonObject): ModelEnding {
+    const given = stringOf(stop_reason) ?? "end_turn";
+    const reason = reasons.get(given);
+    if (!reason) return { type: "end", reason: "other", detail: given };
+    // Some servers say `end_turn` after calls, which a client would then not run.
+    if (this.#hasCalls && reason === "stop") return { type: "end", reason: "tool-calls" };
+    return { type: "end", reason, detail: stringOf(stop_sequence) };
   }
 
   /** The counts are running totals, and a later frame may give null for one that it leaves alone. */
@@ -72,7 +74,7 @@ export class MessagesReader implements ReplyReader {
   #open(block: JsonObject): ModelEvent[] {
     this.#block = block;
     this.#gathered = "";
-    if (block.type === "tool_use") return [this.#preview("")];
+    if (block.type === "tool_use") return [this.#toolDelta("")];
     const text = stringOf(block.type === "text" ? block.text : block.thinking);
     return text ? [{ type: block.type === "text" ? "text" : "reasoning", text }] : [];
   }
@@ -83,7 +85,7 @@ export class MessagesReader implements ReplyReader {
     const piece = stringOf(signature ?? partial_json) ?? "";
     this.gatheredBytes += weigh(piece);
     this.#gathered += piece;
-    return piece && this.#block.type === "tool_use" ? [this.#preview(piece)] : [];
+    return piece && this.#block.type === "tool_use" ? [this.#toolDelta(piece)] : [];
   }
 
   #close(): ModelEvent[] {
@@ -99,7 +101,22 @@ export class MessagesReader implements ReplyReader {
     return [{ type: "reasoning", text: "", state: { format, issuer: this.#issuer, data } }];
   }
 
-  #preview(text: string): ModelEvent {
+  #toolDelta(text: string): ModelEvent {
     return { type: "tool-delta", id: `${this.#block.id}`, name: `${this.#block.name}`, text };
   }
+}
+
+/** This API counts cached input apart from the rest. */
+function fromUsage(usage: JsonObject): ModelEvent {
+  const cacheReadTokens = numberOf(usage.cache_read_input_tokens);
+  const cacheWriteTokens = numberOf(usage.cache_creation_input_tokens);
+  return {
+    type: "usage",
+    inputTokens:
+      (numberOf(usage.input_tokens) ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
+    outputTokens: numberOf(usage.output_tokens) ?? 0,
+    cacheReadTokens,
+    cacheWriteTokens,
+    reasoningTokens: numberOf(objectOf(usage.output_tokens_details).thinking_tokens),
+  };
 }

@@ -6,12 +6,22 @@ import {
   type Turn,
   textOf,
 } from "@proto/core";
-import { checked, invalid, Losses, needText, objectOf, objectsOf, stringOf } from "@proto/models";
+import {
+  anyObject,
+  checked,
+  invalid,
+  Losses,
+  type ModelTool,
+  needText,
+  objectOf,
+  objectsOf,
+  stringOf,
+  toolFrom,
+} from "@proto/models";
 import * as z from "zod";
 import { isThinking, stateOf } from "../thinking.js";
 
-const object = z.custom<JsonObject>((value) => objectOf(value) === value, "expected an object");
-const content = z.union([z.string(), z.array(object)], "expected text, or a list of blocks");
+const content = z.union([z.string(), z.array(anyObject)], "expected text, or a list of blocks");
 
 const schema = z.object({
   model: z.string(),
@@ -23,14 +33,19 @@ const schema = z.object({
   top_k: z.number().nullish(),
   stop_sequences: z.array(z.string()).nullish(),
   stream: z.boolean().nullish(),
-  tools: z.array(object).nullish(),
-  tool_choice: object.nullish(),
+  tools: z.array(anyObject).nullish(),
+  tool_choice: anyObject.nullish(),
   thinking: z.object({ type: z.string(), budget_tokens: z.int().optional() }).nullish(),
-  output_config: z.object({ effort: z.string().nullish(), format: object.nullish() }).nullish(),
+  output_config: z.object({ effort: z.string().nullish(), format: anyObject.nullish() }).nullish(),
 });
 
 /** `metadata` says nothing about the reply. */
 const known = new Set([...Object.keys(schema.shape), "output_format", "metadata", "cache_control"]);
+
+const choices = new Map<unknown, ModelRequest["toolChoice"]>([
+  ["any", "required"],
+  ["none", "none"],
+]);
 
 /** Claude Code opens its system prompt with this. It changes with each request, and so defeats a cache. */
 const attribution = "x-anthropic-billing-header:";
@@ -48,7 +63,7 @@ export function readMessages(body: JsonObject): { request: ModelRequest; losses:
   const system = readContent(given.system ?? [], "system", losses).filter(
     (part) => part.type === "text" && !part.text.startsWith(attribution),
   );
-  // Instructions have no mark of their own, which matters only if no later one covers them.
+  // Instructions have no cache breakpoint of their own, which matters only if no later one covers them.
   const cache = turns.some((turn) => turn.cache) ? undefined : cacheOf(objectsOf(given.system));
   if (cache) turns.unshift({ role: "system", parts: system, cache });
   const { type: choice, name, disable_parallel_tool_use: isSerial } = given.tool_choice ?? {};
@@ -57,14 +72,7 @@ export function readMessages(body: JsonObject): { request: ModelRequest; losses:
     instructions: (!cache && textOf(system)) || undefined,
     turns,
     tools: given.tools?.flatMap((tool, index) => readTool(tool, `tools.${index}`, losses)),
-    toolChoice:
-      choice === "tool"
-        ? { name: `${name}` }
-        : choice === "any"
-          ? "required"
-          : choice === "none"
-            ? choice
-            : undefined,
+    toolChoice: choice === "tool" ? { name: `${name}` } : choices.get(choice),
     parallelToolCalls: isSerial === true ? false : undefined,
     maxTokens: given.max_tokens ?? undefined,
     temperature: given.temperature ?? undefined,
@@ -79,8 +87,8 @@ export function readMessages(body: JsonObject): { request: ModelRequest; losses:
 }
 
 function cacheOf(holders: JsonObject[]): Turn["cache"] {
-  const mark = holders.findLast((holder) => holder.cache_control)?.cache_control;
-  return mark ? { ttl: stringOf(objectOf(mark).ttl) } : undefined;
+  const breakpoint = holders.findLast((holder) => holder.cache_control)?.cache_control;
+  return breakpoint ? { ttl: stringOf(objectOf(breakpoint).ttl) } : undefined;
 }
 
 function readReasoning({
@@ -92,25 +100,11 @@ function readReasoning({
   return thinking || effort ? { effort, budgetTokens: thinking?.budget_tokens } : undefined;
 }
 
-function readTool(
-  tool: JsonObject,
-  at: string,
-  losses: Losses,
-): NonNullable<ModelRequest["tools"]> {
-  if ((tool.type ?? "custom") !== "custom") {
-    losses.add(`tools.${tool.type}`);
-    return [];
-  }
-  const { description, input_schema, strict } = tool;
-  const name = needText(tool, "name", at);
-  return [
-    {
-      name,
-      description: stringOf(description),
-      inputSchema: objectOf(input_schema),
-      strict: strict === true || undefined,
-    },
-  ];
+function readTool(tool: JsonObject, at: string, losses: Losses): ModelTool | [] {
+  if ((tool.type ?? "custom") === "custom")
+    return toolFrom(needText(tool, "name", at), tool, tool.input_schema);
+  losses.add(`tools.${tool.type}`);
+  return [];
 }
 
 function readContent(content: unknown, at: string, losses: Losses): Part[] {

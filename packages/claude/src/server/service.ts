@@ -1,28 +1,19 @@
+import type { HttpService, ServeOptions } from "@proto/core";
 import {
-  type JsonObject,
-  type ModelRequest,
-  type Part,
-  ProtoError,
-  renderPart,
-  stringifyJson,
-} from "@proto/core";
-import {
-  checkLosses,
+  countTokens,
+  createModelService,
   type Exchange,
   generate,
   invalid,
+  jsonReply,
   type ServedApi,
-  textIn,
 } from "@proto/models";
-import { jsonResponse } from "@proto/wire";
 import { toError } from "../errors.js";
 import { readMessages } from "../from-wire/request.js";
 import { MessagesWriter } from "../to-wire/reply.js";
 import { format, protocol } from "../wire.js";
 
-const json = (body: JsonObject) => jsonResponse(200, stringifyJson(body));
-
-export const api: ServedApi = {
+const api: ServedApi = {
   protocol,
   idHeader: "request-id",
   error: toError,
@@ -33,32 +24,24 @@ export const api: ServedApi = {
       return generate(exchange, { ...asked, writer: new MessagesWriter(asked.name) });
     },
     async "POST /messages/count_tokens"(exchange) {
-      const asked = await read(exchange);
-      checkLosses(exchange, asked);
-      const counted = await asked.model
-        .countTokens?.(asked.request, exchange.context)
-        .catch((error) => {
-          if (!["not_found", "unsupported"].includes(ProtoError.from(error).code)) throw error;
-        });
-      if (counted === undefined)
-        exchange.context.warn({
-          feature: "count_tokens",
-          message: `"${asked.name}" cannot count tokens, so they are estimated.`,
-        });
-      return json({ input_tokens: counted ?? estimate(asked.request) });
+      return jsonReply({ input_tokens: await countTokens(exchange, await read(exchange)) });
     },
     "GET /models"(exchange) {
       const data = exchange.list().map(({ name }) => describe(name));
-      return json({
+      return jsonReply({
         data,
         has_more: false,
         first_id: data[0]?.id ?? null,
         last_id: data.at(-1)?.id ?? null,
       });
     },
-    "GET /models/": (exchange, name) => json(describe(exchange.find(name).name)),
+    "GET /models/{name:.+?}": (exchange, { name }) => jsonReply(describe(exchange.find(name).name)),
   },
 };
+
+export function createService(options: ServeOptions): HttpService {
+  return createModelService(api, options);
+}
 
 async function read(exchange: Exchange) {
   const body = await exchange.body();
@@ -70,24 +53,4 @@ async function read(exchange: Exchange) {
 
 function describe(id: string) {
   return { type: "model", id, display_name: id, created_at: "1970-01-01T00:00:00Z" };
-}
-
-/** About what a page of a document or a large picture costs. */
-const fileTokens = 1500;
-
-/** Four bytes to a token is near for English and code, and a little low for Chinese. */
-function estimate({ instructions = "", turns, tools = [] }: ModelRequest): number {
-  const ofText = (text: string) => Buffer.byteLength(text) / 4;
-  const ofParts = (parts: Part[]): number => parts.reduce((sum, part) => sum + ofPart(part), 4);
-  const ofPart = (part: Part) => {
-    if (part.type === "tool-result") return ofParts(part.parts);
-    const text = part.type === "file" ? textIn(part) : renderPart(part);
-    return text === undefined ? fileTokens : ofText(text);
-  };
-  return Math.ceil(
-    turns.reduce(
-      (sum, { parts }) => sum + ofParts(parts),
-      ofText(instructions + stringifyJson(tools)),
-    ),
-  );
 }

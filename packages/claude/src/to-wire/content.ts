@@ -1,8 +1,7 @@
-import type { Context, FilePart, JsonObject, Part, Turn } from "@proto/core";
-import { asText, partsOfResult, textIn, urlOf } from "@proto/models";
+import type { FilePart, JsonObject, Part, Turn } from "@proto/core";
+import { asText, partsOfResult, textIn, urlOf, type Warn } from "@proto/models";
 import { toThinking } from "../thinking.js";
 
-type Warn = Context["warn"];
 export type WireMessage = { role: string; content: JsonObject[] };
 
 /** The roles take turns, and results come first in theirs. A later system turn is sent as the user's. */

@@ -1,9 +1,9 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf, stringOf, type Target } from "@proto/models";
+import { objectsOf, stringOf, type Target, type Warn, without } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking, stateOf, toThinking } from "../thinking.js";
-import { versions } from "../wire.js";
-import { withBudgetBelow, withSoundThinking } from "./thinking-budget.js";
+import { samplingFields, versions } from "../wire.js";
+import { withAllowedThinking, withBudgetBelow } from "./thinking-budget.js";
 
 /** Makes a caller's own body fit the backend. */
 export function adaptMessages(
@@ -31,18 +31,13 @@ export function adaptMessages(
     const content = objectsOf(message.content).flatMap<JsonObject>(adapt);
     return content.length > 0 ? { ...message, content } : [];
   });
-  return hasDropped ? withSoundThinking({ ...body, messages }, warn) : { ...body, messages };
+  return hasDropped ? withAllowedThinking({ ...body, messages }, warn) : { ...body, messages };
 }
 
 /** A caller of the older generation may send sampling values, which the newer does not have. */
-function inGeneration(
-  body: JsonObject,
-  { version }: ClaudeConfig,
-  warn: Target["warn"],
-): JsonObject {
+function inGeneration(body: JsonObject, { version }: ClaudeConfig, warn: Warn): JsonObject {
   if (version !== versions[1]) return body;
-  const { temperature, top_p, top_k, ...rest } = body;
-  for (const [feature, value] of Object.entries({ temperature, top_p, top_k }))
-    if (value != null) warn({ feature, message: `The model does not take "${feature}".` });
-  return rest;
+  for (const feature of samplingFields.filter((key) => body[key] != null))
+    warn({ feature, message: `The model does not take "${feature}".` });
+  return without(body, samplingFields);
 }

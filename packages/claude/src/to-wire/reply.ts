@@ -1,4 +1,4 @@
-import type { JsonObject, ProtoError, ToolCallPart } from "@proto/core";
+import type { JsonObject, ModelEnding, ProtoError, ToolCallPart, Usage } from "@proto/core";
 import {
   type Block,
   namedFrame,
@@ -11,7 +11,6 @@ import {
   wholeArguments,
 } from "@proto/models";
 import { toError } from "../errors.js";
-import { toStop, toUsage } from "../wire.js";
 
 const deltas = {
   text: (text: string) => ({ type: "text_delta", text }),
@@ -71,10 +70,8 @@ export class MessagesWriter implements ReplyWriter {
       if (objectOf(body.delta).stop_reason !== "max_tokens")
         throw unreadableCall(this.#unreadable.name);
     if (body.type !== "message_start") return namedFrame(body, event);
-    return namedFrame(
-      { ...body, message: { ...objectOf(body.message), model: this.#model } },
-      event,
-    );
+    const message = { ...objectOf(body.message), model: this.#model };
+    return namedFrame({ ...body, message }, event);
   }
 
   relayedCall(call: ToolCallPart): void {
@@ -109,10 +106,30 @@ function toBlock(block: Block): JsonObject {
   if (block.type === "text") return { type: "text", text: block.text };
   if (block.type === "tool-call")
     return { type: "tool_use", id: block.id, name: block.name, input: wholeArguments(block) };
-  // Thinking without state is marked as nobody's, since a model would refuse it as unsigned.
+  return { type: "thinking", thinking: block.text, signature: seal(block.state) };
+}
+
+function toStop({ reason, detail }: ModelEnding): JsonObject {
+  if (reason === "stop" && detail !== undefined)
+    return { stop_reason: "stop_sequence", stop_sequence: detail };
+  const named = {
+    stop: "end_turn",
+    "tool-calls": "tool_use",
+    length: "max_tokens",
+    refusal: "refusal",
+    other: detail,
+  };
+  return { stop_reason: named[reason] ?? "end_turn", stop_sequence: null };
+}
+
+function toUsage(usage: Usage): JsonObject {
+  const { cacheReadTokens = 0, cacheWriteTokens = 0, reasoningTokens } = usage;
   return {
-    type: "thinking",
-    thinking: block.text,
-    signature: seal(block.state ?? { format: "", issuer: "" }),
+    input_tokens: Math.max(usage.inputTokens - cacheReadTokens - cacheWriteTokens, 0),
+    cache_read_input_tokens: cacheReadTokens,
+    cache_creation_input_tokens: cacheWriteTokens,
+    output_tokens: usage.outputTokens,
+    output_tokens_details:
+      reasoningTokens === undefined ? undefined : { thinking_tokens: reasoningTokens },
   };
 }

@@ -1,18 +1,10 @@
-import {
-  type Context,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  type ModelRequest,
-} from "@proto/core";
-import { objectOf, objectSchema } from "@proto/models";
+import { isJsonObject, type Json, type JsonObject, type ModelRequest } from "@proto/core";
+import { objectOf, objectSchema, type Warn } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { toContent, toMessages } from "./content.js";
-import { withSoundThinking, writeThinking } from "./thinking-budget.js";
+import { withAllowedThinking, writeThinking } from "./thinking-budget.js";
 
-type Warn = Context["warn"];
-
-const maxCacheMarks = 4;
+const maxCacheBreakpoints = 4;
 
 export function writeMessages(request: ModelRequest, config: ClaudeConfig, warn: Warn): JsonObject {
   const { instructions, turns, tools, toolChoice, parallelToolCalls, output } = request;
@@ -31,10 +23,10 @@ export function writeMessages(request: ModelRequest, config: ClaudeConfig, warn:
       message: "The model is asked for JSON, but held to it only by a schema.",
     });
   const messages = toMessages(turns.slice(Math.max(opening, 0)), warn);
-  const marked = [...system, ...messages.flatMap(({ content }) => content)].filter(
+  const breakpoints = [...system, ...messages.flatMap(({ content }) => content)].filter(
     (block) => "cache_control" in block,
   );
-  for (const block of marked.slice(0, -maxCacheMarks))
+  for (const block of breakpoints.slice(0, -maxCacheBreakpoints))
     Object.assign(block, { cache_control: undefined });
 
   const choice =
@@ -62,13 +54,15 @@ export function writeMessages(request: ModelRequest, config: ClaudeConfig, warn:
     stop_sequences: stop.length > 0 ? stop : undefined,
     output_config: (effort || format) && { effort, format },
     cache_control:
-      config.cache && marked.length === 0 ? { type: "ephemeral", ttl: config.cache } : undefined,
+      config.cache && breakpoints.length === 0
+        ? { type: "ephemeral", ttl: config.cache }
+        : undefined,
     stream: request.stream !== false,
   };
-  const sound = withSoundThinking(body, warn);
+  const allowed = withAllowedThinking(body, warn);
   return {
-    ...sound,
-    ...writeSampling(request, !sound.thinking && config.version !== "2026-10-21", warn),
+    ...allowed,
+    ...writeSampling(request, !allowed.thinking && config.version !== "2026-10-21", warn),
   };
 }
 

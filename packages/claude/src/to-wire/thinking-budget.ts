@@ -1,9 +1,7 @@
-import type { Context, JsonObject, ModelRequest } from "@proto/core";
-import { budgetOf, numberOf, objectOf, objectsOf } from "@proto/models";
+import type { JsonObject, ModelRequest } from "@proto/core";
+import { budgetOf, numberOf, objectOf, objectsOf, type Warn } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking } from "../thinking.js";
-
-type Warn = Context["warn"];
 
 /** The API has no default, and every model gives at least this much. */
 const usualMaxTokens = 8192;
@@ -54,7 +52,7 @@ export function withBudgetBelow(cap: number | undefined, body: JsonObject, warn:
 }
 
 /** With a budget, a turn that is at its tools has to begin with the model's own thinking. */
-export function withSoundThinking(body: JsonObject, warn: Warn): JsonObject {
+export function withAllowedThinking(body: JsonObject, warn: Warn): JsonObject {
   if (objectOf(body.thinking).type !== "enabled") return body;
   const messages = objectsOf(body.messages);
   const hasResults = ({ content }: JsonObject) =>

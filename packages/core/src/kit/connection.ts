@@ -75,11 +75,14 @@ function callsOf(port: Agent | Toolset | Model, calls: Calls): Partial<Agent & T
   }
   if ("generate" in port) {
     const embed = port.embed?.bind(port);
+    const count = port.countTokens?.bind(port);
     return {
       generate: (request, context) => calls.stream(port.generate(request, context)),
       embed:
         embed &&
         ((request, context) => meter.call(() => calls.track(() => embed(request, context)))),
+      // Many servers cannot count tokens, so a failure to do that says nothing of their state.
+      countTokens: count && ((request, context) => meter.call(() => count(request, context))),
     };
   }
 

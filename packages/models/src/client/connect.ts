@@ -2,11 +2,10 @@ import { createHash } from "node:crypto";
 import {
   budget,
   type Connection,
-  type ConnectionState,
   type ConnectOptions,
   type Context,
+  createConnection,
   type JsonObject,
-  Meter,
   type Model,
   type ModelEvent,
   type ModelRequest,
@@ -15,9 +14,9 @@ import {
 import type { ModelConfig } from "../config.js";
 import { detailsOf } from "../errors.js";
 import { objectOf } from "../fields.js";
-import { Held } from "../reply-budget.js";
+import { ReplyBudget } from "../reply-budget.js";
 import type { CalledFormat, Dialect, ModelCall, Target } from "./format.js";
-import { fitted } from "./history.js";
+import { fitRequest } from "./history.js";
 import { CallIds } from "./ids.js";
 import { CallMemory } from "./memory.js";
 import { Upstream } from "./upstream.js";
@@ -31,11 +30,16 @@ export interface ModelSetup {
 }
 
 /** A request as it is sent. */
-export interface Plan extends Pick<ModelCall, "body" | "headers"> {
+export interface Plan {
+  body: JsonObject;
+  headers?: ModelCall["headers"];
   /** It is the caller's own body. */
   isOriginal: boolean;
+  /** The caller's name for each tool whose name had to be changed. */
   names?: Map<string, string>;
 }
+
+type Call = Pick<Plan, "body" | "headers"> & { kind: ModelCall["kind"]; path: string };
 
 /** The frames that open a reply are held back, so that an error after them can still be retried. */
 const maxHeldFrames = 8;
@@ -52,8 +56,6 @@ export class ModelClient {
   readonly #upstream: Upstream;
   readonly #issuer: string;
   readonly #memory = new CallMemory();
-  readonly #meter = new Meter();
-  #state: ConnectionState = "idle";
 
   constructor({ config, format, headers, dialect = {} }: ModelSetup, options: ConnectOptions = {}) {
     const model = config.model ?? options.name;
@@ -72,22 +74,15 @@ export class ModelClient {
   }
 
   connection(more: Pick<Model, "embed" | "countTokens"> = {}): Connection<Model> {
-    const stateNow = () => this.#state;
-    return {
+    return createConnection<Model>({
+      name: this.#upstream.name,
       port: {
         ...more,
-        generate: (request, context) => this.#meter.stream(this.#generate(request, context)),
+        generate: (request, context) => this.#generate(request, context),
         speaks: (format) => this.#speaks(format),
       },
-      get state() {
-        return stateNow();
-      },
-      stats: () => this.#meter.stats(),
-      close: () => {
-        this.#state = "closed";
-        return this.#upstream.close();
-      },
-    };
+      close: (reason) => this.#upstream.close(reason),
+    });
   }
 
   plan(request: ModelRequest, context: Context): Plan {
@@ -101,43 +96,34 @@ export class ModelClient {
       ids: new CallIds(ids, (id) => this.#memory.hasIssued(context.caller.id, id)),
     };
     if (original && this.#speaks(original.format)) {
-      const body = this.#finished(this.#format.adapt(original.body, target));
-      return { body, headers: { ...original.headers }, isOriginal: true };
+      const body = this.#withSettings(this.#format.adapt(original.body, target));
+      return { body, headers: original.headers, isOriginal: true };
     }
-    const { request: legal, names } = fitted(request, target);
-    const body = this.#finished(this.#format.write(legal, context.warn));
-    return { body, headers: {}, isOriginal: false, names };
+    const { request: legal, names } = fitRequest(request, target);
+    const body = this.#withSettings(this.#format.write(legal, context.warn));
+    return { body, isOriginal: false, names };
   }
 
   /** A call whose reply is one body, with retries. */
-  post(
-    kind: ModelCall["kind"],
-    path: string,
-    sent: Pick<Plan, "body" | "headers">,
-    context: Context,
-  ): Promise<JsonObject> {
-    return this.#meter.call(async () => {
-      for (let tries = 1; ; tries++) {
-        try {
-          const reply = await this.#send(kind, path, sent, context);
-          if (!isStream(reply)) return reply;
-          await reply.next().finally(() => reply.return(undefined));
-          throw new ProtoError(
-            "backend_failed",
-            `"${this.#upstream.name}" answered with a stream.`,
-          );
-        } catch (error) {
-          await this.#upstream.beforeRetry(error, tries, context);
-        }
+  async post(call: Call, context: Context): Promise<JsonObject> {
+    const backoff = this.#upstream.backoff();
+    for (;;) {
+      try {
+        const reply = await this.#send(call, context);
+        if (!isStream(reply)) return reply;
+        await reply.next().finally(() => reply.return(undefined));
+        throw new ProtoError("backend_failed", `"${this.#upstream.name}" answered with a stream.`);
+      } catch (error) {
+        await this.#upstream.beforeRetry(error, backoff, context);
       }
-    });
+    }
   }
 
   #speaks(format: string): boolean {
     return format === this.#format.name && !this.#config.translate;
   }
 
-  #finished(written: JsonObject): JsonObject {
+  #withSettings(written: JsonObject): JsonObject {
     const body: JsonObject = { ...written, ...this.#config.body, model: this.model };
     for (const path of this.#config.omit ?? []) remove(body, path);
     const { maxTokens } = this.#config;
@@ -147,35 +133,21 @@ export class ModelClient {
     return body;
   }
 
-  async #send(
-    kind: ModelCall["kind"],
-    path: string,
-    { body, headers }: Pick<Plan, "body" | "headers">,
-    context: Context,
-  ) {
+  #send({ kind, path, body, headers }: Call, context: Context) {
     const url = this.#upstream.urlOf(path);
-    const enter = (state: ConnectionState) => {
-      if (this.#state !== "closed") this.#state = state;
-    };
-    try {
-      const reply = await this.#upstream.post(
-        { kind, url, body, headers: { ...headers, ...this.#headers } },
-        context,
-      );
-      enter("connected");
-      return reply;
-    } catch (error) {
-      if (ProtoError.from(error).code === "unavailable") enter("failed");
-      throw error;
-    }
+    return this.#upstream.post(
+      { kind, url, body, headers: { ...headers, ...this.#headers } },
+      context,
+    );
   }
 
   async *#generate(request: ModelRequest, context: Context): AsyncGenerator<ModelEvent> {
     const plan = this.plan(request, context);
-    for (let tries = 1; ; tries++) {
+    const backoff = this.#upstream.backoff();
+    for (;;) {
       const record = this.#memory.recorder(context.caller.id, this.#format.ids.legal);
       const reader = this.#format.reader(this.#issuer);
-      const counted = new Held(context.caller);
+      const counted = new ReplyBudget(context.caller);
       let recordedBytes = 0;
       const named = (event: ModelEvent) => {
         const name = "id" in event && plan.names?.get(event.name);
@@ -185,8 +157,11 @@ export class ModelClient {
       };
       let held: ModelEvent[] | undefined = [];
       try {
-        const reply = await this.#send("generate", this.#format.path, plan, context);
-        // A stand-in's reasoning has to be marked as its own, so its reply is translated.
+        const reply = await this.#send(
+          { kind: "generate", path: this.#format.path, ...plan },
+          context,
+        );
+        // A fallback's reasoning has to name its issuer, so its reply is translated.
         const isRelayed =
           plan.isOriginal && !request.isFallback && isStream(reply) === (plan.body.stream === true);
         let rest: ModelEvent[];
@@ -197,7 +172,7 @@ export class ModelClient {
             budget().checkSize(bytes, "The model's reply");
             // What is translated is counted where it is put together.
             if (isRelayed) counted.growTo(bytes + recordedBytes);
-            // A model that thinks unseen is still alive.
+            // A model that thinks without showing it must not be taken for a silent one.
             if (events.length === 0) context.progress({});
             if (held && events.length === 0 && held.length < maxHeldFrames) {
               if (isRelayed) held.push(frame);
@@ -210,7 +185,7 @@ export class ModelClient {
             for (const event of events) yield named(event);
             if (events.at(-1)?.type === "end") return;
           }
-          rest = reader.finish();
+          rest = reader.finish?.() ?? [];
         } else {
           if (isRelayed) held.push({ type: "frame", body: reply });
           rest = reader.whole(reply);
@@ -224,8 +199,8 @@ export class ModelClient {
         return yield* rest;
       } catch (error) {
         if (!held) throw error;
-        if (this.#dropsRefused(plan, error, context)) tries--;
-        else await this.#upstream.beforeRetry(error, tries, context);
+        if (!this.#dropsRefused(plan, error, context))
+          await this.#upstream.beforeRetry(error, backoff, context);
       } finally {
         counted.release();
       }

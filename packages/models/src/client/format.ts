@@ -6,12 +6,13 @@ import type {
   ReasoningPart,
   ToolCallPart,
 } from "@proto/core";
+import type { Warn } from "../content.js";
 import type { State } from "../seal.js";
 import type { IdRule } from "./ids.js";
 
 /** The backend that a request is being written for. */
 export interface Target {
-  warn: Context["warn"];
+  warn: Warn;
   /** Whether reasoning with this state came from it. */
   owns(state: State): boolean;
   /** The reasoning that it gave with this call, if that is still remembered. */
@@ -26,8 +27,8 @@ export interface ReplyReader {
   readonly gatheredBytes?: number;
   /** One frame of a stream. */
   frame(body: JsonObject): ModelEvent[];
-  /** The stream is over. Gives nothing if the reply is not. */
-  finish(): ModelEvent[];
+  /** For a format whose reply ends only with its stream. Gives nothing if the reply was cut short. */
+  finish?(): ModelEvent[];
   /** A reply that was not streamed. */
   whole(body: JsonObject): ModelEvent[];
 }
@@ -42,11 +43,11 @@ export interface CalledFormat {
   /** Fields that a translation adds on its own account, and that some models refuse. `a.b` is `b` in `a`. */
   optional: readonly string[];
   /** Writes all but `model`. The request's names and ids are legal, and its reasoning is the target's own. */
-  write(request: ModelRequest, warn: Context["warn"]): JsonObject;
+  write(request: ModelRequest, warn: Warn): JsonObject;
   /** Makes a caller's own body fit the target: its ids, and whose reasoning it holds. */
   adapt(body: JsonObject, target: Target): JsonObject;
-  /** The body of the error that a frame or a whole reply reports, if it does. */
-  errorIn(body: JsonObject): JsonObject | undefined;
+  /** The body of the error that a frame or a whole reply reports. Default: one that has an `error`. */
+  errorIn?(body: JsonObject): JsonObject | undefined;
   reader(issuer: string): ReplyReader;
 }
 

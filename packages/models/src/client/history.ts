@@ -7,9 +7,9 @@ const legalName = /^[\w-]{1,64}$/;
 
 /**
  * The request as any API takes it: in order, with legal names and ids, and only the target's own reasoning.
- * `names` leads from each name that had to be changed back to the caller's.
+ * `names` maps each tool's name that had to be changed back to the caller's.
  */
-export function fitted(request: ModelRequest, target: Target) {
+export function fitRequest(request: ModelRequest, target: Target) {
   const names = new Map<string, string>();
   const legal = (name: string) => {
     if (legalName.test(name)) return name;

@@ -7,18 +7,18 @@ import type { Turn } from "@proto/core";
 export function inOrder(turns: Turn[]): Turn[] {
   const all: Turn[] = [];
   /** By a call's id, the turn for its result. */
-  const homes = new Map<string, Turn>();
-  let open: { said: Turn; home: Turn } | undefined;
+  const resultTurns = new Map<string, Turn>();
+  let open: { assistant: Turn; results: Turn } | undefined;
   for (const { role, parts, cache } of turns) {
     if (role === "assistant") {
       if (!open) {
-        open = { said: { role, parts: [] }, home: { role: "user", parts: [] } };
-        all.push(open.said, open.home);
+        open = { assistant: { role, parts: [] }, results: { role: "user", parts: [] } };
+        all.push(open.assistant, open.results);
       }
-      open.said.cache = cache ?? open.said.cache;
+      open.assistant.cache = cache ?? open.assistant.cache;
       for (const part of parts) {
-        open.said.parts.push(part);
-        if (part.type === "tool-call") homes.set(part.id, open.home);
+        open.assistant.parts.push(part);
+        if (part.type === "tool-call") resultTurns.set(part.id, open.results);
       }
       continue;
     }
@@ -26,18 +26,18 @@ export function inOrder(turns: Turn[]): Turn[] {
     const own: Turn = { role, parts: [] };
     let rest = own;
     for (const part of parts) {
-      const home = part.type === "tool-result" ? homes.get(part.id) : undefined;
-      if (home && home === all.at(-1) && own.parts.length === 0) rest = home;
-      (home ?? rest).parts.push(part);
+      const results = part.type === "tool-result" ? resultTurns.get(part.id) : undefined;
+      if (results && results === all.at(-1) && own.parts.length === 0) rest = results;
+      (results ?? rest).parts.push(part);
     }
     rest.cache = cache ?? rest.cache;
     if (own.parts.length > 0) all.push(own);
   }
-  return all.filter(({ parts }) => parts.length > 0).map(withoutLooseReasoning);
+  return all.filter(({ parts }) => parts.length > 0).map(withoutTrailingReasoning);
 }
 
 /** Reasoning that led to nothing, as when a cap cut it off, is refused. */
-function withoutLooseReasoning(turn: Turn): Turn {
+function withoutTrailingReasoning(turn: Turn): Turn {
   const { role, parts } = turn;
   if (role !== "assistant" || parts.some(({ type }) => type === "tool-call")) return turn;
   const last = parts.findLastIndex((part) =>

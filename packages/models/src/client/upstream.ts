@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
+  Backoff,
   type ConnectOptions,
   type Context,
   isJsonObject,
@@ -7,28 +7,44 @@ import {
   ProtoError,
   parseJson,
   Redactor,
+  type RetryPolicy,
   secretsIn,
   stringifyJson,
 } from "@proto/core";
-import { durationMs, HttpClient, type HttpReply, mediaType, readSse } from "@proto/wire";
+import {
+  durationMs,
+  HttpClient,
+  type HttpReply,
+  mediaType,
+  readSse,
+  retryAfterOf,
+} from "@proto/wire";
 import { type ModelConfig, modelFields } from "../config.js";
 import { readObject } from "../content.js";
-import { backendError, detailsOf, isRetryable } from "../errors.js";
+import { backendError, isRetryable } from "../errors.js";
 import type { CalledFormat, Dialect, ModelCall } from "./format.js";
 
 export type Frame = { type: "frame"; event?: string; body: JsonObject };
 
-const firstDelayMs = 250;
+/** `base` may end in a slash, or have a query, as Azure's has. */
+export function urlBelow(base: string, path: string, query: Record<string, string> = {}): string {
+  const url = new URL(base);
+  url.pathname = url.pathname.replace(/\/+$/, "") + path;
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  return url.href;
+}
 
 /** One backend's HTTP: its replies as JSON, its errors as ours, and when to try again. */
 export class Upstream {
   readonly name: string;
-  readonly #config: ModelConfig & { url: string };
+  readonly #base: string;
+  readonly #retries: RetryPolicy;
   readonly #format: CalledFormat;
   readonly #dialect: Dialect;
   readonly #limits: ConnectOptions["limits"];
   readonly #http: HttpClient;
   readonly #redactor: Redactor;
+  readonly #closing = new AbortController();
   readonly #urls = new Map<string, string>();
 
   constructor(
@@ -37,25 +53,23 @@ export class Upstream {
     dialect: Dialect,
     options: ConnectOptions,
   ) {
+    const { apiKey, url, retries = 2, maxRetryWait = "10s" } = config;
+    const maxMs = durationMs(maxRetryWait);
     this.name = options.name ?? config.model ?? "the model";
-    this.#config = config;
+    this.#base = url;
+    this.#retries = { firstMs: 250, maxMs, maxRetryAfterMs: maxMs, maxRetries: retries };
     this.#format = format;
     this.#dialect = dialect;
     this.#limits = options.limits;
-    const { apiKey, url } = config;
     this.#redactor = new Redactor(secretsIn({ apiKey, url, headers: config.headers }));
     const headers = modelFields.headers.parse(config.headers);
     this.#http = new HttpClient({ ...options, name: this.name, headers });
   }
 
-  /** The base may have a query, as Azure's has. */
   urlOf(path: string): string {
-    const known = this.#urls.get(path);
-    if (known) return known;
-    const url = new URL(this.#config.url);
-    url.pathname = url.pathname.replace(/\/+$/, "") + path;
-    this.#urls.set(path, url.href);
-    return url.href;
+    const url = this.#urls.get(path) ?? urlBelow(this.#base, path);
+    this.#urls.set(path, url);
+    return url;
   }
 
   /** One try. The reply is a stream or a body as the backend chooses, whatever was asked for. */
@@ -81,35 +95,34 @@ export class Upstream {
 
     const text = await reply.text();
     const read = (given: JsonObject) => rewrite?.(given, { status, isStream: false }) ?? given;
-    if (status >= 200 && status < 300) return this.#sound(read(this.#parse(text)));
-    const verdict = reply.header("x-should-retry");
+    if (status >= 200 && status < 300) return this.#unlessError(read(this.#parse(text)));
+    const shouldRetry = reply.header("x-should-retry");
     // Some servers refuse a request for a stream with a stream of one event.
     const said = readObject(text) ?? readObject(/^data:(.*)/m.exec(text)?.[1] ?? "");
     throw this.#error(read(said ?? {}), {
       status,
-      retryAfterMs: retryAfterMs(reply),
-      isRetryable: verdict === undefined ? undefined : verdict === "true",
+      retryAfterMs: retryAfterOf(reply),
+      isRetryable: shouldRetry === undefined ? undefined : shouldRetry === "true",
     });
   }
 
-  /** Waits until try number `tries + 1` is due, or throws if there is to be none. */
-  async beforeRetry(thrown: unknown, tries: number, { signal }: Context): Promise<void> {
-    signal.throwIfAborted();
-    const { retries = 2, maxRetryWait = "10s" } = this.#config;
-    const failure = ProtoError.from(thrown, "backend_failed");
-    // A model does nothing but answer, so one that was reached may still be tried again, or another.
-    const error = failure.dispatched
-      ? new ProtoError(failure.code, failure.message, { cause: failure })
-      : failure;
-    const backOffMs = firstDelayMs * 2 ** (tries - 1) * (1 + Math.random() / 4);
-    const maxMs = durationMs(maxRetryWait);
-    const waitMs = detailsOf(error).retryAfterMs ?? Math.min(backOffMs, maxMs);
-    if (tries > retries || waitMs > maxMs || !isRetryable(error) || error.code === "shutdown")
-      throw error;
-    await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+  /** The waits between the tries of one call. */
+  backoff(): Backoff {
+    return new Backoff(this.#retries);
   }
 
-  close(): Promise<void> {
+  /** Waits until the next try is due, or throws if there is to be none. */
+  async beforeRetry(thrown: unknown, backoff: Backoff, { signal }: Context): Promise<void> {
+    const stop = AbortSignal.any([signal, this.#closing.signal]);
+    stop.throwIfAborted();
+    const failure = ProtoError.from(thrown, "backend_failed");
+    // A model does nothing but answer, so one that was reached may still be tried again, or another.
+    const error = failure.dispatched ? failure.with({ dispatched: false }) : failure;
+    if (!isRetryable(error) || !(await backoff.wait(error, stop))) throw error;
+  }
+
+  close(reason: ProtoError): Promise<void> {
+    this.#closing.abort(reason);
     return this.#http.close();
   }
 
@@ -122,7 +135,7 @@ export class Upstream {
       if (!data) continue;
       const given = this.#parse(data);
       const body = rewrite?.(given, { status: 200, isStream: true, event }) ?? given;
-      yield { type: "frame", event, body: this.#sound(body) };
+      yield { type: "frame", event, body: this.#unlessError(body) };
     }
   }
 
@@ -142,24 +155,14 @@ export class Upstream {
     );
   }
 
-  #sound(body: JsonObject): JsonObject {
-    const error = this.#format.errorIn(body);
+  #unlessError(body: JsonObject): JsonObject {
+    const error = this.#format.errorIn ? this.#format.errorIn(body) : body.error && body;
     if (error) throw this.#error(error);
     return body;
   }
 
-  #error(body: JsonObject, details?: Parameters<typeof backendError>[2]): ProtoError {
+  #error(body: JsonObject, reply?: Parameters<typeof backendError>[2]): ProtoError {
     const safe = readObject(this.#redactor.text(stringifyJson(body)));
-    return backendError({ name: this.name, protocol: this.#format.protocol }, safe ?? {}, details);
+    return backendError({ name: this.name, protocol: this.#format.protocol }, safe ?? {}, reply);
   }
-}
-
-function retryAfterMs(reply: HttpReply): number | undefined {
-  const after = reply.header("retry-after") ?? "";
-  const candidates = [
-    Number.parseFloat(reply.header("retry-after-ms") ?? ""),
-    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
-  ];
-  const ms = candidates.find(Number.isFinite);
-  return ms === undefined ? undefined : Math.max(ms, 0);
 }

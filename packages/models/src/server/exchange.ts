@@ -5,16 +5,17 @@ import {
   type Context,
   createContext,
   type HttpRequest,
+  hasCode,
   isJsonObject,
   type JsonObject,
   type Model,
   ProtoError,
   parseJson,
   type ReplyIds,
-  type Warning,
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
-import { readTrace } from "@proto/wire";
+import { type RouteCall, readTrace } from "@proto/wire";
+import type { Warn } from "../content.js";
 import { ModelError } from "../errors.js";
 import { invalid } from "../fields.js";
 
@@ -26,23 +27,18 @@ export class Exchange {
   /** The features that were degraded so far. */
   readonly warnings = new Set<string>();
   readonly serving: Serving;
-  readonly #controller = new AbortController();
 
   /** @internal */
-  constructor(
-    http: HttpRequest,
-    caller: Caller,
-    serving: Serving,
-    protocol: string,
-    log: (warning: Warning) => void,
-  ) {
+  constructor(call: RouteCall, serving: Serving, protocol: string, log: Warn) {
+    const { request: http, caller, signal } = call;
     const named = http.header("x-conversation-id");
     this.http = http;
     this.caller = caller;
     this.serving = serving;
     this.context = createContext({
       caller,
-      signal: this.#controller.signal,
+      // These APIs have no other way to cancel than to close the connection, which aborts this.
+      signal,
       trace: readTrace(http.header),
       conversation: named ? { id: named } : undefined,
       peer: { protocol, capabilities: {}, request: cannotAsk, notify() {} },
@@ -51,12 +47,6 @@ export class Exchange {
         log(warning);
       },
     });
-    // These APIs have no other way to cancel: a stop button closes the connection.
-    http.onDisconnect(() => this.abort(new ProtoError("cancelled", "The caller left.")));
-  }
-
-  abort(reason: ProtoError): void {
-    this.#controller.abort(reason);
   }
 
   async body(): Promise<JsonObject> {
@@ -79,19 +69,15 @@ export class Exchange {
     try {
       backend = this.serving.backends.get(name, this.caller);
     } catch (error) {
-      if (ProtoError.from(error).code !== "not_found") throw error;
+      if (!hasCode(error, "not_found")) throw error;
     }
     if (backend?.kind === "model") return { name, model: backend.port, isAgent: false };
     if (backend?.kind === "agent")
       return { name, model: agentAsModel(backend, this.serving.tasks, ids), isAgent: true };
-    if (backend) {
-      const message = `"${name}" is a toolset, which a model API cannot call. An agent with "tools: [${name}]" can use it.`;
-      throw new ModelError("not_found", message, { param: "model" });
-    }
-    const known = this.list()
-      .map((one) => one.name)
-      .join(", ");
-    const message = `There is no model "${name.slice(0, 200)}". The names are: ${known || "none"}.`;
+    const known = this.list().map((one) => one.name);
+    const message = backend
+      ? `"${name}" is a toolset, which a model API cannot call. An agent with "tools: [${name}]" can use it.`
+      : `There is no model "${name.slice(0, 200)}". The names are: ${known.join(", ") || "none"}.`;
     throw new ModelError("not_found", message, { param: "model" });
   }
 }

@@ -11,7 +11,7 @@ import {
 } from "@proto/core";
 import { jsonResponse, sseHeaders } from "@proto/wire";
 import type { Losses } from "../fields.js";
-import { Held } from "../reply-budget.js";
+import { ReplyBudget } from "../reply-budget.js";
 import type { Exchange } from "./exchange.js";
 import { Reply, type ReplyWriter, type WholeReply } from "./reply.js";
 
@@ -40,7 +40,7 @@ export function checkLosses(
   { model, request, losses }: Pick<Generation, "model" | "request" | "losses">,
 ): void {
   if (request.original && model.speaks?.(request.original.format)) {
-    // A model that stands in for this one may have to be called by translation.
+    // A route's fallback for this model may have to be called by translation.
     request.original.losses = losses.warnings;
     return;
   }
@@ -81,13 +81,13 @@ async function collect(
   { caller, warn }: Context,
 ): Promise<JsonObject> {
   const reply = new Reply(undefined, warn);
-  const held = new Held(caller);
+  const counted = new ReplyBudget(caller);
   let relayed: JsonObject | undefined;
   try {
     for await (const event of events) {
       if (event.type === "frame") relayed = event.body;
       else reply.add(event);
-      held.growTo(reply.size);
+      counted.growTo(reply.size);
     }
     if (relayed) {
       await onRelay?.(relayed);
@@ -96,7 +96,7 @@ async function collect(
     await onReply?.(reply.whole);
     return writer.whole(reply.whole);
   } finally {
-    held.release();
+    counted.release();
   }
 }
 
@@ -107,7 +107,7 @@ async function* stream(
   { caller, warn }: Context,
   onStart: () => void,
 ): AsyncGenerator<string> {
-  const held = new Held(caller);
+  const counted = new ReplyBudget(caller);
   try {
     let next = await first;
     onStart();
@@ -115,8 +115,8 @@ async function* stream(
       for (; !next.done; next = await rest.next()) {
         if (next.value.type === "tool-call") writer.relayedCall?.(next.value);
         if (next.value.type !== "frame") continue;
-        const noting = onRelay?.(next.value.body);
-        if (noting) await noting;
+        const recording = onRelay?.(next.value.body);
+        if (recording) await recording;
         yield writer.relay(next.value);
       }
       if (writer.afterRelay) yield writer.afterRelay;
@@ -127,7 +127,7 @@ async function* stream(
     for (; !next.done; next = await rest.next()) {
       const frames = reply.add(next.value);
       for (const text of typeof frames === "string" ? [frames] : frames) {
-        held.growTo(reply.size);
+        counted.growTo(reply.size);
         if (text) yield text;
       }
     }
@@ -136,7 +136,7 @@ async function* stream(
   } catch (error) {
     yield writer.fail(ProtoError.from(error));
   } finally {
-    held.release();
+    counted.release();
     await rest.return?.();
   }
 }

@@ -1,11 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { unescape as decode } from "node:querystring";
 import {
-  bracket,
   type HttpRequest,
   type HttpResponse,
   type HttpService,
-  InFlight,
   type JsonObject,
   ProtoError,
   type ServeOptions,
@@ -13,21 +10,26 @@ import {
   type Warning,
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
-import { jsonResponse } from "@proto/wire";
-import { detailsOf, isRetryable } from "../errors.js";
+import { createHttpService, jsonResponse, type Route, retryAfter } from "@proto/wire";
+import { isRetryable } from "../errors.js";
 import { Exchange } from "./exchange.js";
+
+type Handler = (
+  exchange: Exchange,
+  params: Record<string, string>,
+) => HttpResponse | Promise<HttpResponse>;
+
+/** A failure as an API writes it. */
+export type ErrorReply = { status: number; body: JsonObject };
 
 /** A model API, as it is served. */
 export interface ServedApi {
   protocol: string;
   /** The header that names a request. */
   idHeader: string;
-  /** By method and path, as in `POST /messages`. A path that ends in a slash is given what follows it. */
-  routes: Record<
-    string,
-    (exchange: Exchange, rest: string) => HttpResponse | Promise<HttpResponse>
-  >;
-  error(error: ProtoError): { status: number; body: JsonObject };
+  /** By method and path, as in `POST /messages` or `GET /models/{name}`. */
+  routes: Record<string, Handler>;
+  error(error: ProtoError, request: HttpRequest): ErrorReply;
 }
 
 /** A client loses the same things with each of its requests, so the log has each warning once. */
@@ -35,73 +37,51 @@ const maxLogged = 1000;
 
 export function createModelService(api: ServedApi, options: ServeOptions): HttpService {
   const serving = withServeDefaults(options);
-  const open = new InFlight<Exchange>();
   const logged = new Set<string>();
   const log = ({ feature, message }: Warning) => {
     const isNew = logged.size < maxLogged && !logged.has(message) && logged.add(message);
     serving.logger[isNew && message.length < 1000 ? "warn" : "debug"]({ feature }, message);
   };
-  const routes = Object.entries(api.routes).map(([route, handle]) => {
-    const [method, path = ""] = route.split(" ");
-    const matches = (given: string) =>
-      path.endsWith("/") ? given.startsWith(path) : given === path || given === `${path}/`;
-    return { method, path, handle, matches };
-  });
 
-  const respond = async (exchange: Exchange): Promise<HttpResponse> => {
-    const { method, path } = exchange.http;
-    const route = routes.find((one) => one.method === method && one.matches(path));
-    if (!route) throw new ProtoError("not_found", `There is no ${method} at this path.`);
-    return route.handle(exchange, decode(path.slice(route.path.length)));
-  };
-
-  const refuse = (thrown: unknown): HttpResponse => {
-    const error = ProtoError.from(thrown);
-    const { status, body } = api.error(error);
-    const { retryAfterMs } = detailsOf(error);
+  function refuse(error: ProtoError, request: HttpRequest): HttpResponse {
+    const { status, body } = api.error(error, request);
+    const { retryAfterMs } = error;
     return jsonResponse(status, stringifyJson(body), {
       "x-should-retry": `${isRetryable(error)}`,
-      ...(retryAfterMs !== undefined && {
-        "retry-after": `${Math.ceil(retryAfterMs / 1000)}`,
-        "retry-after-ms": `${Math.ceil(retryAfterMs)}`,
-      }),
+      ...retryAfter(error),
+      ...(retryAfterMs !== undefined && { "retry-after-ms": `${Math.ceil(retryAfterMs)}` }),
     });
-  };
+  }
 
-  return {
-    async handle(request: HttpRequest) {
-      let exchange: Exchange | undefined;
-      let release = () => {};
-      let response: HttpResponse;
+  /** Adds the request's id, and the features that were degraded. */
+  function withHeaders(response: HttpResponse, warnings?: Set<string>): HttpResponse {
+    const headers = { ...response.headers, [api.idHeader]: `req_${randomUUID()}` };
+    if (warnings?.size) headers["x-proto-warnings"] = listed(warnings);
+    return { ...response, headers };
+  }
+
+  const routes: Record<string, Route> = {};
+  for (const [key, handle] of Object.entries(api.routes)) {
+    routes[key] = async (call) => {
+      const exchange = new Exchange(call, serving, api.protocol, log);
       try {
-        exchange = new Exchange(
-          request,
-          await serving.authenticate(request),
-          serving,
-          api.protocol,
-          log,
-        );
-        release = open.add(exchange);
-        request.onDisconnect(release);
-        response = await respond(exchange);
+        return withHeaders(await handle(exchange, call.params), exchange.warnings);
       } catch (error) {
-        response = refuse(error);
+        return withHeaders(refuse(ProtoError.from(error), call.request), exchange.warnings);
       }
-      const headers = { ...response.headers, [api.idHeader]: `req_${randomUUID()}` };
-      if (!exchange) return { ...response, headers };
-      if (exchange.warnings.size > 0) headers["x-proto-warnings"] = listed(exchange.warnings);
-      if (typeof response.body === "object")
-        return { ...response, headers, body: bracket(response.body, () => release) };
-      release();
-      return { ...response, headers };
-    },
-    owns: (path) => routes.some(({ matches }) => matches(path)),
-    async close() {
-      for (const exchange of open.values())
-        exchange.abort(new ProtoError("shutdown", "The server is shutting down."));
-      await serving.close();
-    },
-  };
+    };
+  }
+
+  return createHttpService({
+    routes,
+    authenticate: (request) => serving.authenticate(request),
+    refuse: (error, request) => withHeaders(refuse(error, request)),
+    close: () => serving.close(),
+  });
+}
+
+export function jsonReply(body: JsonObject): HttpResponse {
+  return jsonResponse(200, stringifyJson(body));
 }
 
 export function newId(prefix: string): string {

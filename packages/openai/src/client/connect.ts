@@ -1,33 +1,12 @@
 import type { Connection, ConnectOptions, Model } from "@proto/core";
-import {
-  type CalledFormat,
-  type Dialect,
-  ModelClient,
-  type ModelConfig,
-  modelFields,
-} from "@proto/models";
-import * as z from "zod";
-import { protocol } from "../errors.js";
+import { type CalledFormat, type Dialect, ModelClient } from "@proto/models";
+import type { OpenAiConfig } from "../config.js";
 import { ChatReader } from "../from-wire/chat-reply.js";
 import { errorInResponse, ResponsesReader } from "../from-wire/responses-reply.js";
-import { format as responses } from "../from-wire/responses-tools.js";
-import { format as chat } from "../reasoning.js";
-import { callEmbeddings } from "../server/embeddings.js";
 import { adaptChat, writeChat } from "../to-wire/chat-request.js";
 import { adaptResponses, writeResponses } from "../to-wire/responses-request.js";
-
-export const configSchema = z.strictObject({
-  ...modelFields,
-  api: z.enum([chat, responses]).optional(),
-  maxTokensField: z.enum(["max_completion_tokens", "max_tokens"]).optional(),
-});
-
-export interface OpenAiConfig extends ModelConfig {
-  /** Default `chat`. */
-  api?: "chat" | "responses";
-  /** For `chat`. Default `max_completion_tokens`, which some servers do not know. */
-  maxTokensField?: "max_completion_tokens" | "max_tokens";
-}
+import { chat, protocol, responses } from "../wire.js";
+import { callEmbeddings } from "./embeddings.js";
 
 const optional = ["temperature", "top_p", "parallel_tool_calls", "prompt_cache_key"];
 
@@ -40,7 +19,6 @@ export function chatFormat({ maxTokensField }: OpenAiConfig): CalledFormat {
     optional: [...optional, "reasoning_effort", "stop", "stream_options"],
     write: (request, warn) => writeChat(request, maxTokensField ?? "max_completion_tokens", warn),
     adapt: (body, target) => adaptChat(body, target, maxTokensField),
-    errorIn: (body) => (body.error ? body : undefined),
     reader: (issuer) => new ChatReader(issuer),
   };
 }

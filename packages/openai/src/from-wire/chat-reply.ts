@@ -1,9 +1,15 @@
-import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
-import { stringifyJson, weigh } from "@proto/core";
+import {
+  type JsonObject,
+  type ModelEnding,
+  type ModelEvent,
+  stringifyJson,
+  weigh,
+} from "@proto/core";
 import { objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
-import { extrasOf, format, reasoningText } from "../reasoning.js";
-import { chatUsage, fromUsage } from "../wire.js";
+import { extrasOf, reasoningText } from "../reasoning.js";
+import { chat, chatUsage } from "../wire.js";
 import { CallQueue, type OpenCall } from "./call-queue.js";
+import { fromUsage } from "./common.js";
 
 const reasons = new Map<string, ModelEnding["reason"]>([
   ["stop", "stop"],
@@ -153,6 +159,7 @@ export class ChatReader implements ReplyReader {
   }
 
   #addState(data: JsonObject): void {
-    this.#queue.add({ type: "reasoning", text: "", state: { format, issuer: this.#issuer, data } });
+    const state = { format: chat, issuer: this.#issuer, data };
+    this.#queue.add({ type: "reasoning", text: "", state });
   }
 }

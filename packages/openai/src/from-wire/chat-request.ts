@@ -1,9 +1,9 @@
 import { type JsonObject, type ModelRequest, type Part, type Turn, textOf } from "@proto/core";
 import {
+  anyObject,
   callFrom,
   checked,
   fileFrom,
-  invalid,
   Losses,
   needText,
   numberOf,
@@ -13,27 +13,26 @@ import {
 } from "@proto/models";
 import * as z from "zod";
 import { reasoningText, sealedIn } from "../reasoning.js";
+import { commonFields, inert } from "../wire.js";
 import {
-  commonFields,
   fileFromData,
-  inert,
-  object,
+  readChoice,
   readCommon,
-  readCustom,
+  readContent,
   readEffort,
-  readFunction,
   readOutput,
-} from "../wire.js";
+  readTool,
+} from "./common.js";
 
 const schema = z.object({
   ...commonFields,
-  messages: z.array(object).min(1),
+  messages: z.array(anyObject).min(1),
   max_completion_tokens: z.int().nullish(),
   max_tokens: z.int().nullish(),
   top_k: z.number().nullish(),
   n: z.int().nullish(),
   stop: z.union([z.string(), z.array(z.string())], "expected text, or a list of it").nullish(),
-  response_format: object.nullish(),
+  response_format: anyObject.nullish(),
   reasoning_effort: z.string().nullish(),
 });
 
@@ -70,7 +69,7 @@ export function readChat(body: JsonObject) {
     }
     const name = needText(objectOf(tool[type]), "name", `tools.${index}.${type}`);
     if (type === "custom") customs.add(name);
-    return (type === "custom" ? readCustom : readFunction)(name, objectOf(tool[type]));
+    return readTool(type, name, objectOf(tool[type]));
   });
   const { type: outputType, json_schema } = given.response_format ?? {};
   const { effort, max_tokens: budget } = objectOf(body.reasoning);
@@ -79,7 +78,7 @@ export function readChat(body: JsonObject) {
     ...readCommon(given),
     instructions: system.map(({ parts }) => textOf(parts)).join("\n\n") || undefined,
     turns,
-    ...readChoice(given.tool_choice, tools),
+    ...readChoice(given.tool_choice, tools, nameOf),
     maxTokens: given.max_completion_tokens ?? given.max_tokens ?? undefined,
     topK: given.top_k ?? undefined,
     stop: given.stop == null ? undefined : [given.stop].flat(),
@@ -90,29 +89,17 @@ export function readChat(body: JsonObject) {
   return { request, losses, customs };
 }
 
-function readChoice(
-  choice: z.output<typeof schema>["tool_choice"],
-  tools: ModelRequest["tools"],
-): Pick<ModelRequest, "tools" | "toolChoice"> {
-  if (typeof choice !== "object" || !choice) return { tools, toolChoice: choice ?? undefined };
-  const nameOf = (one: JsonObject) =>
-    needText(objectOf(one.function ?? one.custom), "name", "tool_choice.function");
-  if (choice.type !== "allowed_tools") return { tools, toolChoice: { name: nameOf(choice) } };
-  const { mode, tools: allowed } = objectOf(choice.allowed_tools);
-  const names = new Set(objectsOf(allowed).map(nameOf));
-  return {
-    tools: tools?.filter(({ name }) => names.has(name)),
-    toolChoice: mode === "required" ? mode : "auto",
-  };
+function nameOf(tool: JsonObject): string {
+  return needText(objectOf(tool.function ?? tool.custom), "name", "tool_choice.function");
 }
 
 function readMessage(message: JsonObject, at: string, losses: Losses): Turn {
   const { role, content } = message;
-  const parts = readContent(content, `${at}.content`, losses);
-  const marked = [message, ...objectsOf(content)].findLast(
+  const parts = readParts(content ?? [], `${at}.content`, losses);
+  const breakpoint = [message, ...objectsOf(content)].findLast(
     (one) => one.cache_control || one.prompt_cache_breakpoint,
   );
-  const cache = marked && { ttl: stringOf(objectOf(marked.cache_control).ttl) };
+  const cache = breakpoint && { ttl: stringOf(objectOf(breakpoint.cache_control).ttl) };
   switch (role) {
     case "system":
     case "developer":
@@ -142,37 +129,31 @@ function readMessage(message: JsonObject, at: string, losses: Losses): Turn {
 
 function readCall(call: JsonObject, at: string): Part {
   const id = needText(call, "id", at);
-  const held = objectOf(call.function ?? call.custom);
-  const name = needText(held, "name", `${at}.function`);
+  const inner = objectOf(call.function ?? call.custom);
+  const name = needText(inner, "name", `${at}.function`);
   if (call.type === "custom")
-    return { type: "tool-call", id, name, arguments: { input: held.input } };
-  return callFrom(id, name, held.arguments);
+    return { type: "tool-call", id, name, arguments: { input: inner.input } };
+  return callFrom(id, name, inner.arguments);
 }
 
-function readContent(content: unknown, holder: string, losses: Losses): Part[] {
-  if (typeof content === "string") return [{ type: "text", text: content }];
-  if (content != null && !Array.isArray(content))
-    throw invalid(holder, "expected text, or a list of parts");
-  return (content ?? []).flatMap((given: unknown, index): Part | Part[] => {
-    const part = objectOf(given);
-    const at = `${holder}.${index}`;
-    const type = needText(part, "type", at);
-    const held = objectOf(part[type]);
+function readParts(content: unknown, holder: string, losses: Losses): Part[] {
+  return readContent(content, holder, (part, type, at) => {
+    const inner = objectOf(part[type]);
     if (type === "text" || type === "refusal")
       return { type: "text", text: needText(part, type, at) };
     if (type === "image_url")
       return fileFrom(
-        stringOf(part.image_url) ?? needText(held, "url", `${at}.image_url`),
+        stringOf(part.image_url) ?? needText(inner, "url", `${at}.image_url`),
         "image/*",
       );
     if (type === "input_audio")
       return {
         type: "file",
-        mediaType: `audio/${held.format}`,
-        bytes: needText(held, "data", `${at}.${type}`),
+        mediaType: `audio/${inner.format}`,
+        bytes: needText(inner, "data", `${at}.${type}`),
       };
-    if (type === "file" && typeof held.file_data === "string")
-      return fileFromData(held.file_data, stringOf(held.filename));
+    if (type === "file" && typeof inner.file_data === "string")
+      return fileFromData(inner.file_data, stringOf(inner.filename));
     losses.refuse(
       type === "file" ? "A file that is named by its id" : `A part of the type "${type}"`,
     );

@@ -1,9 +1,9 @@
 import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
 import { argumentsOf, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
-import { fromUsage, responsesUsage } from "../wire.js";
+import { responses, responsesUsage } from "../wire.js";
 import { CallQueue, type OpenCall } from "./call-queue.js";
+import { fromUsage } from "./common.js";
 import { callTypes, nameOfCall, readCall, textOfReasoning } from "./responses-items.js";
-import { format } from "./responses-tools.js";
 
 /** What has been seen of one item of the output. */
 interface Seen {
@@ -39,14 +39,14 @@ export class ResponsesReader implements ReplyReader {
         break;
       case "response.output_text.delta":
       case "response.refusal.delta":
-        this.#say(seen(), "text", text);
+        this.#addText(seen(), "text", text);
         break;
       case "response.reasoning_summary_part.added":
-        if (seen().hasText) this.#say(seen(), "reasoning", "\n\n");
+        if (seen().hasText) this.#addText(seen(), "reasoning", "\n\n");
         break;
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
-        this.#say(seen(), "reasoning", text);
+        this.#addText(seen(), "reasoning", text);
         break;
       case "response.function_call_arguments.delta":
         this.#queue.extend(this.#callOf(seen(), {}), text);
@@ -59,10 +59,6 @@ export class ResponsesReader implements ReplyReader {
         return this.whole({ output: [], ...objectOf(body.response) });
     }
     return this.#queue.take();
-  }
-
-  finish(): ModelEvent[] {
-    return [];
   }
 
   whole(response: JsonObject): ModelEvent[] {
@@ -102,7 +98,7 @@ export class ResponsesReader implements ReplyReader {
     return seen;
   }
 
-  #say(seen: Seen, type: "text" | "reasoning", text: string): void {
+  #addText(seen: Seen, type: "text" | "reasoning", text: string): void {
     seen.hasText ||= text !== "";
     this.#hasText ||= type === "text" && text !== "";
     if (text) this.#queue.add({ type, text });
@@ -125,16 +121,17 @@ export class ResponsesReader implements ReplyReader {
       call.isWhole = true;
     } else if (item.type === "reasoning") {
       const text = seen.hasText ? "" : textOfReasoning(item);
-      this.#queue.add({
-        type: "reasoning",
-        text,
-        state: { format, issuer: this.#issuer, data: item },
-      });
+      const state = { format: responses, issuer: this.#issuer, data: item };
+      this.#queue.add({ type: "reasoning", text, state });
     } else if (item.type === "message") {
       const content = objectsOf(item.content);
       this.#hasRefused ||= content.some(({ type }) => type === "refusal");
       if (!seen.hasText)
-        this.#say(seen, "text", content.map(({ text, refusal }) => text ?? refusal ?? "").join(""));
+        this.#addText(
+          seen,
+          "text",
+          content.map(({ text, refusal }) => text ?? refusal ?? "").join(""),
+        );
     }
   }
 }

@@ -1,4 +1,5 @@
 import {
+  isJsonObject,
   type Json,
   type JsonObject,
   type ModelRequest,
@@ -7,6 +8,7 @@ import {
   textOf,
 } from "@proto/core";
 import {
+  anyObject,
   checked,
   fileFrom,
   invalid,
@@ -18,25 +20,25 @@ import {
   unseal,
 } from "@proto/models";
 import * as z from "zod";
+import { commonFields, inert, responses } from "../wire.js";
 import {
-  commonFields,
   fileFromData,
-  inert,
-  object,
+  readChoice,
   readCommon,
+  readContent,
   readEffort,
   readOutput,
-} from "../wire.js";
+} from "./common.js";
 import { callTypes, readCall, textOfReasoning } from "./responses-items.js";
-import { flatName, format, Toolbox } from "./responses-tools.js";
+import { flatName, Toolbox } from "./responses-tools.js";
 
 const schema = z.object({
   ...commonFields,
-  input: z.union([z.string(), z.array(object)], "expected text, or a list of items").nullish(),
+  input: z.union([z.string(), z.array(anyObject)], "expected text, or a list of items").nullish(),
   instructions: z.string().nullish(),
   max_output_tokens: z.int().nullish(),
-  reasoning: object.nullish(),
-  text: object.nullish(),
+  reasoning: anyObject.nullish(),
+  text: anyObject.nullish(),
   previous_response_id: z.string().nullish(),
 });
 
@@ -84,34 +86,20 @@ export function readResponses(body: JsonObject) {
   const opening = turns.findIndex(({ role }) => role !== "system");
   const system = turns.splice(0, Math.max(opening, 0)).map(({ parts }) => textOf(parts));
   const output = objectOf(given.text?.format);
+  const choice = given.tool_choice;
+  if (isJsonObject(choice) && choice.type !== "allowed_tools" && choice.name === undefined)
+    losses.refuse(`Forcing the tool "${choice.type}"`);
+  const nameOf = ({ namespace, name }: JsonObject) => flatName(namespace, `${name}`);
   const request: ModelRequest = {
     ...readCommon(given),
     instructions: [given.instructions, ...system].filter(Boolean).join("\n\n") || undefined,
     turns,
-    ...readChoice(given.tool_choice, toolbox.tools, losses),
+    ...readChoice(choice, toolbox.tools, nameOf),
     maxTokens: given.max_output_tokens ?? undefined,
     output: readOutput(output.type, output),
     reasoning: readEffort(given.reasoning?.effort),
   };
   return { request, losses, toolbox };
-}
-
-function readChoice(
-  choice: z.output<typeof schema>["tool_choice"],
-  tools: Toolbox["tools"],
-  losses: Losses,
-): Pick<ModelRequest, "tools" | "toolChoice"> {
-  if (typeof choice !== "object" || !choice) return { tools, toolChoice: choice ?? undefined };
-  const nameOf = ({ namespace, name }: JsonObject) => flatName(namespace, `${name}`);
-  if (choice.type === "allowed_tools") {
-    const names = new Set(objectsOf(choice.tools).map(nameOf));
-    return {
-      tools: tools.filter(({ name }) => names.has(name)),
-      toolChoice: choice.mode === "required" ? "required" : "auto",
-    };
-  }
-  if (choice.name === undefined) losses.refuse(`Forcing the tool "${choice.type}"`);
-  return { tools, toolChoice: { name: nameOf(choice) } };
 }
 
 function readItem(
@@ -131,7 +119,7 @@ function readItem(
     return { role: "assistant", parts: [readCall(item, needText(item, "call_id", at))] };
   switch (type) {
     case "message": {
-      const parts = readContent(item.content, `${at}.content`, losses);
+      const parts = readParts(item.content, `${at}.content`, losses);
       const cache = objectsOf(item.content).some((part) => part.prompt_cache_breakpoint)
         ? {}
         : undefined;
@@ -141,7 +129,7 @@ function readItem(
     }
     case "reasoning": {
       const state = item.encrypted_content
-        ? unseal(item.encrypted_content, format, item)
+        ? unseal(item.encrypted_content, responses, item)
         : undefined;
       return {
         role: "assistant",
@@ -150,7 +138,7 @@ function readItem(
     }
     case "function_call_output":
     case "custom_tool_call_output":
-      return result(readContent(item.output, `${at}.output`, losses));
+      return result(readParts(item.output, `${at}.output`, losses));
     case "additional_tools":
     case "tool_search_output": {
       const found = toolbox.add(item.tools, `${at}.tools`).join(", ");
@@ -172,14 +160,9 @@ function readItem(
   }
 }
 
-function readContent(content: unknown, holder: string, losses: Losses): Part[] {
-  if (typeof content === "string") return [{ type: "text", text: content }];
-  if (!Array.isArray(content)) throw invalid(holder, "expected text, or a list of parts");
-  return content.flatMap((given: unknown, index): Part | Part[] => {
-    const part = objectOf(given);
-    const at = `${holder}.${index}`;
+function readParts(content: unknown, holder: string, losses: Losses): Part[] {
+  return readContent(content, holder, (part, type, at) => {
     const { image_url, file_url, file_data, filename } = part;
-    const type = needText(part, "type", at);
     if (type.endsWith("text")) return { type: "text", text: needText(part, "text", at) };
     if (type === "refusal") return { type: "text", text: needText(part, type, at) };
     if (typeof image_url === "string") return fileFrom(image_url, "image/*");

@@ -1,8 +1,7 @@
 import type { JsonObject } from "@proto/core";
-import { type Losses, needText, objectsOf, stringOf } from "@proto/models";
-import { type NeutralTool, readCustom, readFunction } from "../wire.js";
+import { type Losses, type ModelTool, needText, objectsOf, stringOf } from "@proto/models";
+import { readTool } from "./common.js";
 
-export const format = "responses";
 export const searchTool = "tool_search";
 
 /** How a call of a tool has to be written for the caller who declared it. */
@@ -21,14 +20,14 @@ export function flatName(namespace: unknown, name: string): string {
 
 /** A request's tools, of every kind and from every place, as plain functions. */
 export class Toolbox {
-  readonly #entries = new Map<string, Declared & { tool: NeutralTool }>();
+  readonly #entries = new Map<string, Declared & { tool: ModelTool }>();
   readonly #losses: Losses;
 
   constructor(losses: Losses) {
     this.#losses = losses;
   }
 
-  get tools(): NeutralTool[] {
+  get tools(): ModelTool[] {
     return [...this.#entries.values()].map(({ tool }) => tool);
   }
 
@@ -58,12 +57,7 @@ export class Toolbox {
     // One that is found again by a search replaces itself. Another of that name would be hidden.
     if (earlier && (earlier.name !== name || earlier.namespace !== namespace))
       this.#losses.refuse(`Having two tools whose names come to "${flat}"`);
-    this.#entries.set(flat, {
-      kind,
-      name,
-      namespace,
-      tool: (kind === "custom" ? readCustom : readFunction)(flat, given),
-    });
+    this.#entries.set(flat, { kind, name, namespace, tool: readTool(kind, flat, given) });
     return flat;
   }
 }

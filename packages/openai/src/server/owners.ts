@@ -1,14 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { anonymous, FairTable, type JsonObject, ProtoError } from "@proto/core";
+import { anonymous, FairTable, type JsonObject, ProtoError, sleep } from "@proto/core";
 import { type Exchange, objectOf, objectsOf, stringOf } from "@proto/models";
 import { stableId } from "@proto/wire";
 
 /** A model's reply does not need the store, so it waits no longer than this for one that is down. */
-const patienceMs = 2000;
+const storeWaitMs = 2000;
 
 /**
- * Whose each response that a backend keeps is, and each item of it. To that backend all our callers
- * are one, so an id is passed on only for the caller that the store says it was given to.
+ * Which caller owns each response that a backend keeps, and each item of it. The backend cannot tell
+ * our callers apart, so an id is passed on only for the caller that the store says it was given to.
  */
 export class Owners {
   readonly #recent = new FairTable<string>({ what: "ids of responses", capacity: 50_000 });
@@ -27,10 +26,11 @@ export class Owners {
       const { message } = ProtoError.from(error);
       serving.logger.warn({}, `A response cannot be continued, as it was not stored. ${message}`);
     };
-    return Promise.race([Promise.all(stored).catch(report), sleep(patienceMs, 0, { ref: false })]);
+    const timeUp = sleep(storeWaitMs, undefined, { ref: false });
+    return Promise.race([Promise.all(stored).catch(report), timeUp]);
   }
 
-  /** Where callers are not told apart, what is nobody's is everybody's. */
+  /** An id with no recorded owner belongs to the anonymous caller, whose ids are not recorded. */
   async isOwn(exchange: Exchange, id: string): Promise<boolean> {
     return ((await this.#ownerOf(exchange, id)) ?? anonymous.id) === exchange.caller.id;
   }

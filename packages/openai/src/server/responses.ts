@@ -10,8 +10,8 @@ import {
   type WholeReply,
 } from "@proto/models";
 import { itemsOf, readResponses, typeOf } from "../from-wire/responses-request.js";
-import { format } from "../from-wire/responses-tools.js";
 import { ResponsesWriter } from "../to-wire/responses-reply.js";
+import { responses } from "../wire.js";
 import type { History } from "./history.js";
 import type { Owners } from "./owners.js";
 
@@ -38,7 +38,7 @@ export async function serveResponses(
       ? { id: previous, whole: async () => readResponses(await after(previous)).request }
       : undefined,
   });
-  const isRelayed = model.speaks?.(format);
+  const isRelayed = model.speaks?.(responses);
 
   let body = given;
   // An agent has the earlier turns already, and so has a backend that gave the id itself.
@@ -50,7 +50,7 @@ export async function serveResponses(
 
   const { request, losses, toolbox } = readResponses(body);
   request.original = {
-    format,
+    format: responses,
     body,
     headers: { "openai-beta": http.header("openai-beta") },
     required: losses.required,

@@ -1,22 +1,20 @@
-import { type JsonObject, stringifyJson } from "@proto/core";
-import { generate, objectOf, type ServedApi } from "@proto/models";
-import { jsonResponse } from "@proto/wire";
-import { protocol, toError } from "../errors.js";
+import type { HttpService, ServeOptions } from "@proto/core";
+import { createModelService, generate, jsonReply, objectOf, type ServedApi } from "@proto/models";
+import { toError } from "../errors.js";
 import { readChat } from "../from-wire/chat-request.js";
-import { format } from "../reasoning.js";
 import { ChatWriter } from "../to-wire/chat-reply.js";
+import { chat, protocol } from "../wire.js";
 import { serveEmbeddings } from "./embeddings.js";
 import { History } from "./history.js";
 import { Owners } from "./owners.js";
 import { serveResponses } from "./responses.js";
 
-const json = (body: JsonObject) => jsonResponse(200, stringifyJson(body));
 const describe = (id: string) => ({ id, object: "model", created: 0, owned_by: "proto" });
 
-export function createApi(): ServedApi {
+export function createService(options: ServeOptions): HttpService {
   const history = new History();
   const owners = new Owners();
-  return {
+  const api: ServedApi = {
     protocol,
     idHeader: "x-request-id",
     error: toError,
@@ -25,28 +23,22 @@ export function createApi(): ServedApi {
         const body = await exchange.body();
         const { request, losses, customs } = readChat(body);
         const { name, model } = exchange.find(body.model);
-        request.original = { format, body, required: losses.required };
-        const writer = new ChatWriter(
-          name,
-          customs,
-          objectOf(body.stream_options).include_usage === true,
-        );
+        request.original = { format: chat, body, required: losses.required };
+        const withUsage = objectOf(body.stream_options).include_usage === true;
+        const writer = new ChatWriter(name, customs, withUsage);
         return generate(exchange, { name, model, request, losses, writer });
       },
       "POST /responses": (exchange) => serveResponses(exchange, history, owners),
-      "POST /embeddings": async (exchange) => json(await serveEmbeddings(exchange)),
+      "POST /embeddings": async (exchange) => jsonReply(await serveEmbeddings(exchange)),
       "GET /models"(exchange) {
+        const data = exchange.list().map(({ name }) => describe(name));
         // Codex asks for a catalogue of its own, and with an empty one, uses its defaults.
-        const models = new URLSearchParams(exchange.http.query).has("client_version")
-          ? []
-          : undefined;
-        return json({
-          object: "list",
-          data: exchange.list().map(({ name }) => describe(name)),
-          models,
-        });
+        const isCodex = new URLSearchParams(exchange.http.query).has("client_version");
+        return jsonReply({ object: "list", data, models: isCodex ? [] : undefined });
       },
-      "GET /models/": (exchange, name) => json(describe(exchange.find(name).name)),
+      "GET /models/{name:.+?}": (exchange, { name }) =>
+        jsonReply(describe(exchange.find(name).name)),
     },
   };
+  return createModelService(api, options);
 }

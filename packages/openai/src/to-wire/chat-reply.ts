@@ -1,8 +1,8 @@
 import { type JsonObject, type ModelEnding, type ProtoError, stringifyJson } from "@proto/core";
-import { type Block, newId, type ReplyWriter, type WholeReply } from "@proto/models";
+import { type Block, newId, type ReplyWriter, seal, type WholeReply } from "@proto/models";
 import { toError } from "../errors.js";
-import { toDetail } from "../reasoning.js";
-import { chatUsage, customInput, toUsage } from "../wire.js";
+import { chatUsage } from "../wire.js";
+import { customInput, toUsage } from "./common.js";
 
 type Call = Block & { type: "tool-call" };
 
@@ -53,7 +53,7 @@ export class ChatWriter implements ReplyWriter {
 
   /** The SDK keeps the last value of a field that it does not know, so the details come once, whole. */
   finish({ blocks, ending, usage }: WholeReply): string {
-    const reasoning_details = detailsOf(blocks);
+    const reasoning_details = reasoningDetails(blocks);
     const counts = {
       ...this.#head,
       object: "chat.completion.chunk",
@@ -62,7 +62,7 @@ export class ChatWriter implements ReplyWriter {
     };
     return [
       reasoning_details ? this.#chunk({ reasoning_details }) : "",
-      this.#chunk({}, toFinish(ending)),
+      this.#chunk({}, finishReason(ending)),
       this.#withUsage ? frame(counts) : "",
       this.afterRelay,
     ].join("");
@@ -87,10 +87,10 @@ export class ChatWriter implements ReplyWriter {
       content: textOf("text") || (calls.length > 0 ? null : ""),
       refusal: null,
       reasoning_content: textOf("reasoning") || undefined,
-      reasoning_details: detailsOf(blocks),
+      reasoning_details: reasoningDetails(blocks),
       tool_calls: calls.length > 0 ? calls : undefined,
     };
-    const choices = [{ index: 0, message, logprobs: null, finish_reason: toFinish(ending) }];
+    const choices = [{ index: 0, message, logprobs: null, finish_reason: finishReason(ending) }];
     return { ...this.#head, object: "chat.completion", choices, usage: toUsage(usage, chatUsage) };
   }
 
@@ -111,14 +111,20 @@ export class ChatWriter implements ReplyWriter {
   }
 }
 
-function detailsOf(blocks: Block[]): JsonObject[] | undefined {
-  const signed = blocks.flatMap((block) =>
-    block.type === "reasoning" && block.state ? { ...block, state: block.state } : [],
-  );
-  return signed.length > 0 ? signed.map(toDetail) : undefined;
+function reasoningDetails(blocks: Block[]): JsonObject[] | undefined {
+  const details = blocks
+    .filter((block) => block.type === "reasoning")
+    .filter(({ state }) => state)
+    .map(({ text, state }, index) => ({
+      type: "reasoning.text",
+      index,
+      text,
+      signature: seal(state),
+    }));
+  return details.length > 0 ? details : undefined;
 }
 
-function toFinish({ reason, detail }: ModelEnding): string {
+export function finishReason({ reason, detail }: ModelEnding): string {
   return {
     stop: "stop",
     "tool-calls": "tool_calls",

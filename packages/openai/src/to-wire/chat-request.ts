@@ -11,9 +11,12 @@ import {
   type Target,
   textIn,
   urlOf,
+  type Warn,
+  without,
 } from "@proto/models";
-import { extrasOf, format, reasoningText, sealedIn, withReasoning } from "../reasoning.js";
-import { type Warn, writeCommon, writeFunction, writeSchema } from "../wire.js";
+import { extrasOf, reasoningText, sealedIn, withReasoning } from "../reasoning.js";
+import { chat } from "../wire.js";
+import { writeCommon, writeFunction, writeSchema } from "./common.js";
 
 const maxStops = 4;
 
@@ -134,24 +137,13 @@ function withOwnReasoning(given: JsonObject, { owns, recall }: Target): JsonObje
   const sealed = sealedIn(given);
   let message = given;
   if (sealed.length > 0) {
-    const {
-      reasoning_details: _details,
-      reasoning_content: _content,
-      reasoning: _text,
-      ...bare
-    } = given;
+    const bare = without(given, ["reasoning_details", "reasoning_content", "reasoning"]);
     const own = sealed.filter(({ state }) => state && owns(state));
     if (own.length > 0) return withReasoning(bare, own);
     message = bare;
-  } else if (!owns({ format })) {
-    const plain = (call: JsonObject) =>
-      Object.fromEntries(Object.entries(call).filter(([key]) => !(key in extrasOf(call))));
-    const {
-      reasoning_details: _details,
-      extra_content: _extra,
-      provider_specific_fields: _fields,
-      ...bare
-    } = given;
+  } else if (!owns({ format: chat })) {
+    const plain = (call: JsonObject) => without(call, Object.keys(extrasOf(call)));
+    const bare = without(given, ["reasoning_details", "extra_content", "provider_specific_fields"]);
     message = given.tool_calls
       ? { ...bare, tool_calls: objectsOf(given.tool_calls).map(plain) }
       : bare;

@@ -13,7 +13,8 @@ import {
 } from "@proto/models";
 import { toError } from "../errors.js";
 import type { Declared } from "../from-wire/responses-tools.js";
-import { customInput, responsesUsage, toUsage } from "../wire.js";
+import { responsesUsage } from "../wire.js";
+import { customInput, toUsage } from "./common.js";
 
 /** The fields that a response repeats from its request, with their defaults. */
 const echoed = {
@@ -93,23 +94,24 @@ export class ResponsesWriter implements ReplyWriter {
     };
     const added = this.#frame("output_item.added", { output_index: index, item });
     return block.type === "text"
-      ? added + this.#about(block, index, "content_part.added", { part: textPart("") })
+      ? added + this.#itemFrame(block, index, "content_part.added", { part: textPart("") })
       : added;
   }
 
   delta(block: Block, index: number, delta: string): string {
-    const about = (type: string, fields: JsonObject) => this.#about(block, index, type, fields);
+    const itemFrame = (type: string, fields: JsonObject) =>
+      this.#itemFrame(block, index, type, fields);
     switch (this.#kindOf(block)) {
       case "text":
-        return about("output_text.delta", { delta, logprobs: [] });
+        return itemFrame("output_text.delta", { delta, logprobs: [] });
       case "function":
-        return about("function_call_arguments.delta", { delta });
+        return itemFrame("function_call_arguments.delta", { delta });
       case "reasoning": {
         const isFirst = block.text.length === delta.length;
         const added = isFirst
-          ? about("reasoning_summary_part.added", { part: summaryPart("") })
+          ? itemFrame("reasoning_summary_part.added", { part: summaryPart("") })
           : "";
-        return added + about("reasoning_summary_text.delta", { delta });
+        return added + itemFrame("reasoning_summary_text.delta", { delta });
       }
       default:
         return "";
@@ -138,7 +140,7 @@ export class ResponsesWriter implements ReplyWriter {
       search: [],
     };
     for (const [type, fields] of endings[this.#kindOf(block)])
-      yield this.#about(block, index, type, fields);
+      yield this.#itemFrame(block, index, type, fields);
     yield this.#frame("output_item.done", { output_index: index, item });
   }
 
@@ -164,10 +166,8 @@ export class ResponsesWriter implements ReplyWriter {
   /** The SDK throws at the first of these frames, and Codex reads only the second. */
   fail(thrown: ProtoError): string {
     const given = objectOf(toError(thrown).body.error);
-    const code =
-      detailsOf(thrown).kind === "context"
-        ? "context_length_exceeded"
-        : (given.code ?? "server_error");
+    const isOverflow = detailsOf(thrown).kind === "context";
+    const code = isOverflow ? "context_length_exceeded" : (given.code ?? "server_error");
     const { message, param = null } = given;
     const opening = this.#hasStarted ? "" : this.start();
     const error = namedFrame({
@@ -178,13 +178,8 @@ export class ResponsesWriter implements ReplyWriter {
       param,
       error: { ...given, code },
     });
-    return (
-      opening +
-      error +
-      this.#frame("failed", {
-        response: { ...this.#response, status: "failed", error: { code, message } },
-      })
-    );
+    const response = { ...this.#response, status: "failed", error: { code, message } };
+    return opening + error + this.#frame("failed", { response });
   }
 
   keepAlive(): string {
@@ -224,8 +219,7 @@ export class ResponsesWriter implements ReplyWriter {
     if (block.type === "text")
       return { id, type: "message", status, role: "assistant", content: [textPart(text)] };
     if (block.type === "reasoning") {
-      // Without state it is marked as nobody's, or a backend would look for it in its own store.
-      const encrypted_content = seal(block.state ?? { format: "", issuer: "" });
+      const encrypted_content = seal(block.state);
       return { id, type: "reasoning", summary: text ? [summaryPart(text)] : [], encrypted_content };
     }
     const { kind, name, namespace } = this.#declared(block.name);
@@ -242,15 +236,15 @@ export class ResponsesWriter implements ReplyWriter {
       : { ...call, type: "function_call", name, namespace, arguments: text };
   }
 
-  #about(block: Block, index: number, type: string, fields: JsonObject): string {
-    const place =
+  #itemFrame(block: Block, index: number, type: string, fields: JsonObject): string {
+    const position =
       block.type === "text"
         ? { content_index: 0 }
         : block.type === "reasoning" && { summary_index: 0 };
     return this.#frame(type, {
       item_id: this.#idOf(block, index),
       output_index: index,
-      ...place,
+      ...position,
       ...fields,
     });
   }

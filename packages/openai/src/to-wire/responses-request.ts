@@ -11,9 +11,10 @@ import {
   textIn,
   unseal,
   urlOf,
+  type Warn,
 } from "@proto/models";
-import { format } from "../from-wire/responses-tools.js";
-import { type Warn, writeCommon, writeFunction, writeSchema } from "../wire.js";
+import { responses } from "../wire.js";
+import { writeCommon, writeFunction, writeSchema } from "./common.js";
 
 /** The least that the API takes. Clients ask for one token to see whether a model works. */
 const minOutputTokens = 16;
@@ -120,7 +121,7 @@ export function adaptResponses(body: JsonObject, { owns, ids }: Target): JsonObj
         call_id: `${type}`.endsWith("_output") ? ids.result(call_id) : ids.call(call_id),
       };
     if (type !== "reasoning") return item;
-    const state = unseal(item.encrypted_content, format, item);
+    const state = unseal(item.encrypted_content, responses, item);
     if (!owns(state)) return [];
     return state.issuer === undefined ? item : replayed(state);
   });

@@ -1,17 +1,9 @@
 import type { JsonObject } from "@proto/core";
-import { type Dialect, objectOf, objectsOf } from "@proto/models";
-import {
-  fromNativeChoices,
-  fromNativeError,
-  fromNativeUsage,
-  isMultimodal,
-  kindOf,
-  multimodalPath,
-  streamHeaders,
-  textPath,
-  toNativeRequest,
-} from "../../from-wire/dashscope.js";
-import { below } from "../endpoints.js";
+import { type Dialect, objectOf, objectsOf, urlBelow } from "@proto/models";
+import { fromNativeError, kindOf } from "../../errors.js";
+import { fromNativeChoices, fromNativeUsage } from "../../from-wire/dashscope.js";
+import { toNativeRequest } from "../../to-wire/dashscope.js";
+import { isMultimodal, multimodalPath, streamHeaders, textPath } from "../../wire.js";
 import { chatDialect, chatReply, type Quirk, thinkingSwitch } from "./chat.js";
 
 const embeddingPath = "/services/embeddings/text-embedding/text-embedding";
@@ -40,12 +32,12 @@ export function native(base: string, multimodal?: boolean): Dialect {
       const { model, input: texts, dimensions: dimension, stream } = call.body;
       if (call.kind === "embed") {
         const body = { model, input: { texts }, parameters: { dimension } };
-        return { ...call, url: below(base, embeddingPath), body };
+        return { ...call, url: urlBelow(base, embeddingPath), body };
       }
       const hasParts = multimodal ?? isMultimodal(call.body);
       return {
         ...call,
-        url: below(base, hasParts ? multimodalPath : textPath),
+        url: urlBelow(base, hasParts ? multimodalPath : textPath),
         headers: stream ? { ...call.headers, ...streamHeaders } : call.headers,
         body: toNativeRequest(call.body, hasParts),
       };

@@ -1,9 +1,7 @@
-import type { Context, Json, JsonObject } from "@proto/core";
-import { type Dialect, newId, objectsOf, stringOf } from "@proto/models";
+import type { Json, JsonObject } from "@proto/core";
+import { type Dialect, newId, objectsOf, type Warn } from "@proto/models";
 
 // What the providers' departures from Chat Completions have in common.
-
-export type Warn = Context["warn"];
 
 /** Gives a changed copy of a request's body. */
 export type Quirk = (body: JsonObject, warn: Warn) => JsonObject;
@@ -38,22 +36,6 @@ export function thinkingSwitch(field: string, on: Json, off: Json): Quirk {
       warn({ feature: "reasoning_effort", message: "The model thinks or not, with no levels." });
     return { ...body, [field]: body[field] ?? (effort === "none" ? off : on) };
   };
-}
-
-/** A message's content as text. `other` stands in for each part that is not. */
-export function textIn(content: Json | undefined, other: (part: JsonObject) => string = () => "") {
-  return (
-    stringOf(content) ??
-    objectsOf(content)
-      .map((part) => stringOf(part.text) ?? other(part))
-      .filter(Boolean)
-      .join("\n")
-  );
-}
-
-/** An error as Chat has it, whose `code` is the status that it should have had. */
-export function chatError(status: number, type: string, message: unknown): JsonObject {
-  return { error: { message: stringOf(message) || type, type, code: status } };
 }
 
 /** Gives what writes one reply as Chat: each of its chunks, or the whole of it. */

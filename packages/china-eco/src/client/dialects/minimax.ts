@@ -1,6 +1,7 @@
 import type { JsonObject } from "@proto/core";
 import { type Dialect, objectOf, objectsOf, stringOf } from "@proto/models";
-import { chatDialect, chatError } from "./chat.js";
+import { chatError } from "../../errors.js";
+import { chatDialect } from "./chat.js";
 
 const statuses: Record<number, number> = {
   1002: 429,
@@ -17,14 +18,14 @@ export const minimax: Dialect = {
   // Without this, the reasoning is part of the reply's text.
   ...chatDialect((body) => ({ reasoning_split: true, ...body })),
   reader() {
-    const news = new Map<string, (piece: string) => string>();
+    const readers = new Map<string, (piece: string) => string>();
     const withReasoning = (message: JsonObject, choice: unknown): JsonObject => {
       if (!message.reasoning_details) return message;
       const details = objectsOf(message.reasoning_details).map((detail, at) => {
         const key = `${choice} ${detail.index ?? at}`;
-        const newIn = news.get(key) ?? increments();
-        news.set(key, newIn);
-        return typeof detail.text === "string" ? { ...detail, text: newIn(detail.text) } : detail;
+        const added = readers.get(key) ?? increments();
+        readers.set(key, added);
+        return typeof detail.text === "string" ? { ...detail, text: added(detail.text) } : detail;
       });
       const text = details.map((detail) => stringOf(detail.text) ?? "").join("");
       const reasoning_content = text || message.reasoning_content;
@@ -43,7 +44,7 @@ export const minimax: Dialect = {
   },
 };
 
-/** Gives what is new in each piece, whether or not pieces repeat all before them. The second tells. */
+/** Gives what is new in each piece, whether or not pieces repeat all before them. The second piece shows which. */
 function increments(): (piece: string) => string {
   let seen = "";
   let repeats: boolean | undefined;

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { type Dialect, objectOf, objectSchema, objectsOf } from "@proto/models";
+import { type Dialect, objectOf, objectSchema, objectsOf, without } from "@proto/models";
 import { chatDialect, type Quirk, thinkingSwitch } from "./chat.js";
 
 const enabled = { type: "enabled" };
@@ -57,7 +57,7 @@ const fixedSampling: Quirk = (body, warn) => {
   if (!/k(2\.[7-9]|[3-9])/i.test(`${body.model}`)) return body;
   for (const feature of sampling.filter((key) => body[key] != null))
     warn({ feature, message: `The model's "${feature}" is fixed.` });
-  return Object.fromEntries(Object.entries(body).filter(([key]) => !sampling.includes(key)));
+  return without(body, sampling);
 };
 
 const kimiThinking: Quirk = (given, warn) => {
@@ -73,9 +73,12 @@ const kimiThinking: Quirk = (given, warn) => {
 
 const objectRoots: Quirk = (body) => {
   const rooted = (tool: JsonObject) => {
-    const held = objectOf(tool.function);
+    const declared = objectOf(tool.function);
     if (tool.type !== "function") return tool;
-    return { ...tool, function: { ...held, parameters: objectSchema(objectOf(held.parameters)) } };
+    return {
+      ...tool,
+      function: { ...declared, parameters: objectSchema(objectOf(declared.parameters)) },
+    };
   };
   return body.tools ? { ...body, tools: objectsOf(body.tools).map(rooted) } : body;
 };

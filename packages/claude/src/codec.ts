@@ -1,0 +1,40 @@
+import type { Adapter, Codec } from "@proto/core";
+import { createModelCodec, objectOf, objectsOf } from "@proto/models";
+import { messagesFormat } from "./client/connect.js";
+import { toError } from "./errors.js";
+import { readMessages } from "./from-wire/request.js";
+import { MessagesWriter } from "./to-wire/reply.js";
+
+const frames = /^(message|content_block)_(start|delta|stop)$/;
+const ownBlocks = /^(tool_use|tool_result|thinking|redacted_thinking|image|document)$/;
+
+export const codec: Codec = createModelCodec(
+  [
+    {
+      called: messagesFormat({}),
+      kindOf: ({ type, messages }) => {
+        if (frames.test(`${type}`)) return "notification";
+        return type === "message" ? "response" : messages ? "request" : undefined;
+      },
+      read: (body) => readMessages(body).request,
+      writer: (model) => new MessagesWriter(model),
+    },
+  ],
+  toError,
+);
+
+export const detect: Adapter["detect"] = ({ json, path, headers }) => {
+  const { type, role, error, model, messages, max_tokens, system, tools } = objectOf(json);
+  if (headers?.["anthropic-version"] || /\/v1\/messages(\/count_tokens)?$/.test(path ?? ""))
+    return "certain";
+  if ((type === "message" && role === "assistant") || (type === "error" && objectOf(error).type))
+    return "certain";
+  if (frames.test(`${type}`)) return "certain";
+  if (!Array.isArray(messages) || model === undefined || max_tokens === undefined) return undefined;
+  const blocks = objectsOf(messages).flatMap(({ content }) => objectsOf(content));
+  const isOwn =
+    system ||
+    objectsOf(tools).some((tool) => tool.input_schema) ||
+    blocks.some((block) => ownBlocks.test(`${block.type}`));
+  return isOwn ? "certain" : "possible";
+};
