@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { planTeam } from "../src/team/plan.js";
+import { planTeam } from "../src/team/load.js";
 import { assistant, component, roundRobin } from "./components.js";
 
 const directory = mkdtempSync(join(tmpdir(), "autogen-plan-"));

@@ -15,7 +15,7 @@ import {
 import { validate } from "@proto/wire";
 import { type AutogenConfig, configSchema } from "../config.js";
 import { toError } from "../errors.js";
-import { planTeam } from "../team/plan.js";
+import { planTeam } from "../team/load.js";
 import { imageTypes } from "../to-wire.js";
 import { findPorts } from "./backends.js";
 import { teamsKey } from "./members.js";
