@@ -94,7 +94,7 @@ export class Isolation {
     const { id } = context.caller;
     const headers = url ? context.headers : undefined;
     const caller = Object.hasOwn(callers, id) ? id : undefined;
-    const profile = JSON.stringify([caller]);
+    const profile = caller === undefined ? "" : JSON.stringify(caller);
     if (isolation === "shared") {
       const owner = headers ? id : caller;
       const key = JSON.stringify([owner]);
@@ -106,19 +106,32 @@ export class Isolation {
     const requester = requesterOf(context);
     const kind = this.#kindFor(requester, capabilities, wantsLogs);
     const isCommon = kind === "common";
-    const whose = isCommon ? JSON.stringify(id) : requester.id;
-    const opened = { caller: id, owner: id, profile, capabilities, headers };
+    const quotedId = JSON.stringify(id);
     // At a URL, any caller may have a login of its own.
-    const spareKey = `spare ${this.#spawns ? profile : JSON.stringify([id])} ${declared}`;
+    const spareKey = `spare ${this.#spawns ? profile : quotedId} ${declared}`;
+    const spare: Scope = {
+      key: spareKey,
+      kind: "spare",
+      caller: id,
+      owner: id,
+      profile,
+      capabilities,
+      headers,
+    };
     const wasCommon = !isCommon && this.#kindFor(requester, capabilities, false) === "common";
+    // Every call makes one, and spreading `spare` here would cost several times as much.
     return {
-      ...opened,
-      key: `${whose} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
+      key: `${isCommon ? quotedId : requester.id} ${declared} ${roots === undefined ? "" : digestOf(roots)}`,
       kind,
+      caller: id,
+      owner: id,
+      profile,
+      capabilities,
+      headers,
       session: kind === "session" ? context.peer?.session : undefined,
       revoked: context.peer?.revoked,
       roots,
-      spare: this.#spawns || !isCommon ? { ...opened, key: spareKey, kind: "spare" } : undefined,
+      spare: this.#spawns || !isCommon ? spare : undefined,
       previous: wasCommon
         ? { scope: this.#scope(context, false, roots), requester: requester.id }
         : undefined,
