@@ -20,7 +20,8 @@ const unseen = {
   link: { ignoreDependencies: ["@proto/ipc"] },
   mcp: { entry: [peers], ignoreDependencies: ["@modelcontextprotocol/conformance"] },
   // As with link.
-  models: { ignoreDependencies: ["@proto/all"] },
+  models: { ignoreDependencies: ["@proto/all", "@proto/gateway"] },
+  "china-eco": { ignoreDependencies: ["@proto/gateway"] },
   openclaw: { ignoreDependencies: ["@openclaw/gateway-protocol"] },
   "tasks-sqlite": { entry: [peers] },
   // A test uses it. In the manifest it would make a cycle, since it depends on this package.

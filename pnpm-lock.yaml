@@ -452,9 +452,6 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/gateway':
-        specifier: workspace:^
-        version: link:../gateway
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing
@@ -604,6 +601,9 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@proto/all':
+        specifier: workspace:^
+        version: link:../all
       '@proto/core':
         specifier: workspace:^
         version: link:../core
@@ -766,9 +766,6 @@ importers:
       '@proto/core':
         specifier: workspace:^
         version: link:../core
-      '@proto/gateway':
-        specifier: workspace:^
-        version: link:../gateway
       '@proto/testing':
         specifier: workspace:^
         version: link:../testing

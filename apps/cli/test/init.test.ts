@@ -69,7 +69,7 @@ test("imported servers are what the host's file gave, with no secret in the YAML
   );
   const folder = directory({ "proto.env": "OLD=1" });
   const file = join(folder, "proto.yaml");
-  const imported = await importHostFiles([host, host], registry);
+  const imported = await importHostFiles([host, host]);
   await expect(scaffold(file, imported)).rejects.toThrow("proto.env exists");
   const { envFile } = await scaffold(file, imported, { force: true });
   expect(readFileSync(file, "utf8")).not.toMatch(/hush|db\.example/);

@@ -28,19 +28,20 @@ export interface ImportedServers {
 
 /**
  * Reads other programs' config files with the importers of `registry`, as a gateway would, but leaves
- * their own variables in place.
+ * their own variables in place. The default registry is that of `@proto/all`.
  */
 export async function importHostFiles(
   files: string[],
-  registry: Registry,
+  registry?: Registry,
 ): Promise<ImportedServers> {
+  const adapters = registry ?? (await everyAdapter());
   const imported: ImportedServers = { agents: {}, tools: {}, models: {}, env: {}, warnings: [] };
   const { agents, tools, models, env } = imported;
   const seen = new Set<string>();
   for (const file of files) {
     const source = await readConfigFile(file);
     const whole = { foreignKeys: Object.keys(Object(source.value)), isForeign: true };
-    const { entries } = await findImports(source, importersOf(registry), whole);
+    const { entries } = await findImports(source, importersOf(adapters), whole);
     if (entries.length === 0)
       throw new ProtoError(
         "invalid_config",
@@ -61,6 +62,16 @@ export async function importHostFiles(
     }
   }
   return imported;
+}
+
+async function everyAdapter(): Promise<Registry> {
+  try {
+    return (await import("@proto/all")).createRegistry();
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw cause;
+    const message = "Give importHostFiles a registry of adapters, or install @proto/all.";
+    throw new ProtoError("unsupported", message, { cause });
+  }
 }
 
 /** Rewrites the variables that would mean something else, or nothing, outside the entry's own file. */
