@@ -49,12 +49,13 @@ export class ServerState {
   callTo(
     name: string,
     { header, base, exchange }: HttpRequest,
-    fields: Pick<Call, "caller" | "url" | "signal">,
+    { caller, url, signal }: Pick<Call, "caller" | "url" | "signal">,
   ): Omit<ServerCall, "version"> {
-    const { caller } = fields;
     const asked = `${header("a2a-extensions") ?? ""},${header("x-a2a-extensions") ?? ""}`;
     return {
-      ...fields,
+      caller,
+      url,
+      signal,
       server: this,
       tasks: this.serving.tasks,
       base,

@@ -38,6 +38,10 @@ export class RouteTable<Value> {
     return undefined;
   }
 
+  has(path: string): boolean {
+    return this.#entries.some(({ pattern }) => pattern.test(path));
+  }
+
   /** The methods that a path takes. There are none for a path that is not in the table. */
   methodsAt(path: string): string[] {
     const entries = this.#entries.filter(({ pattern }) => pattern.test(path));

@@ -94,7 +94,7 @@ export function createHttpService(parts: ServiceParts): Required<Omit<HttpServic
         return refuse(ProtoError.from(error), request);
       }
     },
-    owns: (path) => table.methodsAt(path).length > 0,
+    owns: (path) => table.has(path),
     async close() {
       closed ??= new ProtoError("shutdown", "The server is shutting down.");
       for (const stop of open.values()) stop.abort(closed);
