@@ -5,6 +5,8 @@ import {
   isFinished,
   type JsonObject,
   type Message,
+  objectOf,
+  omit,
   type Part,
   ProtoError,
   parseJson,
@@ -15,7 +17,7 @@ import { isCard } from "./detect.js";
 import { legacyFrame, legacySend } from "./dialects/legacy-json.js";
 import { enumNames, type Mapping } from "./dialects/mapping.js";
 import { fromSendRequest, fromWireMessage, fromWirePart, neutralStates } from "./from-wire.js";
-import { keep, kept, objectOf, omit } from "./native.js";
+import { keep, kept } from "./native.js";
 import { toSendRequest, toWireMessage, type Warn } from "./to-wire.js";
 import { frameSchema, sendRequestSchema, taskSchema, type WireTask } from "./wire.js";
 

@@ -1,6 +1,13 @@
-import { type ErrorCode, isTransient, type Json, type Native, ProtoError } from "@proto/core";
+import {
+  type ErrorCode,
+  isTransient,
+  type Json,
+  type Native,
+  objectsOf,
+  ProtoError,
+} from "@proto/core";
 import { httpStatus, RpcError, type RpcErrorObject, rpcCodes } from "@proto/wire";
-import { kept, objectsIn } from "./native.js";
+import { kept } from "./native.js";
 
 // An A2A error is held as JSON-RPC writes it. REST and gRPC write it as a `google.rpc.Status`.
 
@@ -104,7 +111,7 @@ export function toStatus(thrown: unknown): Status & { code: number } {
   if (hop) return { code: httpStatus(error.code), status: hop, message: error.message };
   const { code, message, data } = toRpcError(thrown);
   // A backend of 0.3 gives no reason, and one of any version may give data that is no detail.
-  const given = objectsIn(data).filter((detail) => typeof detail["@type"] === "string");
+  const given = objectsOf(data).filter((detail) => typeof detail["@type"] === "string");
   const reason = Object.entries(a2aErrors).find(([, [one]]) => one === code)?.[0];
   const details = reason && !given.some((one) => one.reason) ? [infoOf(reason), ...given] : given;
   const [, status] = entryOf(code);
@@ -121,7 +128,7 @@ const codesByStatus = new Map<string, number>([
 
 /** The reason decides, since the statuses changed between 1.0.0 and 1.0.1. */
 export function fromStatus({ status, message, details }: Status, backend: string): ProtoError {
-  const given = objectsIn(details).map(({ reason }) => reason);
+  const given = objectsOf(details).map(({ reason }) => reason);
   const code =
     Object.entries(a2aErrors).find(([reason]) => given.includes(reason))?.[1][0] ??
     codesByStatus.get(status) ??

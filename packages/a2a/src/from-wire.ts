@@ -8,6 +8,7 @@ import {
   type Message,
   type Outcome,
   type OutputEvent,
+  omit,
   type Part,
   type Question,
   readAnswer,
@@ -18,7 +19,7 @@ import {
 } from "@proto/core";
 import * as z from "zod";
 import { keys } from "./conventions.js";
-import { keep, leftovers, omit } from "./native.js";
+import { keep, leftovers } from "./native.js";
 import {
   partSchema,
   type SendRequest,

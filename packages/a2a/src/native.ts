@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, type Native } from "@proto/core";
+import type { JsonObject, Native } from "@proto/core";
 
 // `native.a2a` holds the fields of an object that the neutral model has no place for, under their
 // own names. Those of a neighbouring object, such as a message's request, go under a `$` key.
@@ -37,18 +37,4 @@ export function keep(fields: JsonObject): { native?: Native } {
 /** What `keep` kept. */
 export function kept(holder: { native?: Native } | undefined): JsonObject {
   return holder?.native?.a2a ?? {};
-}
-
-export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-export function objectsIn(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isJsonObject) : [];
-}
-
-export function omit(fields: JsonObject | undefined, ...keys: string[]): JsonObject {
-  const rest: JsonObject = {};
-  for (const key in fields) if (!keys.includes(key)) rest[key] = fields[key];
-  return rest;
 }

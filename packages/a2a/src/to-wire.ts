@@ -7,6 +7,7 @@ import {
   exportQuestion,
   type JsonObject,
   type Message,
+  objectOf,
   type Part,
   type Question,
   renderAnswer,
@@ -18,7 +19,7 @@ import {
 } from "@proto/core";
 import { keys } from "./conventions.js";
 import { fromWireMessage } from "./from-wire.js";
-import { kept, leftovers, objectOf } from "./native.js";
+import { kept, leftovers } from "./native.js";
 import type { SendRequest, WireArtifact, WireMessage, WirePart, WireState } from "./wire.js";
 
 export type Warn = (warning: Warning) => void;

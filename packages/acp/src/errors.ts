@@ -1,6 +1,13 @@
-import { describeEnding, type Ending, type ErrorCode, type Native, ProtoError } from "@proto/core";
+import {
+  describeEnding,
+  type Ending,
+  type ErrorCode,
+  type Native,
+  objectOf,
+  ProtoError,
+} from "@proto/core";
 import { RpcError, rpcCodes } from "@proto/wire";
-import { keep, kept, objectOf } from "./native.js";
+import { keep, kept } from "./native.js";
 
 export const acpCodes = {
   loginNeeded: -32000,

@@ -4,11 +4,12 @@ import {
   type Json,
   type JsonObject,
   type OutputEvent,
+  objectOf,
   type Part,
   parseJson,
 } from "@proto/core";
 import * as z from "zod";
-import { objectOf, present } from "./native.js";
+import { present } from "./native.js";
 
 // Between two ends of ours, what ACP has no field for goes in `_meta`, under these keys. Each end
 // says in the `_meta` of its capabilities that it reads them. No other peer is sent any.

@@ -3,11 +3,11 @@ import {
   type DuplexListener,
   type Json,
   type JsonObject,
+  objectOf,
   onAbort,
   ProtoError,
 } from "@proto/core";
 import { RpcError, type RpcId, RpcPeer, validate } from "@proto/wire";
-import { objectOf } from "./native.js";
 import { type McpMessage, mcpError } from "./wire.js";
 
 // MCP inside `mcp/message`, as a duplex at each end, so that the MCP adapter does the rest.

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, type Native } from "@proto/core";
+import type { JsonObject, Native } from "@proto/core";
 
 // What the neutral model has no field for travels as `native.acp`, under its wire names. Our own
 // notes on how to restore something start with `$`, as no field of ACP does.
@@ -18,8 +18,4 @@ export function keep(leftovers: JsonObject): { native?: Native } {
 /** What `keep` put on a neutral value. */
 export function kept(value: { native?: Native }): JsonObject {
   return value.native?.acp ?? {};
-}
-
-export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
 }

@@ -4,6 +4,7 @@ import {
   isJsonObject,
   type JsonObject,
   type Message,
+  objectOf,
   type Part,
   ProtoError,
   parseJson,
@@ -14,7 +15,7 @@ import { stableId, validate } from "@proto/wire";
 import { toError } from "./errors.js";
 import { fromCreation, fromResult, keep, originalInput } from "./from-wire.js";
 import { toCreation, toResult, type Warn } from "./to-wire.js";
-import { creationSchema, isSame, objectOf, outputSchema, type RunOutput, uuid } from "./wire.js";
+import { creationSchema, isSame, outputSchema, type RunOutput, uuid } from "./wire.js";
 
 /** The body that creates a run, or a run's output: alone, in the reply to a wait, or as an event's data. A string is an error. */
 export const codec: Codec = {

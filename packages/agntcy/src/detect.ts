@@ -1,10 +1,10 @@
-import { isJsonObject, type Sample, stringifyJson } from "@proto/core";
+import { isJsonObject, objectOf, type Sample, stringifyJson } from "@proto/core";
 import { RouteTable } from "@proto/wire";
 import * as z from "zod";
 import { searchAgents } from "./server/agents.js";
 import { routes } from "./server/routes.js";
 import { runs } from "./server/runs.js";
-import { agentsSchema, descriptorSchema, objectOf, outputSchema, runSchema } from "./wire.js";
+import { agentsSchema, descriptorSchema, outputSchema, runSchema } from "./wire.js";
 
 const table = new RouteTable(routes);
 const isOwnPath = (path: string) => table.methodsAt(path).length > 0;

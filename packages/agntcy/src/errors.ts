@@ -7,13 +7,14 @@ import {
   type Json,
   type JsonObject,
   type Limits,
+  objectOf,
   type ProtoError,
   parseJson,
   stringifyJson,
   textOf,
 } from "@proto/core";
 import { type HttpReply, httpStatus, jsonResponse, replyError, retryAfter } from "@proto/wire";
-import { keys, objectOf, type RunStatus } from "./wire.js";
+import { keys, type RunStatus } from "./wire.js";
 
 export function endingStatus({ outcome, error }: Ending): RunStatus {
   if (outcome === "completed") return "success";

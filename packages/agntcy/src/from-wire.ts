@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   type Message,
+  objectOf,
   type Part,
   ProtoError,
   type Question,
@@ -13,7 +14,7 @@ import {
   textOf,
 } from "@proto/core";
 import { ignore, toInput, toResult } from "./to-wire.js";
-import { blockSchema, type Creation, isSame, objectOf, present, type Result } from "./wire.js";
+import { blockSchema, type Creation, isSame, present, type Result } from "./wire.js";
 
 export function fromContent(content: Json | undefined): Part[] {
   return content == null ? [] : (Array.isArray(content) ? content : [content]).map(fromBlock);

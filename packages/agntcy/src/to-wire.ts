@@ -7,6 +7,7 @@ import {
   type JsonObject,
   type Message,
   type OpenQuestion,
+  objectOf,
   type Part,
   type Question,
   renderAnswer,
@@ -16,7 +17,7 @@ import {
   waitingFor,
 } from "@proto/core";
 import { stableId } from "@proto/wire";
-import { objectOf, present } from "./wire.js";
+import { present } from "./wire.js";
 
 export type Warn = (warning: Warning) => void;
 

@@ -110,10 +110,6 @@ export const descriptorSchema = z.object({
 });
 export type Descriptor = z.infer<typeof descriptorSchema>;
 
-export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
 export function isSame(a: unknown, b: unknown): boolean {
   return stringifyJson(a) === stringifyJson(b);
 }

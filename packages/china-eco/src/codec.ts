@@ -1,5 +1,13 @@
-import { type Adapter, type Codec, createMessage, type JsonObject, parseJson } from "@proto/core";
-import { type CalledFormat, createModelCodec, objectOf, stringOf } from "@proto/models";
+import {
+  type Adapter,
+  type Codec,
+  createMessage,
+  type JsonObject,
+  objectOf,
+  parseJson,
+  stringOf,
+} from "@proto/core";
+import { type CalledFormat, createModelCodec } from "@proto/models";
 import { chatFormat, readChat } from "@proto/openai/chat";
 import { toNativeError } from "./errors.js";
 import { fromNativeChoices, readApplication } from "./from-wire/dashscope.js";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf } from "@proto/models";
+import { objectsOf } from "@proto/core";
 
 export const protocol = "china-eco";
 

@@ -1,5 +1,4 @@
-import { type Adapter, type ServeOptions, stringifyJson } from "@proto/core";
-import { objectOf } from "@proto/models";
+import { type Adapter, objectOf, type ServeOptions, stringifyJson } from "@proto/core";
 import { createHttpHandler, type HandlerOptions, type HttpHandler } from "@proto/wire";
 import pkg from "../package.json" with { type: "json" };
 import { connectClaude } from "./client/connect.js";

@@ -1,5 +1,6 @@
 import type { JsonObject, ReasoningPart } from "@proto/core";
-import { objectOf, type State, stringOf, unseal } from "@proto/models";
+import { objectOf, stringOf } from "@proto/core";
+import { type State, unseal } from "@proto/models";
 import { format } from "./wire.js";
 
 export function isThinking({ type }: JsonObject): boolean {

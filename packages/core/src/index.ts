@@ -57,6 +57,7 @@ export { Gate } from "./gate.js";
 export type { Imported, ImportedBackend, ImportedEntry, Importer, ImportFile } from "./importer.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, stringifyJson } from "./json.js";
+export { numberOf, objectOf, objectsOf, omit, stringOf } from "./json-fields.js";
 export { type Appended, AppendOnly, restartNotice } from "./kit/append-only.js";
 export {
   type ConnectionParts,

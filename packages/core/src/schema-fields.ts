@@ -1,5 +1,7 @@
 // Just enough reading of a backend's JSON Schemas to tell what they ask for.
+
 import { isJsonObject, type Json, type JsonObject } from "./json.js";
+import { objectOf } from "./json-fields.js";
 
 export interface SchemaField {
   name: string;
@@ -11,8 +13,6 @@ export interface SchemaField {
 /** References may form a circle. */
 const maxDepth = 8;
 const maxAlternatives = 64;
-
-const objectOf = (value: Json | undefined) => (isJsonObject(value) ? value : {});
 
 /** The forms that a schema within `root` allows, past local references and unions. */
 export function alternativesOf(root: JsonObject, schema: Json | undefined): JsonObject[] {

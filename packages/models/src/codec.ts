@@ -6,16 +6,17 @@ import {
   type Message,
   type ModelEvent,
   type ModelRequest,
+  objectOf,
   type Part,
   ProtoError,
   parseJson,
   renderPart,
   stringifyJson,
+  stringOf,
 } from "@proto/core";
 import type { CalledFormat } from "./client/format.js";
 import { callFrom } from "./content.js";
 import { backendError } from "./errors.js";
-import { objectOf, stringOf } from "./fields.js";
 import { Reply, type ReplyWriter } from "./server/reply.js";
 import type { ErrorReply } from "./server/service.js";
 

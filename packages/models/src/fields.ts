@@ -2,24 +2,6 @@ import { isJsonObject, type Json, type JsonObject, type Warning } from "@proto/c
 import * as z from "zod";
 import { ModelError } from "./errors.js";
 
-// Servers leave fields out, or give null for them, as they please. These read what is there.
-
-const nothing: JsonObject = Object.freeze({});
-
-export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : nothing);
-
-export const objectsOf = (value: unknown): JsonObject[] =>
-  Array.isArray(value) ? value.filter(isJsonObject) : [];
-
-export const stringOf = (value: unknown) => (typeof value === "string" ? value : undefined);
-
-export const numberOf = (value: unknown) => (typeof value === "number" ? value : undefined);
-
-/** A copy that lacks these fields. */
-export function without(fields: JsonObject, keys: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(fields).filter(([key]) => !keys.includes(key)));
-}
-
 /** The schema of any object, which is neither looked into nor copied. */
 export const anyObject = z.custom<JsonObject>(isJsonObject, "expected an object");
 

@@ -28,11 +28,6 @@ export {
   invalid,
   Losses,
   needText,
-  numberOf,
-  objectOf,
-  objectsOf,
-  stringOf,
-  without,
 } from "./fields.js";
 export { type State, seal, unseal } from "./seal.js";
 export { countTokens } from "./server/count-tokens.js";

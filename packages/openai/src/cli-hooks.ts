@@ -1,5 +1,5 @@
-import { type CliHooks, ProtoError, type UrlTarget } from "@proto/core";
-import { objectsOf, readObject, stringOf } from "@proto/models";
+import { type CliHooks, objectsOf, ProtoError, stringOf, type UrlTarget } from "@proto/core";
+import { readObject } from "@proto/models";
 
 const baseUrl = /^https?:.*\/v1(?=\/?$|\/(?:chat\/completions|responses|messages|models)\/?$)/;
 

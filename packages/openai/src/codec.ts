@@ -1,5 +1,6 @@
 import type { Adapter, Codec } from "@proto/core";
-import { createModelCodec, objectOf, objectsOf } from "@proto/models";
+import { objectOf, objectsOf } from "@proto/core";
+import { createModelCodec } from "@proto/models";
 import { chatFormat, responsesFormat } from "./client/connect.js";
 import { toError } from "./errors.js";
 import { readChat } from "./from-wire/chat-request.js";

@@ -1,5 +1,6 @@
 import type { ProtoError } from "@proto/core";
-import { detailsOf, type ErrorReply, httpStatusOf, objectOf } from "@proto/models";
+import { objectOf } from "@proto/core";
+import { detailsOf, type ErrorReply, httpStatusOf } from "@proto/models";
 import { protocol } from "./wire.js";
 
 const codes: Record<number, string> = {

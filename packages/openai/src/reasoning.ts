@@ -1,5 +1,6 @@
 import type { JsonObject, ReasoningPart } from "@proto/core";
-import { objectOf, objectsOf, stringOf, unseal, without } from "@proto/models";
+import { objectOf, objectsOf, omit, stringOf } from "@proto/core";
+import { unseal } from "@proto/models";
 import { chat } from "./wire.js";
 
 // Chat Completions has no place for reasoning. By convention its text is `reasoning_content`, and whole
@@ -42,7 +43,7 @@ export function withReasoning(message: JsonObject, parts: ReasoningPart[]): Json
 
 /** What a call has beside the API's own fields, such as a signature. */
 export function extrasOf(call: JsonObject): JsonObject {
-  return without(call, ["index", "id", "type", "function", "custom"]);
+  return omit(call, "index", "id", "type", "function", "custom");
 }
 
 function defined(fields: JsonObject): JsonObject {

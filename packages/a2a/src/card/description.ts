@@ -1,5 +1,6 @@
 import type { AgentDescription, JsonObject } from "@proto/core";
-import { keep, kept, leftovers, objectOf, objectsIn, omit } from "../native.js";
+import { objectOf, objectsOf, omit } from "@proto/core";
+import { keep, kept, leftovers } from "../native.js";
 import type { Card } from "../wire.js";
 
 /** Addresses, security and signatures are the backend's own, and untrue of whoever relays it. */
@@ -60,7 +61,7 @@ export function capabilitiesOf(agent: AgentDescription | undefined): JsonObject 
 
 /** The extensions that a card's capabilities require, and that are not among `asked`. */
 export function missingExtensions({ extensions }: JsonObject, asked: string[]): string[] {
-  return objectsIn(extensions)
+  return objectsOf(extensions)
     .filter(({ uri, required }) => required === true && !asked.includes(`${uri}`))
     .map(({ uri }) => `${uri}`);
 }

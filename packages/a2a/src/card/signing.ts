@@ -1,8 +1,7 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type JsonObject, ProtoError, parseJson } from "@proto/core";
-import { objectOf, objectsIn } from "../native.js";
+import { type JsonObject, objectOf, objectsOf, ProtoError, parseJson } from "@proto/core";
 import { canonicalForms } from "./canonical.js";
 
 /** The most signatures of one card that are tried. */
@@ -84,7 +83,7 @@ export async function signedPart(
   keys: KeyObject[],
 ): Promise<JsonObject | undefined> {
   const { flattenedVerify } = await import("jose");
-  const signatures = objectsIn(card.signatures).slice(0, maxSignatures);
+  const signatures = objectsOf(card.signatures).slice(0, maxSignatures);
   for (const text of new Set(Object.values(canonicalForms(card)))) {
     const payload = Buffer.from(text).toString("base64url");
     const checks = signatures.flatMap((one) => {

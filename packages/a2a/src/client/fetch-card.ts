@@ -1,10 +1,9 @@
 import type { KeyObject } from "node:crypto";
-import { type JsonObject, ProtoError, parseJson } from "@proto/core";
+import { type JsonObject, objectOf, ProtoError, parseJson } from "@proto/core";
 import { type HttpReply, replyError, validate } from "@proto/wire";
 import { signedPart } from "../card/signing.js";
 import type { A2aConfig } from "../config.js";
 import { readLegacyCard } from "../dialects/legacy-card.js";
-import { objectOf } from "../native.js";
 import { type Card, cardSchema } from "../wire.js";
 import { cardAddresses } from "./addresses.js";
 import type { Http } from "./remote.js";

@@ -1,5 +1,4 @@
-import { abortable, backoffMs, sleep } from "@proto/core";
-import { objectsIn } from "../native.js";
+import { abortable, backoffMs, objectsOf, sleep } from "@proto/core";
 import type { Frame } from "../wire.js";
 import type { CallOptions, Remote } from "./remote.js";
 import { taskIdOf } from "./task-reader.js";
@@ -33,8 +32,8 @@ export async function findTaskId(
       await sleep(backoffMs(searches, searchSchedule), signal, { ref: false });
       const query = { contextId, pageSize: 100, historyLength: 100 };
       const { tasks } = await remote.request("ListTasks", query, { ...options, signal });
-      const task = objectsIn(tasks).find(({ history }) =>
-        objectsIn(history).some((message) => message.messageId === messageId),
+      const task = objectsOf(tasks).find(({ history }) =>
+        objectsOf(history).some((message) => message.messageId === messageId),
       );
       if (task) return `${task.id}`;
     }

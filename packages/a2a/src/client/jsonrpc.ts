@@ -1,9 +1,8 @@
-import { type Json, ProtoError } from "@proto/core";
+import { type Json, objectOf, ProtoError } from "@proto/core";
 import { decodeRpc, encodeRpc, type HttpReply, replyError } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyJson } from "../dialects/legacy-json.js";
 import { fromRpcError } from "../errors.js";
-import { objectOf } from "../native.js";
 import type { Version } from "../wire.js";
 import { type Endpoint, httpTransport } from "./endpoint.js";
 import type { Http, Request, Transport } from "./remote.js";

@@ -1,5 +1,6 @@
 import type { Message } from "@proto/core";
-import { kept, objectOf } from "../native.js";
+import { objectOf } from "@proto/core";
+import { kept } from "../native.js";
 import type { Warn } from "../to-wire.js";
 
 /**

@@ -1,7 +1,6 @@
-import { type Json, type JsonObject, type Limits, ProtoError } from "@proto/core";
+import { type Json, type JsonObject, type Limits, objectOf, ProtoError } from "@proto/core";
 import { type HttpCall, type HttpReply, validate } from "@proto/wire";
 import { type Dialect, extensionsHeader, type Operation } from "../dialects/dialect.js";
-import { objectOf } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import {
   type Card,

@@ -1,9 +1,8 @@
-import { type Json, ProtoError, parseJson, stringifyJson } from "@proto/core";
+import { type Json, objectOf, omit, ProtoError, parseJson, stringifyJson } from "@proto/core";
 import { type HttpReply, replyError } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { fromRpcError, fromStatus } from "../errors.js";
-import { objectOf, omit } from "../native.js";
 import { routeTo } from "../routes.js";
 import type { Version } from "../wire.js";
 import { type Endpoint, httpTransport } from "./endpoint.js";

@@ -3,6 +3,7 @@ import {
   type Ending,
   isFinished,
   type JsonObject,
+  omit,
   type Question,
   stringifyJson,
 } from "@proto/core";
@@ -16,7 +17,7 @@ import {
   readProgress,
   readQuestion,
 } from "../from-wire.js";
-import { keep, leftovers, omit } from "../native.js";
+import { keep, leftovers } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import type { Frame, WireMessage, WireStatus, WireTask } from "../wire.js";
 import { ArtifactReader } from "./artifact-reader.js";

@@ -10,6 +10,7 @@ import {
   isTransient,
   type Json,
   type Message,
+  objectOf,
   ProtoError,
   type RemoteTask,
   type RetryPolicy,
@@ -17,7 +18,6 @@ import {
 import { stableId, validate } from "@proto/wire";
 import { missingExtensions } from "../card/description.js";
 import { isInterruption, isTaskLost, refusal, throwAsNotFound } from "../errors.js";
-import { objectOf } from "../native.js";
 import { answerMessage, questionState, toSendRequest } from "../to-wire.js";
 import type { Frame } from "../wire.js";
 import { findTaskId } from "./find-task.js";

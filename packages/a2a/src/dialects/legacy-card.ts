@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, objectsIn, omit } from "../native.js";
+import { objectOf, objectsOf, omit } from "@proto/core";
 
 /** The field that wraps each `type` of security scheme in 1.0. */
 const wrappers: Record<string, string> = {
@@ -17,7 +17,7 @@ function mapValues(map: Json | undefined, change: (value: Json | undefined) => J
 
 /** The card with the fields of 0.3 beside those of 1.0, so that a client of either can read it. */
 export function withLegacyFields(card: JsonObject): JsonObject {
-  const additionalInterfaces = objectsIn(card.supportedInterfaces)
+  const additionalInterfaces = objectsOf(card.supportedInterfaces)
     .filter(({ protocolVersion }) => protocolVersion === "0.3")
     .map(({ url, protocolBinding }) => ({ url, transport: protocolBinding }));
   const { securitySchemes, securityRequirements } = card;
@@ -31,7 +31,7 @@ export function withLegacyFields(card: JsonObject): JsonObject {
     securitySchemes: securitySchemes && mapValues(securitySchemes, inBothForms),
     security:
       securityRequirements &&
-      objectsIn(securityRequirements).map(({ schemes }) =>
+      objectsOf(securityRequirements).map(({ schemes }) =>
         mapValues(schemes, (scopes) => objectOf(scopes).list ?? []),
       ),
   };
@@ -48,7 +48,7 @@ function inBothForms(scheme: Json | undefined): JsonObject {
 export function readLegacyCard(card: JsonObject): JsonObject {
   const { url, preferredTransport, additionalInterfaces, ...others } = card;
   const { supportsAuthenticatedExtendedCard, skills, securitySchemes, ...rest } = others;
-  const offered = [{ url, transport: preferredTransport }, ...objectsIn(additionalInterfaces)]
+  const offered = [{ url, transport: preferredTransport }, ...objectsOf(additionalInterfaces)]
     .filter((one) => one.url)
     .map(({ url, transport }) => ({
       url,
@@ -56,7 +56,7 @@ export function readLegacyCard(card: JsonObject): JsonObject {
       // The field was free text, and agents put their own version in it. Only 0.3 has this shape.
       protocolVersion: "0.3",
     }));
-  const listed = objectsIn(card.supportedInterfaces);
+  const listed = objectsOf(card.supportedInterfaces);
   const capabilities = objectOf(card.capabilities);
   return {
     ...readSecurity(omit(rest, "protocolVersion")),
@@ -78,7 +78,7 @@ function readScheme(scheme: Json | undefined): JsonObject {
 
 function readSecurity({ security, ...rest }: JsonObject): JsonObject {
   if (!security || rest.securityRequirements) return rest;
-  const securityRequirements = objectsIn(security).map((one) =>
+  const securityRequirements = objectsOf(security).map((one) =>
     one.schemes ? one : { schemes: mapValues(one, (list) => ({ list })) },
   );
   return { ...rest, securityRequirements };

@@ -1,5 +1,5 @@
-import { type JsonObject, ProtoError } from "@proto/core";
-import { leftovers, objectOf, omit } from "../native.js";
+import { type JsonObject, objectOf, omit, ProtoError } from "@proto/core";
+import { leftovers } from "../native.js";
 import type { Dialect } from "./dialect.js";
 import { finalFlag, isFile, narrowedPart, webhook } from "./legacy.js";
 import { readLegacyCard } from "./legacy-card.js";

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject } from "@proto/core";
-import { leftovers, objectOf, omit } from "../native.js";
+import { isJsonObject, type JsonObject, objectOf, omit } from "@proto/core";
+import { leftovers } from "../native.js";
 import { chain, fields, type Mapping, object } from "./mapping.js";
 
 // What the two forms of 0.3 share: the JSON Schema's, on JSON-RPC, and the proto's, on REST and gRPC.

@@ -1,6 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "@proto/core";
+import { isJsonObject, type Json, type JsonObject, objectOf, omit } from "@proto/core";
 import { keys } from "../conventions.js";
-import { leftovers, objectOf, omit } from "../native.js";
+import { leftovers } from "../native.js";
 
 // Protobuf's JSON numbers are doubles, so an integer past 2^53 goes as a string of digits. A data
 // part lists those strings' JSON Pointers in its metadata, and so the next hop can restore them.

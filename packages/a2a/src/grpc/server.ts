@@ -1,8 +1,15 @@
 import grpc from "@grpc/grpc-js";
-import { type HttpRequest, InFlight, type Limits, ProtoError, sleep } from "@proto/core";
+import {
+  type HttpRequest,
+  InFlight,
+  type Limits,
+  objectOf,
+  objectsOf,
+  ProtoError,
+  sleep,
+} from "@proto/core";
 import type { Operation } from "../dialects/dialect.js";
 import { toStatus } from "../errors.js";
-import { objectOf, objectsIn } from "../native.js";
 import { replyHeaders } from "../server/call.js";
 import { checkVersion, handlers, isStream } from "../server/dispatch.js";
 import { authority, type ServerState } from "../server/state.js";
@@ -123,7 +130,7 @@ function failureOf(thrown: unknown, limits: Limits): Partial<grpc.StatusObject> 
   const code = grpc.status[status as keyof typeof grpc.status];
   // It travels in a trailer, twice, and peers refuse trailers past 8 KiB.
   const message = Buffer.from(whole.slice(0, 500)).toString();
-  const infos = objectsIn(details)
+  const infos = objectsOf(details)
     .filter((detail) => `${detail["@type"]}`.endsWith("/google.rpc.ErrorInfo"))
     .map((info) => ({
       "@type": info["@type"],

@@ -3,12 +3,13 @@ import {
   abortable,
   createContext,
   FairTable,
+  objectsOf,
   stringifyJson,
 } from "@proto/core";
 import { mediaType } from "@proto/wire";
 import { capabilitiesOf, missingExtensions } from "../card/description.js";
 import { refusal } from "../errors.js";
-import { kept, objectsIn } from "../native.js";
+import { kept } from "../native.js";
 import type { WireMessage } from "../wire.js";
 import type { Call } from "./call.js";
 
@@ -38,7 +39,7 @@ export class Admission {
       const message = `This agent requires extensions that the request does not name: ${missing.join(", ")}.`;
       throw refusal("invalid_request", "EXTENSION_SUPPORT_REQUIRED", message);
     }
-    const offered = objectsIn(capabilities.extensions).map(({ uri }) => uri);
+    const offered = objectsOf(capabilities.extensions).map(({ uri }) => uri);
     call.activated.push(...call.extensions.filter((uri) => offered.includes(uri)));
 
     if (!this.#strictModes || !description?.inputModes?.length) return;

@@ -1,5 +1,12 @@
-import { hasCode, type Json, type JsonObject, type Message, type TaskEvent } from "@proto/core";
-import { kept, objectOf } from "../native.js";
+import {
+  hasCode,
+  type Json,
+  type JsonObject,
+  type Message,
+  objectOf,
+  type TaskEvent,
+} from "@proto/core";
+import { kept } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import type { WireMessage } from "../wire.js";
 import type { Call } from "./call.js";

@@ -5,6 +5,8 @@ import {
   type Json,
   type JsonObject,
   type Limits,
+  objectOf,
+  omit,
   ProtoError,
   parseJson,
   stringifyJson,
@@ -14,7 +16,6 @@ import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { jsonName } from "../dialects/proto-names.js";
 import { toRpcError, toStatus } from "../errors.js";
-import { objectOf, omit } from "../native.js";
 import { type Method, readVersion, type Version } from "../wire.js";
 import { askedVersion, replyHeaders } from "./call.js";
 import { checkVersion, handlers, isStream, toSseEvents } from "./dispatch.js";

@@ -1,8 +1,7 @@
-import { isFinished, type Message, ProtoError, type Task } from "@proto/core";
+import { isFinished, type Message, omit, ProtoError, type Task } from "@proto/core";
 import { stableId } from "@proto/wire";
 import { keys } from "../conventions.js";
 import { fromSendRequest, readAnswerMessage } from "../from-wire.js";
-import { omit } from "../native.js";
 import type { SendRequest } from "../wire.js";
 import { a2aPeer, findTask } from "./call.js";
 import { resolveReferences } from "./references.js";

@@ -4,13 +4,13 @@ import {
   type ConnectOptions,
   type Context,
   type JsonObject,
+  objectOf,
   stringifyJson,
 } from "@proto/core";
 import { dialWebSocket, durationMs, ProcessPool, spawnDuplex } from "@proto/wire";
 import type { Settings } from "../config.js";
 import { type EditorPeer, editorOf, sessionPeerOf } from "../editor-peer.js";
 import { extension } from "../extension.js";
-import { objectOf } from "../native.js";
 import { v2Client } from "../v2/index.js";
 import { AgentConnection } from "./agent-connection.js";
 import { providerOf } from "./services/services.js";

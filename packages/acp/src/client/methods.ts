@@ -4,11 +4,11 @@ import {
   type Json,
   type JsonObject,
   type LoginOptions,
+  objectOf,
   ProtoError,
 } from "@proto/core";
 import { validate } from "@proto/wire";
 import { type EditorPeer, editorOf } from "../editor-peer.js";
-import { objectOf } from "../native.js";
 import { cancelledElicitation } from "../to-wire/question.js";
 import { setModeRequest, setOptionRequest } from "../wire.js";
 import type { AgentConnection, RequestOptions } from "./agent-connection.js";

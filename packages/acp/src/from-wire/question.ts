@@ -1,12 +1,13 @@
 import {
   type Answer,
   importQuestion,
+  objectOf,
   type PermissionOption,
   type Question,
   type ToolActivity,
 } from "@proto/core";
 import { restoreValues } from "../extension.js";
-import { keep, objectOf, present } from "../native.js";
+import { keep, present } from "../native.js";
 import {
   answerField,
   type ElicitationRequest,

@@ -1,6 +1,6 @@
-import { createMessage, type JsonObject, type OutputEvent } from "@proto/core";
+import { createMessage, type JsonObject, type OutputEvent, objectOf } from "@proto/core";
 import { isRestart, restoreArtifact } from "../extension.js";
-import { keep, objectOf, present } from "../native.js";
+import { keep, present } from "../native.js";
 import { chunk, plan, type SessionNotification, toolCall } from "../wire.js";
 import { fromBlock } from "./content.js";
 import { fromToolCall } from "./tool.js";

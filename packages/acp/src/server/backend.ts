@@ -3,12 +3,13 @@ import {
   type Caller,
   createContext,
   type JsonObject,
+  objectOf,
   ProtoError,
   type Warning,
 } from "@proto/core";
 import type { Serving } from "@proto/tasks";
 import type { EditorPeer } from "../editor-peer.js";
-import { kept, objectOf } from "../native.js";
+import { kept } from "../native.js";
 
 /** What one connection serves, and to whom. */
 export interface Served extends Serving {

@@ -2,6 +2,7 @@ import {
   type Duplex,
   type Json,
   type JsonObject,
+  objectOf,
   type PeerChannel,
   ProtoError,
   type Release,
@@ -14,7 +15,6 @@ import type { EditorPeer } from "../editor-peer.js";
 import { fromRpcError, toRpcError } from "../errors.js";
 import { extension } from "../extension.js";
 import { holdOpen } from "../hold-open.js";
-import { objectOf } from "../native.js";
 import {
   authenticateRequest,
   cancellation,

@@ -4,6 +4,7 @@ import {
   type Json,
   type JsonObject,
   type Logger,
+  objectOf,
   type PeerChannel,
   ProtoError,
   type Question,
@@ -13,7 +14,7 @@ import { type RpcPeer, validate } from "@proto/wire";
 import type { EditorPeer, Opening, SessionPeer } from "../editor-peer.js";
 import { hasExtension } from "../extension.js";
 import { fromElicitationResponse, fromPermissionResponse } from "../from-wire/question.js";
-import { kept, objectOf } from "../native.js";
+import { kept } from "../native.js";
 import { toElicitationRequest, toPermissionRequest } from "../to-wire/question.js";
 import { fitUpdate, toNotice, toNotification, withoutV2 } from "../to-wire/update.js";
 import { elicitationResponse, permissionResponse } from "../wire.js";

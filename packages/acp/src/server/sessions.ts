@@ -1,11 +1,10 @@
 import { isAbsolute } from "node:path";
-import { type JsonObject, ProtoError, type Release, textOf, weigh } from "@proto/core";
+import { type JsonObject, objectOf, ProtoError, type Release, textOf, weigh } from "@proto/core";
 import { RpcError, type RpcPeer, readTrace, validate } from "@proto/wire";
 import type { EditorPeer, Opening } from "../editor-peer.js";
 import { restoreSessionId } from "../extension.js";
 import { fromPrompt } from "../from-wire/prompt.js";
 import { holdOpen } from "../hold-open.js";
-import { objectOf } from "../native.js";
 import { toPromptResponse } from "../to-wire/prompt.js";
 import {
   listRequest,

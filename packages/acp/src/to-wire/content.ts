@@ -3,12 +3,13 @@ import {
   type FilePart,
   isJsonObject,
   type JsonObject,
+  objectOf,
   type Part,
   renderPart,
 } from "@proto/core";
 import { notePart } from "../extension.js";
 import { formOf, toAddress } from "../file-form.js";
-import { kept, objectOf } from "../native.js";
+import { kept } from "../native.js";
 import { everyContent, type PromptCapabilities } from "../wire.js";
 
 type Warn = Context["warn"];

@@ -4,10 +4,11 @@ import {
   exportQuestion,
   importQuestion,
   type JsonObject,
+  objectOf,
   type Question,
 } from "@proto/core";
 import { noteValues } from "../extension.js";
-import { kept, objectOf } from "../native.js";
+import { kept } from "../native.js";
 import { answerField, type ElicitationRequest } from "../wire.js";
 import { isForm, toFormContent } from "./form.js";
 import { toToolCall } from "./tool.js";

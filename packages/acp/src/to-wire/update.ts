@@ -3,13 +3,14 @@ import {
   type Context,
   type JsonObject,
   type Message,
+  objectOf,
   type Part,
   renderPart,
   restartNotice,
   type TaskEventBody,
 } from "@proto/core";
 import { hasExtension, noteArtifact, noteRestart } from "../extension.js";
-import { kept, objectOf } from "../native.js";
+import { kept } from "../native.js";
 import { everyContent, type PromptCapabilities } from "../wire.js";
 import { toBlock } from "./content.js";
 import { toToolCall } from "./tool.js";

@@ -7,6 +7,7 @@ import {
   type JsonObject,
   type Limits,
   type Logger,
+  objectOf,
   silentLogger,
 } from "@proto/core";
 import {
@@ -21,7 +22,6 @@ import {
   type RpcResult,
   rpcCodes,
 } from "@proto/wire";
-import { objectOf } from "../native.js";
 
 export interface DialectOptions {
   limits?: Limits;

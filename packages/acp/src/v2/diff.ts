@@ -1,4 +1,5 @@
 import type { JsonObject } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
 import {
   FILE_HEADERS_ONLY,
   formatPatch,
@@ -7,8 +8,7 @@ import {
   structuredPatch,
 } from "diff";
 import { maxChangedLines } from "../from-wire/tool.js";
-import { objectOf } from "../native.js";
-import { objectsOf, stringOf, verbatim } from "./fields.js";
+import { verbatim } from "./fields.js";
 
 const noNewline = "\\ No newline at end of file";
 

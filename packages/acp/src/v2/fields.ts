@@ -1,14 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "@proto/core";
+import type { Json, JsonObject } from "@proto/core";
 
 // Both versions have a receiver skip what is malformed, so fields are read leniently.
-
-export function objectsOf(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isJsonObject) : [];
-}
-
-export function stringOf(value: Json | undefined): string | undefined {
-  return typeof value === "string" ? value : undefined;
-}
 
 /** v1 has closed sets of values where v2 has open ones. */
 export function oneOf(value: Json | undefined, known: readonly string[]): string | undefined {

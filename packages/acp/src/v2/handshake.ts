@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, present } from "../native.js";
-import { objectsOf, stringOf } from "./fields.js";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { present } from "../native.js";
 
 /** v2 requires each side to name itself. */
 const unnamed = { name: "unknown", version: "unknown" };

@@ -1,6 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf } from "../native.js";
-import { objectsOf } from "./fields.js";
+import { objectOf, objectsOf } from "@proto/core";
 
 // What a session is set up with: MCP servers, commands, config options and modes.
 

@@ -4,12 +4,13 @@ import {
   type Json,
   type JsonObject,
   type Message,
+  objectOf,
   ProtoError,
   withTimeLimit,
 } from "@proto/core";
 import * as z from "zod";
 import type { AgntcyConfig } from "../config.js";
-import { creationSchema, objectOf, present, runSchema } from "../wire.js";
+import { creationSchema, present, runSchema } from "../wire.js";
 import type { Api } from "./api.js";
 import type { Discovery, RemoteAgent } from "./discovery.js";
 import { inputFor } from "./input.js";

@@ -7,6 +7,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
+  objectOf,
   type Question,
   readApproval,
   renderAnswer,
@@ -14,7 +15,7 @@ import {
   stringifyJson,
 } from "@proto/core";
 import { toResume } from "../to-wire.js";
-import { type Descriptor, objectOf, present } from "../wire.js";
+import { type Descriptor, present } from "../wire.js";
 import { jsonIn } from "./input.js";
 
 /** An interrupt as a question. `resume` gives nothing for an answer that the agent has no way to take. */

@@ -7,12 +7,14 @@ import {
   createConnection,
   type JsonObject,
   type Message,
+  objectOf,
   ProtoError,
   Redactor,
   secretsIn,
   stringifyJson,
+  stringOf,
 } from "@proto/core";
-import { objectOf, readObject, stringOf, urlBelow } from "@proto/models";
+import { readObject, urlBelow } from "@proto/models";
 import { HttpClient, type HttpReply, mediaType, readSse, replyError } from "@proto/wire";
 import type { ApplicationConfig } from "../config.js";
 import { statusOf } from "../errors.js";

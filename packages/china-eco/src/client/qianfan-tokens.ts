@@ -1,5 +1,5 @@
-import { type ConnectOptions, ProtoError } from "@proto/core";
-import { numberOf, readObject, stringOf, urlBelow } from "@proto/models";
+import { type ConnectOptions, numberOf, ProtoError, stringOf } from "@proto/core";
+import { readObject, urlBelow } from "@proto/models";
 import { HttpClient, replyError } from "@proto/wire";
 import { tokenPath } from "../wire.js";
 

@@ -1,13 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import {
-  anyObject,
-  checked,
-  fileFrom,
-  invalid,
-  objectOf,
-  objectsOf,
-  stringOf,
-} from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { anyObject, checked, fileFrom, invalid } from "@proto/models";
 import { readChat } from "@proto/openai/chat";
 import * as z from "zod";
 

@@ -1,6 +1,8 @@
 // Qianfan's legacy chat, as Chat Completions.
+
 import type { JsonObject } from "@proto/core";
-import { invalid, newId, objectOf, objectsOf, stringOf } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { invalid, newId } from "@proto/models";
 
 export function fromLegacyRequest(body: JsonObject): JsonObject {
   const { messages, system, functions, max_output_tokens, response_format, user_id, ...rest } =

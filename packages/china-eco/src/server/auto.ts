@@ -1,5 +1,4 @@
-import { type Sample, stringifyJson } from "@proto/core";
-import { objectOf, objectsOf } from "@proto/models";
+import { objectOf, objectsOf, type Sample, stringifyJson } from "@proto/core";
 import { chatPath, multimodalPath, protocol, textPath } from "../wire.js";
 
 /** Where a request goes that was sent to `/auto/NAME`. Only generation names a model in its body. */

@@ -1,5 +1,5 @@
-import { agentAsModel, type HttpResponse, modelAsAgent } from "@proto/core";
-import { type Exchange, generate, newId, objectOf } from "@proto/models";
+import { agentAsModel, type HttpResponse, modelAsAgent, objectOf } from "@proto/core";
+import { type Exchange, generate, newId } from "@proto/models";
 import { readChat } from "@proto/openai/chat";
 import { fromNativeRequest, readApplication } from "../from-wire/dashscope.js";
 import { applicationWriter, generationWriter } from "../to-wire/dashscope.js";

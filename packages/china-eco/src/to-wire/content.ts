@@ -1,5 +1,6 @@
 import type { Json } from "@proto/core";
-import { invalid, objectsOf, stringOf } from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core";
+import { invalid } from "@proto/models";
 
 /** The content of a Chat message, for an API that takes only text. */
 export function onlyText(content: Json | undefined): string {

@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { type Json, type JsonObject, type Message, stringifyJson } from "@proto/core";
 import {
-  asText,
-  invalid,
+  type Json,
+  type JsonObject,
+  type Message,
   objectOf,
   objectsOf,
+  stringifyJson,
   stringOf,
-  textIn,
-  urlOf,
-  type Warn,
-} from "@proto/models";
+} from "@proto/core";
+import { asText, invalid, textIn, urlOf, type Warn } from "@proto/models";
 import { finishReason } from "@proto/openai/chat";
 import { toNativeError } from "../errors.js";
 import { onlyText } from "./content.js";

@@ -1,5 +1,5 @@
-import { type JsonObject, stringifyJson } from "@proto/core";
-import { invalid, newId, numberOf, objectOf, objectsOf, type Warn, without } from "@proto/models";
+import { type JsonObject, numberOf, objectOf, objectsOf, omit, stringifyJson } from "@proto/core";
+import { invalid, newId, type Warn } from "@proto/models";
 import { finishReason } from "@proto/openai/chat";
 import { toLegacyError } from "../errors.js";
 import { onlyText } from "./content.js";
@@ -28,7 +28,7 @@ export function toLegacyRequest(chat: JsonObject, warn: Warn): JsonObject {
     return { name, description: description || name, parameters };
   });
   return {
-    ...without(rest, [...lost, ...inert]),
+    ...omit(rest, ...lost, ...inert),
     messages: alternating(all.filter(({ role }) => role !== "system")),
     system: system.join("\n\n") || rest.system,
     functions: functions.length > 0 ? functions : undefined,

@@ -7,9 +7,10 @@ import {
   createConnection,
   hasCode,
   type Message,
+  objectOf,
   ProtoError,
+  stringOf,
 } from "@proto/core";
-import { objectOf, stringOf } from "@proto/models";
 import { checkCommand, ProcessPool, validate } from "@proto/wire";
 import { toContent } from "../to-wire/content.js";
 import { type ClaudeCliConfig, commandOf, configSchema } from "./config.js";

@@ -1,5 +1,4 @@
-import { type ErrorCode, type JsonObject, ProtoError } from "@proto/core";
-import { stringOf } from "@proto/models";
+import { type ErrorCode, type JsonObject, ProtoError, stringOf } from "@proto/core";
 
 /** By the `error` of the assistant's line that reports a failed call to the model. */
 const codes = new Map<unknown, ErrorCode>([

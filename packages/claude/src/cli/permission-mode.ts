@@ -2,8 +2,9 @@
 // another, a hook or a skill can switch it in mid-turn, and a subagent can have a mode of its own.
 // Switching it back when we hear of that is too late, since it does not wait for us. So the mode is
 // settled before the prompt is sent, and after that each tool call waits for our PreToolUse hook.
+
 import type { Context, JsonObject } from "@proto/core";
-import { objectOf } from "@proto/models";
+import { objectOf } from "@proto/core";
 import type { Process } from "./process.js";
 
 /** The permission modes in which nothing is changed unasked. */

@@ -1,5 +1,12 @@
-import { type Answer, isApproval, type JsonObject, type Question } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/models";
+import {
+  type Answer,
+  isApproval,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  type Question,
+  stringOf,
+} from "@proto/core";
 import { checkToolCall } from "./permission-mode.js";
 import { fromCall } from "./tools.js";
 

@@ -1,5 +1,11 @@
-import { type Connection, type ConnectOptions, type Model, ProtoError } from "@proto/core";
-import { type CalledFormat, type Dialect, ModelClient, numberOf } from "@proto/models";
+import {
+  type Connection,
+  type ConnectOptions,
+  type Model,
+  numberOf,
+  ProtoError,
+} from "@proto/core";
+import { type CalledFormat, type Dialect, ModelClient } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { MessagesReader } from "../from-wire/reply.js";
 import { adaptMessages } from "../to-wire/relayed-request.js";

@@ -1,5 +1,14 @@
-import { type JsonObject, type ModelEnding, type ModelEvent, weigh } from "@proto/core";
-import { callFrom, numberOf, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
+import {
+  type JsonObject,
+  type ModelEnding,
+  type ModelEvent,
+  numberOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+  weigh,
+} from "@proto/core";
+import { callFrom, type ReplyReader } from "@proto/models";
 import { format } from "../wire.js";
 
 const reasons = new Map<string, ModelEnding["reason"]>([

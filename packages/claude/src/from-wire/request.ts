@@ -2,7 +2,10 @@ import {
   efforts,
   type JsonObject,
   type ModelRequest,
+  objectOf,
+  objectsOf,
   type Part,
+  stringOf,
   type Turn,
   textOf,
 } from "@proto/core";
@@ -13,9 +16,6 @@ import {
   Losses,
   type ModelTool,
   needText,
-  objectOf,
-  objectsOf,
-  stringOf,
   toolFrom,
 } from "@proto/models";
 import * as z from "zod";

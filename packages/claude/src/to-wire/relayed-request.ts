@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf, stringOf, type Target, type Warn, without } from "@proto/models";
+import { objectsOf, omit, stringOf } from "@proto/core";
+import type { Target, Warn } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking, stateOf, toThinking } from "../thinking.js";
 import { samplingFields, versions } from "../wire.js";
@@ -39,5 +40,5 @@ function inGeneration(body: JsonObject, { version }: ClaudeConfig, warn: Warn): 
   if (version !== versions[1]) return body;
   for (const feature of samplingFields.filter((key) => body[key] != null))
     warn({ feature, message: `The model does not take "${feature}".` });
-  return without(body, samplingFields);
+  return omit(body, ...samplingFields);
 }

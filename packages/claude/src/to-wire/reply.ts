@@ -1,9 +1,9 @@
 import type { JsonObject, ModelEnding, ProtoError, ToolCallPart, Usage } from "@proto/core";
+import { objectOf } from "@proto/core";
 import {
   type Block,
   namedFrame,
   newId,
-  objectOf,
   type ReplyWriter,
   seal,
   unreadableCall,

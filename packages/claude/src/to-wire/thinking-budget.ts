@@ -1,5 +1,6 @@
 import type { JsonObject, ModelRequest } from "@proto/core";
-import { budgetOf, numberOf, objectOf, objectsOf, type Warn } from "@proto/models";
+import { numberOf, objectOf, objectsOf } from "@proto/core";
+import { budgetOf, type Warn } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking } from "../thinking.js";
 

@@ -33,9 +33,9 @@ export interface ManagedConnection<Port> extends Connection<Port> {
 }
 
 /**
- * Makes a connection of a port. Its calls (`run`, `resume`, `callTool`, `generate`, `embed`) are counted,
- * set its state, and are refused once it is closed. An agent's turn also has its signal aborted by
- * `close`, and ends as `cancelled` whatever it throws after a cancel.
+ * Makes a connection of a port. Its calls (`run`, `resume`, `callTool`, `generate` and `embed`) are
+ * counted, set its state, and are refused once it is closed. An agent's turn also has its signal
+ * aborted by `close`, and ends as `cancelled` whatever it throws after a cancel.
  */
 export function createConnection<Port extends Agent | Toolset | Model>(
   parts: ConnectionParts<Port>,

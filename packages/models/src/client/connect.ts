@@ -9,11 +9,11 @@ import {
   type Model,
   type ModelEvent,
   type ModelRequest,
+  objectOf,
   ProtoError,
 } from "@proto/core";
 import type { ModelConfig } from "../config.js";
 import { detailsOf } from "../errors.js";
-import { objectOf } from "../fields.js";
 import { ReplyBudget } from "../reply-budget.js";
 import type { CalledFormat, Dialect, ModelCall, Target } from "./format.js";
 import { fitRequest } from "./history.js";

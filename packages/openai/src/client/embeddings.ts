@@ -1,5 +1,13 @@
-import { type Context, type Embeddings, type EmbedRequest, ProtoError } from "@proto/core";
-import { type ModelClient, numberOf, objectOf, objectsOf } from "@proto/models";
+import {
+  type Context,
+  type Embeddings,
+  type EmbedRequest,
+  numberOf,
+  objectOf,
+  objectsOf,
+  ProtoError,
+} from "@proto/core";
+import type { ModelClient } from "@proto/models";
 import { protocol } from "../wire.js";
 
 /** Not every server has base64, so this asks for numbers, and takes either. */

@@ -2,10 +2,13 @@ import {
   type JsonObject,
   type ModelEnding,
   type ModelEvent,
+  objectOf,
+  objectsOf,
   stringifyJson,
+  stringOf,
   weigh,
 } from "@proto/core";
-import { objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
+import type { ReplyReader } from "@proto/models";
 import { extrasOf, reasoningText } from "../reasoning.js";
 import { chat, chatUsage } from "../wire.js";
 import { CallQueue, type OpenCall } from "./call-queue.js";

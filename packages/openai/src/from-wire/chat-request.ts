@@ -1,16 +1,15 @@
-import { type JsonObject, type ModelRequest, type Part, type Turn, textOf } from "@proto/core";
 import {
-  anyObject,
-  callFrom,
-  checked,
-  fileFrom,
-  Losses,
-  needText,
+  type JsonObject,
+  type ModelRequest,
   numberOf,
   objectOf,
   objectsOf,
+  type Part,
   stringOf,
-} from "@proto/models";
+  type Turn,
+  textOf,
+} from "@proto/core";
+import { anyObject, callFrom, checked, fileFrom, Losses, needText } from "@proto/models";
 import * as z from "zod";
 import { reasoningText, sealedIn } from "../reasoning.js";
 import { commonFields, inert } from "../wire.js";

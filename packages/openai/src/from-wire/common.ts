@@ -4,20 +4,14 @@ import {
   type FilePart,
   type JsonObject,
   type ModelRequest,
-  type Part,
-  type Usage,
-} from "@proto/core";
-import {
-  fileFrom,
-  invalid,
-  type ModelTool,
-  needText,
   numberOf,
   objectOf,
   objectsOf,
+  type Part,
   stringOf,
-  toolFrom,
-} from "@proto/models";
+  type Usage,
+} from "@proto/core";
+import { fileFrom, invalid, type ModelTool, needText, toolFrom } from "@proto/models";
 import type * as z from "zod";
 import type { commonFields, UsageKeys } from "../wire.js";
 

@@ -1,5 +1,6 @@
 import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
-import { argumentsOf, objectOf, objectsOf, type ReplyReader, stringOf } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { argumentsOf, type ReplyReader } from "@proto/models";
 import { responses, responsesUsage } from "../wire.js";
 import { CallQueue, type OpenCall } from "./call-queue.js";
 import { fromUsage } from "./common.js";

@@ -3,22 +3,14 @@ import {
   type Json,
   type JsonObject,
   type ModelRequest,
+  objectOf,
+  objectsOf,
   type Part,
+  stringOf,
   type Turn,
   textOf,
 } from "@proto/core";
-import {
-  anyObject,
-  checked,
-  fileFrom,
-  invalid,
-  Losses,
-  needText,
-  objectOf,
-  objectsOf,
-  stringOf,
-  unseal,
-} from "@proto/models";
+import { anyObject, checked, fileFrom, invalid, Losses, needText, unseal } from "@proto/models";
 import * as z from "zod";
 import { commonFields, inert, responses } from "../wire.js";
 import {

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { type Losses, type ModelTool, needText, objectsOf, stringOf } from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core";
+import { type Losses, type ModelTool, needText } from "@proto/models";
 import { readTool } from "./common.js";
 
 export const searchTool = "tool_search";

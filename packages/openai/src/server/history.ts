@@ -1,5 +1,14 @@
-import { budget, type Caller, FairTable, type JsonObject, type Records, weigh } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/models";
+import {
+  budget,
+  type Caller,
+  FairTable,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  type Records,
+  stringOf,
+  weigh,
+} from "@proto/core";
 
 type Entry = { previous?: string; items: JsonObject[] };
 

@@ -1,5 +1,14 @@
-import { anonymous, FairTable, type JsonObject, ProtoError, sleep } from "@proto/core";
-import { type Exchange, objectOf, objectsOf, stringOf } from "@proto/models";
+import {
+  anonymous,
+  FairTable,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  ProtoError,
+  sleep,
+  stringOf,
+} from "@proto/core";
+import type { Exchange } from "@proto/models";
 import { stableId } from "@proto/wire";
 
 /** A model's reply does not need the store, so it waits no longer than this for one that is down. */

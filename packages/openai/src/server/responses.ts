@@ -1,12 +1,11 @@
 import type { HttpResponse, JsonObject } from "@proto/core";
+import { objectsOf, stringOf } from "@proto/core";
 import {
   detailsOf,
   type Exchange,
   generate,
   ModelError,
   newId,
-  objectsOf,
-  stringOf,
   type WholeReply,
 } from "@proto/models";
 import { itemsOf, readResponses, typeOf } from "../from-wire/responses-request.js";

@@ -1,5 +1,6 @@
 import type { HttpService, ServeOptions } from "@proto/core";
-import { createModelService, generate, jsonReply, objectOf, type ServedApi } from "@proto/models";
+import { objectOf } from "@proto/core";
+import { createModelService, generate, jsonReply, type ServedApi } from "@proto/models";
 import { toError } from "../errors.js";
 import { readChat } from "../from-wire/chat-request.js";
 import { ChatWriter } from "../to-wire/chat-reply.js";

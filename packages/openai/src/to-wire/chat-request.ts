@@ -1,18 +1,15 @@
 import type { FilePart, JsonObject, ModelRequest, Part, Turn } from "@proto/core";
+import { objectOf, objectsOf, omit, stringOf } from "@proto/core";
 import {
   argumentsOf,
   asText,
   callFrom,
   effortOf,
-  objectOf,
-  objectsOf,
   partsOfResult,
-  stringOf,
   type Target,
   textIn,
   urlOf,
   type Warn,
-  without,
 } from "@proto/models";
 import { extrasOf, reasoningText, sealedIn, withReasoning } from "../reasoning.js";
 import { chat } from "../wire.js";
@@ -137,13 +134,13 @@ function withOwnReasoning(given: JsonObject, { owns, recall }: Target): JsonObje
   const sealed = sealedIn(given);
   let message = given;
   if (sealed.length > 0) {
-    const bare = without(given, ["reasoning_details", "reasoning_content", "reasoning"]);
+    const bare = omit(given, "reasoning_details", "reasoning_content", "reasoning");
     const own = sealed.filter(({ state }) => state && owns(state));
     if (own.length > 0) return withReasoning(bare, own);
     message = bare;
   } else if (!owns({ format: chat })) {
-    const plain = (call: JsonObject) => without(call, Object.keys(extrasOf(call)));
-    const bare = without(given, ["reasoning_details", "extra_content", "provider_specific_fields"]);
+    const plain = (call: JsonObject) => omit(call, ...Object.keys(extrasOf(call)));
+    const bare = omit(given, "reasoning_details", "extra_content", "provider_specific_fields");
     message = given.tool_calls
       ? { ...bare, tool_calls: objectsOf(given.tool_calls).map(plain) }
       : bare;

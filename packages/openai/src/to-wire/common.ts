@@ -1,6 +1,8 @@
 // What Chat Completions and Responses have in common. The first nests what the second has flat.
+
 import type { JsonObject, ModelRequest, Usage } from "@proto/core";
-import { isStrict, type ModelTool, objectSchema, stringOf, type Warn } from "@proto/models";
+import { stringOf } from "@proto/core";
+import { isStrict, type ModelTool, objectSchema, type Warn } from "@proto/models";
 import type { UsageKeys } from "../wire.js";
 
 export function writeCommon(request: ModelRequest, warn: Warn): JsonObject {

@@ -1,11 +1,10 @@
 import type { JsonObject, ProtoError } from "@proto/core";
+import { numberOf, objectOf } from "@proto/core";
 import {
   type Block,
   detailsOf,
   namedFrame,
   newId,
-  numberOf,
-  objectOf,
   type ReplyWriter,
   seal,
   type WholeReply,

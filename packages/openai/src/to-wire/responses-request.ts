@@ -1,10 +1,9 @@
 import type { JsonObject, ModelRequest, Part, Turn } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core";
 import {
   argumentsOf,
   asText,
   effortOf,
-  objectOf,
-  objectsOf,
   partsOfResult,
   type State,
   type Target,

@@ -32,7 +32,10 @@ export class RouteTable<Value> {
       const found = methods.includes(method) && pattern.exec(path);
       if (!found) continue;
       const params: Record<string, string> = {};
-      for (const [name, text] of Object.entries(found.groups ?? {})) params[name] = decode(text);
+      for (const name in found.groups) {
+        const text = found.groups[name] ?? "";
+        params[name] = text.includes("%") ? decode(text) : text;
+      }
       return { value, params };
     }
     return undefined;

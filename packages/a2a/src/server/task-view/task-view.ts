@@ -5,6 +5,8 @@ import {
   type Fold,
   type JsonObject,
   type Message,
+  objectOf,
+  omit,
   type RecentEvents,
   ReplySize,
   restartNotice,
@@ -14,7 +16,7 @@ import {
   type Warning,
 } from "@proto/core";
 import { keys, replyId } from "../../conventions.js";
-import { kept, leftovers, objectOf, omit } from "../../native.js";
+import { kept, leftovers } from "../../native.js";
 import {
   endingMessage,
   questionMessage,

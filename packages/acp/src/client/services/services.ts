@@ -5,11 +5,11 @@ import {
   type Json,
   type JsonObject,
   type Limits,
+  objectOf,
 } from "@proto/core";
 import { RpcError } from "@proto/wire";
 import type { Settings } from "../../config.js";
 import type { EditorPeer, SessionPeer } from "../../editor-peer.js";
-import { objectOf } from "../../native.js";
 import { isWithin } from "./confine.js";
 import { type Folder, readTextFile, writeTextFile } from "./files.js";
 import { Terminals } from "./terminals.js";

@@ -1,6 +1,5 @@
-import { type Json, type JsonObject, ProtoError } from "@proto/core";
+import { type Json, type JsonObject, objectOf, ProtoError } from "@proto/core";
 import { RpcError, resolveCommand, validate } from "@proto/wire";
-import { objectOf } from "../../native.js";
 import { terminalReference, terminalRequest } from "../../wire.js";
 import { Program } from "../program.js";
 import { confine } from "./confine.js";

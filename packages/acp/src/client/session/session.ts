@@ -4,6 +4,7 @@ import {
   type Context,
   type Json,
   type JsonObject,
+  objectOf,
   onAbort,
   ProtoError,
   weigh,
@@ -11,7 +12,6 @@ import {
 import { RpcError, validate } from "@proto/wire";
 import type { SessionPeer } from "../../editor-peer.js";
 import { fromPromptResponse } from "../../from-wire/prompt.js";
-import { objectOf } from "../../native.js";
 import { cancelledElicitation, cancelledPermission } from "../../to-wire/question.js";
 import {
   elicitationRequest,

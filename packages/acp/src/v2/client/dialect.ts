@@ -1,7 +1,13 @@
-import { type Duplex, isJsonObject, type JsonObject } from "@proto/core";
+import {
+  type Duplex,
+  isJsonObject,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  stringOf,
+} from "@proto/core";
 import { type RpcRequest, rpcCodes } from "@proto/wire";
 import { acpCodes } from "../../errors.js";
-import { objectOf } from "../../native.js";
 import {
   type Call,
   type Dialect,
@@ -9,7 +15,6 @@ import {
   type Ends,
   withDialect,
 } from "../dialect.js";
-import { objectsOf, stringOf } from "../fields.js";
 import { toV1Initialized, toV2Initialize } from "../handshake.js";
 import { SessionTable } from "../session-table.js";
 import { toV1Commands, toV2Server, toV2Value } from "../settings.js";

@@ -2,12 +2,15 @@ import {
   AppendOnly,
   type Json,
   type JsonObject,
+  objectOf,
+  objectsOf,
   type Part,
   renderPart,
   stringifyJson,
+  stringOf,
 } from "@proto/core";
-import { kept, objectOf } from "../../native.js";
-import { objectsOf, oneOf, stringOf, textBlock } from "../fields.js";
+import { kept } from "../../native.js";
+import { oneOf, textBlock } from "../fields.js";
 import { recent } from "../recent.js";
 
 const blockTypes = ["text", "image", "audio", "resource_link", "resource"];

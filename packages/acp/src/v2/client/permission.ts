@@ -1,7 +1,6 @@
-import { type JsonObject, stringifyJson } from "@proto/core";
-import { objectOf } from "../../native.js";
+import { type JsonObject, objectOf, objectsOf, stringifyJson, stringOf } from "@proto/core";
 import { optionKinds } from "../../wire.js";
-import { objectsOf, oneOf, stringOf, textBlock, verbatim } from "../fields.js";
+import { oneOf, textBlock, verbatim } from "../fields.js";
 import type { ToolCalls } from "./tools.js";
 
 /** v1 asks only about tool calls, and shows their title, so that is where the question goes. */

@@ -1,7 +1,6 @@
-import { type Context, type JsonObject, type OutputEvent, weigh } from "@proto/core";
+import { type Context, type JsonObject, type OutputEvent, objectsOf, weigh } from "@proto/core";
 import { fromUpdate } from "../../from-wire/update.js";
 import type { SessionNotification } from "../../wire.js";
-import { objectsOf } from "../fields.js";
 import { toV1Block } from "./messages.js";
 
 const maxKeptBytes = 16 * 1024 * 1024;

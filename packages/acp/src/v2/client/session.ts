@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "@proto/core";
+import { objectOf, stringOf } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { acpCodes } from "../../errors.js";
-import { objectOf } from "../../native.js";
 import type { Ends, Reply } from "../dialect.js";
-import { oneOf, stringOf } from "../fields.js";
+import { oneOf } from "../fields.js";
 import { V1Updates, withOriginals } from "./updates.js";
 
 const stopReasons = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"];

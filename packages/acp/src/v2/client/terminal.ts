@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf } from "../../native.js";
-import { stringOf, verbatim } from "../fields.js";
+import { objectOf, stringOf } from "@proto/core";
+import { verbatim } from "../fields.js";
 
 const maxOutputChars = 64 * 1024;
 

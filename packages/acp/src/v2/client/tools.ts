@@ -1,8 +1,8 @@
-import { type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { type Json, type JsonObject, objectsOf, stringifyJson, stringOf } from "@proto/core";
 import { LRUCache } from "lru-cache";
 import { toolKinds } from "../../wire.js";
 import { toV1Diffs } from "../diff.js";
-import { objectsOf, oneOf, stringOf, verbatim, withoutNulls } from "../fields.js";
+import { oneOf, verbatim, withoutNulls } from "../fields.js";
 import { recent } from "../recent.js";
 import { toV1Block } from "./messages.js";
 import { Terminal } from "./terminal.js";

@@ -1,7 +1,14 @@
-import { type Json, type JsonObject, stringifyJson } from "@proto/core";
-import { objectOf, present } from "../../native.js";
+import {
+  type Json,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  stringifyJson,
+  stringOf,
+} from "@proto/core";
+import { present } from "../../native.js";
 import { toNotice } from "../../to-wire/update.js";
-import { objectsOf, oneOf, stringOf, textBlock } from "../fields.js";
+import { oneOf, textBlock } from "../fields.js";
 import { isModeOption, toModes, toV1Commands, toV1Options } from "../settings.js";
 import { Messages, toV1Block } from "./messages.js";
 import { ToolCalls } from "./tools.js";

@@ -1,7 +1,7 @@
 import type { Duplex, Json, JsonObject } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
 import { RpcError, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { acpCodes } from "../../errors.js";
-import { objectOf } from "../../native.js";
 import {
   type Call,
   type Dialect,
@@ -9,7 +9,6 @@ import {
   type Ends,
   withDialect,
 } from "../dialect.js";
-import { objectsOf, stringOf } from "../fields.js";
 import { toV1Initialize, toV2Initialized } from "../handshake.js";
 import { SessionTable } from "../session-table.js";
 import { toV1Server, toV1Value } from "../settings.js";

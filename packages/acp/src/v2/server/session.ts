@@ -1,10 +1,9 @@
-import { type Json, type JsonObject, type Release, weigh } from "@proto/core";
+import { type Json, type JsonObject, objectOf, type Release, stringOf, weigh } from "@proto/core";
 import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
 import { acpCodes, toRpcError } from "../../errors.js";
 import { holdOpen } from "../../hold-open.js";
-import { objectOf } from "../../native.js";
 import type { Ends, Reply } from "../dialect.js";
-import { oneOf, stringOf } from "../fields.js";
+import { oneOf } from "../fields.js";
 import { recent } from "../recent.js";
 import { V2Updates } from "./updates.js";
 

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf } from "../../native.js";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
 import { toV2Diff } from "../diff.js";
-import { objectsOf, stringOf, withoutNulls } from "../fields.js";
+import { withoutNulls } from "../fields.js";
 import { isModeOption, toModeOption, toV2Commands, toV2Options } from "../settings.js";
 
 /** Turns the updates of one v1 session into v2's. */

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { type Dialect, objectOf, objectsOf, urlBelow } from "@proto/models";
+import { objectOf, objectsOf } from "@proto/core";
+import { type Dialect, urlBelow } from "@proto/models";
 import { fromNativeError, kindOf } from "../../errors.js";
 import { fromNativeChoices, fromNativeUsage } from "../../from-wire/dashscope.js";
 import { toNativeRequest } from "../../to-wire/dashscope.js";

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "@proto/core";
-import { type Dialect, newId, objectsOf, type Warn } from "@proto/models";
+import { objectsOf } from "@proto/core";
+import { type Dialect, newId, type Warn } from "@proto/models";
 
 // What the providers' departures from Chat Completions have in common.
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { type Dialect, objectOf, objectsOf, stringOf } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core";
+import type { Dialect } from "@proto/models";
 import { chatError } from "../../errors.js";
 import { chatDialect } from "./chat.js";
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { type Dialect, objectOf, objectSchema, objectsOf, without } from "@proto/models";
+import { objectOf, objectsOf, omit } from "@proto/core";
+import { type Dialect, objectSchema } from "@proto/models";
 import { chatDialect, type Quirk, thinkingSwitch } from "./chat.js";
 
 const enabled = { type: "enabled" };
@@ -57,7 +58,7 @@ const fixedSampling: Quirk = (body, warn) => {
   if (!/k(2\.[7-9]|[3-9])/i.test(`${body.model}`)) return body;
   for (const feature of sampling.filter((key) => body[key] != null))
     warn({ feature, message: `The model's "${feature}" is fixed.` });
-  return without(body, sampling);
+  return omit(body, ...sampling);
 };
 
 const kimiThinking: Quirk = (given, warn) => {
