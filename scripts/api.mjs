@@ -26,7 +26,8 @@ function configsOf(name) {
   const projectFolder = resolve("packages", name);
   const packageJsonFullPath = join(projectFolder, "package.json");
   const { exports } = JSON.parse(readFileSync(packageJsonFullPath, "utf8"));
-  return Object.values(exports).map(({ types }) => {
+  const { "./internal": _notPromised, ...entryPoints } = exports;
+  return Object.values(entryPoints).map(({ types }) => {
     const apiReport = {
       enabled: true,
       reportFileName: basename(types, ".d.ts"),

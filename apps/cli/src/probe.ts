@@ -7,9 +7,9 @@ import {
   createContext,
   type Model,
   type ModelRequest,
-  maxTimerMs,
   ProtoError,
 } from "@proto/core";
+import { maxTimerMs } from "@proto/core/internal";
 import type { BackendStatus, Gateway } from "@proto/gateway";
 
 export interface Probe extends Pick<BackendStatus, "name" | "kind" | "protocol"> {

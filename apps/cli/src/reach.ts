@@ -1,4 +1,5 @@
-import { createRegistry, probeOrder, relayOrder } from "@proto/all";
+import { createRegistry } from "@proto/all";
+import { probeOrder, relayOrder } from "@proto/all/internal";
 import {
   type AgentBackend,
   abortable,

@@ -2,7 +2,6 @@ import { text as readAll } from "node:stream/consumers";
 import {
   type Answer,
   Backoff,
-  defaultReconnectTimeoutMs,
   type Failure,
   hasCode,
   isJsonObject,
@@ -12,6 +11,7 @@ import {
   type Task,
   type TaskEvent,
 } from "@proto/core";
+import { defaultReconnectTimeoutMs } from "@proto/core/internal";
 import { HttpClient, readSse } from "@proto/wire";
 import { beforeExit } from "./lifetime.js";
 import { configFile, gatewayUrl, openGateway, type SourceOptions } from "./open.js";

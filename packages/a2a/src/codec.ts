@@ -5,14 +5,14 @@ import {
   isFinished,
   type JsonObject,
   type Message,
-  objectOf,
-  omit,
   type Part,
   ProtoError,
   parseJson,
   renderPart,
 } from "@proto/core";
-import { decodeRpc, encodeRpc, type RpcId, type RpcMessage, rpcCodes, validate } from "@proto/wire";
+import { objectOf, omit } from "@proto/core/internal";
+import { decodeRpc, encodeRpc, type RpcId, type RpcMessage, validate } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { isCard } from "./detect.js";
 import { legacyFrame, legacySend } from "./dialects/legacy-json.js";
 import { enumNames, type Mapping } from "./dialects/mapping.js";

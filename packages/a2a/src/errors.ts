@@ -1,12 +1,7 @@
-import {
-  type ErrorCode,
-  isTransient,
-  type Json,
-  type Native,
-  objectsOf,
-  ProtoError,
-} from "@proto/core";
-import { httpStatus, RpcError, type RpcErrorObject, rpcCodes } from "@proto/wire";
+import { type ErrorCode, type Json, type Native, ProtoError } from "@proto/core";
+import { isTransient, objectsOf } from "@proto/core/internal";
+import { httpStatus, RpcError, type RpcErrorObject } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { kept } from "./native.js";
 
 // An A2A error is held as JSON-RPC writes it. REST and gRPC write it as a `google.rpc.Status`.

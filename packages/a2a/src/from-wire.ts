@@ -8,7 +8,6 @@ import {
   type Message,
   type Outcome,
   type OutputEvent,
-  omit,
   type Part,
   type Question,
   readAnswer,
@@ -17,6 +16,7 @@ import {
   type ToolActivity,
   textOf,
 } from "@proto/core";
+import { omit } from "@proto/core/internal";
 import * as z from "zod";
 import { keys } from "./conventions.js";
 import { keep, leftovers } from "./native.js";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { omit } from "@proto/core";
+import { omit } from "@proto/core/internal";
 import { type Method, methods, type Version } from "./wire.js";
 
 // The paths of the REST binding, for both roles.

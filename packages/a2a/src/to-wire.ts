@@ -7,7 +7,6 @@ import {
   exportQuestion,
   type JsonObject,
   type Message,
-  objectOf,
   type Part,
   type Question,
   renderAnswer,
@@ -17,6 +16,7 @@ import {
   type ToolActivity,
   type Warning,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { keys } from "./conventions.js";
 import { fromWireMessage } from "./from-wire.js";
 import { kept, leftovers } from "./native.js";

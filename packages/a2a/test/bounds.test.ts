@@ -1,14 +1,7 @@
 import { once } from "node:events";
 import { connect as connectHttp2 } from "node:http2";
-import {
-  anonymous,
-  budget,
-  createContext,
-  createMessage,
-  defaultLimits,
-  ProtoError,
-  weigh,
-} from "@proto/core";
+import { anonymous, createContext, createMessage, defaultLimits, ProtoError } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { describeMethod, encode } from "../src/grpc/protobuf.js";

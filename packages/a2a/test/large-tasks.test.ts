@@ -1,4 +1,5 @@
-import { budget, createMessage, weigh } from "@proto/core";
+import { createMessage } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { keys } from "../src/conventions.js";

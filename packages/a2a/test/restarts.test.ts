@@ -5,9 +5,9 @@ import {
   outputParts,
   ProtoError,
   renderEvent,
-  restartNotice,
   textOf,
 } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import { runTurn } from "@proto/testing";
 import { describe, expect, test } from "vitest";
 import { chunkOf, resultOf, sdkCaller } from "./sdk-caller.js";

@@ -7,7 +7,8 @@ import {
   ProtoError,
   renderPart,
 } from "@proto/core";
-import { decodeRpc, encodeRpc, type RpcMessage, rpcCodes, validate } from "@proto/wire";
+import { decodeRpc, encodeRpc, type RpcMessage, validate } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { fromBlock } from "./from-wire/content.js";
 import { fromPrompt } from "./from-wire/prompt.js";
 import { keep, kept, present } from "./native.js";

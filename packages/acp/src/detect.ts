@@ -1,6 +1,6 @@
 import type { Adapter } from "@proto/core";
-import { objectOf } from "@proto/core";
-import { readRpc } from "@proto/wire";
+import { objectOf } from "@proto/core/internal";
+import { readRpc } from "@proto/wire/internal";
 
 const ownMethods =
   /^(session\/|terminal\/|fs\/(read|write)_text_file$|\$\/cancel_request$|elicitation\/complete$)/;

@@ -1,12 +1,7 @@
-import {
-  describeEnding,
-  type Ending,
-  type ErrorCode,
-  type Native,
-  objectOf,
-  ProtoError,
-} from "@proto/core";
-import { RpcError, rpcCodes } from "@proto/wire";
+import { describeEnding, type Ending, type ErrorCode, type Native, ProtoError } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
+import { RpcError } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { keep, kept } from "./native.js";
 
 export const acpCodes = {

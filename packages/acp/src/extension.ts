@@ -4,10 +4,10 @@ import {
   type Json,
   type JsonObject,
   type OutputEvent,
-  objectOf,
   type Part,
   parseJson,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import * as z from "zod";
 import { present } from "./native.js";
 

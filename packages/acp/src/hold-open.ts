@@ -1,4 +1,5 @@
-import { budget, outOfMemory, type Release, Shares } from "@proto/core";
+import type { Release } from "@proto/core";
+import { budget, outOfMemory, Shares } from "@proto/core/internal";
 
 /** The heap that is set aside for each open session or request, however small its params are. */
 const heapBytesEach = 32 * 1024;

@@ -3,10 +3,10 @@ import {
   type DuplexListener,
   type Json,
   type JsonObject,
-  objectOf,
   onAbort,
   ProtoError,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { RpcError, type RpcId, RpcPeer, validate } from "@proto/wire";
 import { type McpMessage, mcpError } from "./wire.js";
 

@@ -1,4 +1,5 @@
-import { createMessage, defineAgent, renderAnswer, restartNotice } from "@proto/core";
+import { createMessage, defineAgent, renderAnswer } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import { Script, scriptedImage } from "@proto/testing";
 import { expect, test } from "vitest";
 import { officialClient, serve } from "./support.js";

@@ -4,13 +4,13 @@ import {
   isJsonObject,
   type JsonObject,
   type Message,
-  objectOf,
   type Part,
   ProtoError,
   parseJson,
   renderPart,
   stringifyJson,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { stableId, validate } from "@proto/wire";
 import { toError } from "./errors.js";
 import { fromCreation, fromResult, keep, originalInput } from "./from-wire.js";

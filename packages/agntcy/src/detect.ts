@@ -1,4 +1,5 @@
-import { isJsonObject, objectOf, type Sample, stringifyJson } from "@proto/core";
+import { isJsonObject, type Sample, stringifyJson } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { RouteTable } from "@proto/wire";
 import * as z from "zod";
 import { searchAgents } from "./server/agents.js";

@@ -7,13 +7,14 @@ import {
   type Json,
   type JsonObject,
   type Limits,
-  objectOf,
   type ProtoError,
   parseJson,
   stringifyJson,
   textOf,
 } from "@proto/core";
-import { type HttpReply, httpStatus, jsonResponse, replyError, retryAfter } from "@proto/wire";
+import { objectOf } from "@proto/core/internal";
+import { type HttpReply, httpStatus, jsonResponse, replyError } from "@proto/wire";
+import { retryAfter } from "@proto/wire/internal";
 import { keys, type RunStatus } from "./wire.js";
 
 export function endingStatus({ outcome, error }: Ending): RunStatus {

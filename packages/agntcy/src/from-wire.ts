@@ -6,13 +6,13 @@ import {
   type Json,
   type JsonObject,
   type Message,
-  objectOf,
   type Part,
   ProtoError,
   type Question,
   readAnswer,
   textOf,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { ignore, toInput, toResult } from "./to-wire.js";
 import { blockSchema, type Creation, isSame, present, type Result } from "./wire.js";
 

@@ -7,7 +7,6 @@ import {
   type JsonObject,
   type Message,
   type OpenQuestion,
-  objectOf,
   type Part,
   type Question,
   renderAnswer,
@@ -16,6 +15,7 @@ import {
   type Warning,
   waitingFor,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { stableId } from "@proto/wire";
 import { present } from "./wire.js";
 

@@ -1,4 +1,4 @@
-import { budget, weigh } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { all, say, serve } from "./support.js";

@@ -42,12 +42,6 @@ const adapters: LazyAdapter[] = [
   { name: "autogen", load: async () => (await import("@proto/autogen")).autogen },
 ];
 
-/** The adapters that are asked what is at a URL, in order. */
-export const probeOrder: readonly string[] = ["openai", "a2a", "mcp", "agntcy", "i2i", "acp"];
-
-/** Those that are asked to reach a name behind another gateway. A bare model is no A2A agent. */
-export const relayOrder: readonly string[] = ["a2a", "openai"];
-
 /**
  * A new registry that holds every adapter. Each is imported on first use, and never while it is
  * off: switch one with `registry.setEnabled`, or with `adapters` in a gateway's config.

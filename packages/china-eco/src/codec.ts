@@ -1,12 +1,5 @@
-import {
-  type Adapter,
-  type Codec,
-  createMessage,
-  type JsonObject,
-  objectOf,
-  parseJson,
-  stringOf,
-} from "@proto/core";
+import { type Adapter, type Codec, createMessage, type JsonObject, parseJson } from "@proto/core";
+import { objectOf, stringOf } from "@proto/core/internal";
 import { type CalledFormat, createModelCodec } from "@proto/models";
 import { chatFormat, readChat } from "@proto/openai/chat";
 import { toNativeError } from "./errors.js";

@@ -1,5 +1,6 @@
 import { type JsonObject, ProtoError } from "@proto/core";
-import { type ModelConfig, modelFields } from "@proto/models";
+import type { ModelConfig } from "@proto/models";
+import { modelFields } from "@proto/models/internal";
 import * as z from "zod";
 import { credential, storageSchema } from "./storage/config.js";
 import { protocol } from "./wire.js";

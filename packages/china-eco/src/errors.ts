@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { JsonObject, ProtoError } from "@proto/core";
-import { stringOf } from "@proto/core";
-import { detailsOf, httpStatusOf } from "@proto/models";
+import { stringOf } from "@proto/core/internal";
+import { detailsOf, httpStatusOf } from "@proto/models/internal";
 
 /** An error as Chat has it, whose `code` is the status that it should have had. */
 export function chatError(status: number, type: string, message: unknown): JsonObject {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf } from "@proto/core";
+import { objectsOf } from "@proto/core/internal";
 
 export const protocol = "china-eco";
 

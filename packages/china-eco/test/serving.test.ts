@@ -1,4 +1,5 @@
-import { convert, detect, Registry, restartNotice } from "@proto/core";
+import { convert, detect, Registry } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import { createGateway } from "@proto/gateway";
 import { openai } from "@proto/openai";
 import { runTurn, Script } from "@proto/testing";

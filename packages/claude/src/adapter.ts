@@ -1,4 +1,5 @@
-import { type Adapter, objectOf, type ServeOptions, stringifyJson } from "@proto/core";
+import { type Adapter, type ServeOptions, stringifyJson } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { createHttpHandler, type HandlerOptions, type HttpHandler } from "@proto/wire";
 import pkg from "../package.json" with { type: "json" };
 import { connectClaude } from "./client/connect.js";

@@ -1,5 +1,5 @@
 import type { Adapter, Codec } from "@proto/core";
-import { objectOf, objectsOf } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
 import { createModelCodec } from "@proto/models";
 import { messagesFormat } from "./client/connect.js";
 import { toError } from "./errors.js";

@@ -1,5 +1,6 @@
 import type { ProtoError } from "@proto/core";
-import { detailsOf, type ErrorReply, httpStatusOf } from "@proto/models";
+import type { ErrorReply } from "@proto/models";
+import { detailsOf, httpStatusOf } from "@proto/models/internal";
 import { protocol } from "./wire.js";
 
 const types: Record<number, string> = {

@@ -1,6 +1,7 @@
 import type { JsonObject, ReasoningPart } from "@proto/core";
-import { objectOf, stringOf } from "@proto/core";
-import { type State, unseal } from "@proto/models";
+import { objectOf, stringOf } from "@proto/core/internal";
+import type { State } from "@proto/models";
+import { unseal } from "@proto/models/internal";
 import { format } from "./wire.js";
 
 export function isThinking({ type }: JsonObject): boolean {

@@ -9,16 +9,14 @@ export interface CliHooks {
    * It starts no work there. If it throws, the next adapter is asked; but `invalid_config` says that
    * the protocol is right, and ends the search with its advice for the user.
    */
-  probe?(target: ProbeTarget): Found | Promise<Found>;
+  probe?(target: ProbeTarget): BackendEntry | undefined | Promise<BackendEntry | undefined>;
   /** For `--url`: the backend that reaches `name`, or else everything, through the gateway at `url`. */
-  relay?(target: UrlTarget): Found | Promise<Found>;
+  relay?(target: UrlTarget): BackendEntry | undefined | Promise<BackendEntry | undefined>;
   /** For `proto check`, if `describe` does not reach the agent: whether it answers a handshake. */
   handshake?(agent: Agent, context: Context): Promise<boolean>;
   /** For `proto init`: lines of YAML that a new config has as comments, by the kind of backend. */
   examples?: Partial<Record<Backend["kind"], string[]>>;
 }
-
-type Found = BackendEntry | undefined;
 
 /** A backend of an adapter, as a config would have it but for its name and `protocol`. */
 export interface BackendEntry {

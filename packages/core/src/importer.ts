@@ -3,7 +3,8 @@ import type { BackendEntry } from "./cli-hooks.js";
 import type { ProtoError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 
-type Path = readonly PropertyKey[];
+/** The keys that lead to a place in the file. */
+export type ImportPath = readonly PropertyKey[];
 
 /**
  * Reads backends as other programs write them. Such a program's file can then be imported by
@@ -26,10 +27,10 @@ export interface ImportFile {
   /** The folder of the project that the file is for. */
   workspace: string;
   /** Parses `value`, which is at `path`, or throws. */
-  check<T>(path: Path, schema: ZodType<T>, value: unknown): T;
-  mistake(path: Path, problem: string): ProtoError;
+  check<T>(path: ImportPath, schema: ZodType<T>, value: unknown): T;
+  mistake(path: ImportPath, problem: string): ProtoError;
   /** Reads the dotenv file that the key at `path` names. */
-  readEnvFile(path: Path, file: string): Promise<Record<string, string | undefined>>;
+  readEnvFile(path: ImportPath, file: string): Promise<Record<string, string | undefined>>;
 }
 
 export interface Imported {
@@ -42,7 +43,7 @@ export interface Imported {
 export interface ImportedEntry {
   /** What the file calls it. Its name is made from this. */
   title: string;
-  path: Path;
+  path: ImportPath;
   /** The default answers to the prompts that it has as `${input:ID}`, by id. */
   inputs?: Record<string, string>;
   /** `expand` replaces the variables in a part of the entry, or leaves those that a new config is to keep. */

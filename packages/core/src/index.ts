@@ -13,8 +13,6 @@ export type {
   ServeOptions,
   StreamOptions,
 } from "./adapter.js";
-export { type ApprovalValue, readApproval } from "./approval.js";
-export { asUuid } from "./as-uuid.js";
 export {
   type AgentBackend,
   type Backend,
@@ -28,11 +26,9 @@ export { bracket } from "./bracket.js";
 export { agentAsModel } from "./bridges/agent-as-model.js";
 export { agentAsTool } from "./bridges/agent-as-tool.js";
 export { attend } from "./bridges/attend.js";
-export { availableTools, type OfferedTool, offerTools } from "./bridges/available-tools.js";
 export type { ReplyIds } from "./bridges/chat.js";
 export { type ModelAgentOptions, modelAsAgent } from "./bridges/model-as-agent.js";
 export { asAgent, toolsetAsAgent } from "./bridges/toolset-as-agent.js";
-export { type Budget, type BytePool, budget, outOfMemory } from "./budget.js";
 export { Channel } from "./channel.js";
 export type { BackendEntry, CliHooks, ProbeTarget, UrlTarget } from "./cli-hooks.js";
 export {
@@ -47,38 +43,28 @@ export {
   type Warning,
 } from "./context.js";
 export { type Conversion, convert } from "./convert.js";
-export { countUsers } from "./count-users.js";
 export { type AgentFunction, defineAgent, defineToolset, type ToolDefinition } from "./define.js";
 export { type Detection, detect } from "./detect.js";
-export { type ErrorCode, type Failure, hasCode, isShutdown, ProtoError } from "./errors.js";
-export { FairQueue, type Wanted } from "./fair-queue.js";
+export { type ErrorCode, type Failure, hasCode, ProtoError } from "./errors.js";
 export { FairTable, type FairTableOptions } from "./fair-table.js";
-export { Gate } from "./gate.js";
-export type { Imported, ImportedBackend, ImportedEntry, Importer, ImportFile } from "./importer.js";
+export type {
+  Imported,
+  ImportedBackend,
+  ImportedEntry,
+  Importer,
+  ImportFile,
+  ImportPath,
+} from "./importer.js";
 export { InFlight, InFlightMap } from "./in-flight.js";
 export { isJsonObject, type Json, type JsonObject, stringifyJson } from "./json.js";
-export { numberOf, objectOf, objectsOf, omit, stringOf } from "./json-fields.js";
-export { type Appended, AppendOnly, restartNotice } from "./kit/append-only.js";
+export { type Appended, AppendOnly } from "./kit/append-only.js";
 export {
   type ConnectionParts,
   createConnection,
   type ManagedConnection,
 } from "./kit/connection.js";
-export {
-  defaultReconnectTimeoutMs,
-  type Following,
-  followRemote,
-  type RemoteTask,
-} from "./kit/follow-remote.js";
-export {
-  Backoff,
-  backoffMs,
-  isTransient,
-  type RetryOptions,
-  type RetryPolicy,
-  retry,
-  type Schedule,
-} from "./kit/retry.js";
+export { type Following, followRemote, type RemoteTask } from "./kit/follow-remote.js";
+export { Backoff, type RetryOptions, type RetryPolicy, retry, type Schedule } from "./kit/retry.js";
 export { asCallerSees, TaskCursor, type Waiting, waitingFor } from "./kit/task-cursor.js";
 export { defaultLimits, type Limits } from "./limits.js";
 export { loadFailure } from "./load-failure.js";
@@ -105,14 +91,7 @@ export {
   override,
   type Wrap,
 } from "./middleware.js";
-export {
-  appendPiece,
-  collectOutput,
-  describeEnding,
-  type Output,
-  outputParts,
-  renderEvent,
-} from "./output.js";
+export { collectOutput, describeEnding, type Output, outputParts, renderEvent } from "./output.js";
 export { parseJson } from "./parse-json.js";
 export { matcher } from "./pattern.js";
 export type {
@@ -172,12 +151,10 @@ export {
   Registry,
   type RegistryEvent,
 } from "./registry.js";
-export { ReplySize } from "./reply-size.js";
-export { ResultEvents, readResult } from "./result.js";
+export { readResult } from "./result.js";
 export { type Deliver, type Route, type RouteResult, Router, type Rule } from "./router.js";
-export { fieldsOf, hasType, resolveSchema, type SchemaField } from "./schema-fields.js";
 export { Redactor, secretsIn } from "./secrets.js";
-export { leavesRoom, type Party, type Release, Shares } from "./shares.js";
+export type { Release } from "./shares.js";
 export {
   type Fold,
   type FoldQuery,
@@ -187,7 +164,6 @@ export {
   operatorNotice,
   type RecentEvents,
   type Records,
-  resultTypes,
   type Task,
   type TaskEvent,
   type TaskEventBody,
@@ -197,7 +173,7 @@ export {
   type Tasks,
   taskStates,
 } from "./tasks.js";
-export { maxTimerMs, sleep, type TimeLimit, withTimeLimit } from "./timers.js";
+export { sleep, type TimeLimit, withTimeLimit } from "./timers.js";
 export type { ToolActivity } from "./tool-activity.js";
 export type {
   Duplex,
@@ -209,4 +185,3 @@ export type {
   Listener,
   StreamService,
 } from "./transport.js";
-export { weigh, weighText } from "./weigh.js";

@@ -3,7 +3,6 @@ export {
   acknowledged,
   aggregateNudges,
   type DeliveryState,
-  defaultPolicy,
   heard,
   type Nudge,
   type Policy,

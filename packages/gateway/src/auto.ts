@@ -9,7 +9,7 @@ import {
   type Sample,
   type ServeOptions,
 } from "@proto/core";
-import { shiftPath } from "@proto/wire";
+import { shiftPath } from "@proto/wire/internal";
 import type { Service } from "./mounts.js";
 
 interface Parts extends Pick<ServeOptions, "authenticate"> {

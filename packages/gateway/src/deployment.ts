@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Logger, ProtoError, type Redactor, type Registry, type Router } from "@proto/core";
-import { isLoopback } from "@proto/wire";
+import { isLoopback } from "@proto/wire/internal";
 import type { Access } from "./access/access.js";
 import { checkGuarded } from "./access/exposure.js";
 import { checkFoldersGiven, type PrivateFiles } from "./access/private-files.js";

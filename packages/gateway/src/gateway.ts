@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import {
   type Caller,
   MiddlewareChain,
-  maxTimerMs,
   onAbort,
   ProtoError,
   Redactor,
@@ -11,6 +10,7 @@ import {
   type StreamService,
   silentLogger,
 } from "@proto/core";
+import { maxTimerMs } from "@proto/core/internal";
 import { createHttpHandler } from "@proto/wire";
 import { Access } from "./access/access.js";
 import { CallerLimits } from "./access/caller-limits.js";

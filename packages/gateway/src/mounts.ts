@@ -7,7 +7,7 @@ import {
   type Registry,
   type ServeOptions,
 } from "@proto/core";
-import { shiftPath } from "@proto/wire";
+import { shiftPath } from "@proto/wire/internal";
 
 /** A part of the gateway's HTTP. Unlike an adapter's service, it may reject. */
 export type Service = Required<Omit<HttpService, "start">>;

@@ -1,7 +1,8 @@
 import { createServer, type Server, type Socket } from "node:net";
 import { resolve } from "node:path";
 import { type Duplex, type Logger, ProtoError, type StreamService } from "@proto/core";
-import { lineDuplex, listenPrivately } from "@proto/wire";
+import { lineDuplex } from "@proto/wire";
+import { listenPrivately } from "@proto/wire/internal";
 import type { LoadedConfig } from "./config/load.js";
 import { mistake } from "./config/source.js";
 

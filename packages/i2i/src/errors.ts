@@ -1,5 +1,6 @@
 import { type ErrorCode, hasCode, ProtoError } from "@proto/core";
-import { httpStatus, readRetryAfter, retryAfter } from "@proto/wire";
+import { httpStatus } from "@proto/wire";
+import { readRetryAfter, retryAfter } from "@proto/wire/internal";
 import type { Address } from "./wire/address.js";
 import { type Bottle, type Header, headerOf } from "./wire/bottle.js";
 import { type Answered, automaticReply, names } from "./wire/extensions.js";

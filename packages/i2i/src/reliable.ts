@@ -1,13 +1,6 @@
 import { ProtoError, type Records, sleep } from "@proto/core";
-import {
-  createEnvelope,
-  defaultPolicy,
-  type Envelope,
-  Ledger,
-  type Policy,
-  sent,
-  tick,
-} from "@proto/delivery";
+import { createEnvelope, type Envelope, Ledger, type Policy, sent, tick } from "@proto/delivery";
+import { defaultPolicy } from "@proto/delivery/internal";
 import * as z from "zod";
 import { type Bottle, kindOf } from "./wire/bottle.js";
 

@@ -1,4 +1,5 @@
-import { Channel, FairTable, type Records, weigh } from "@proto/core";
+import { Channel, FairTable, type Records } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { Receipts } from "./reliable.js";
 import type { Arrival, Receiver } from "./transports/transport.js";
 import type { Address } from "./wire/address.js";

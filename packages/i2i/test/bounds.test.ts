@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { budget, createContext, createMessage, defaultLimits, weigh } from "@proto/core";
+import { createContext, createMessage, defaultLimits } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { createMemoryStore, TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";

@@ -1,5 +1,6 @@
 // Text that a task takes back, and turns whose server goes away.
-import { collectOutput, createContext, defineAgent, ProtoError, restartNotice } from "@proto/core";
+import { collectOutput, createContext, defineAgent, ProtoError } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import { FaultyProxy, runTurn, Script } from "@proto/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import {

@@ -1,5 +1,5 @@
 import type { Adapter } from "@proto/core";
-import { agentCapabilities, splitFrames } from "@proto/link";
+import { agentCapabilities, splitFrames } from "@proto/link/internal";
 import pkg from "../package.json" with { type: "json" };
 import { connectIpcAgent, connectIpcToolset } from "./client/connect.js";
 import { configSchema, type IpcConfig, type IpcSettings, settingsSchema } from "./config.js";

@@ -1,4 +1,5 @@
-import { type ListenSettings, listenFields, type RemoteConfig, remoteFields } from "@proto/link";
+import type { ListenSettings, RemoteConfig } from "@proto/link";
+import { listenFields, remoteFields } from "@proto/link/internal";
 import * as z from "zod";
 import type { DecodeOptions } from "./wire.js";
 

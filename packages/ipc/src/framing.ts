@@ -1,4 +1,5 @@
-import { FrameSplitter, type Framing, nameReader } from "@proto/link";
+import { FrameSplitter, type Framing } from "@proto/link";
+import { nameReader } from "@proto/link/internal";
 import {
   at,
   checkedPayload,

@@ -1,5 +1,5 @@
 import type { Adapter, Message } from "@proto/core";
-import { asBuffer, detectMagic, readPayload } from "@proto/link";
+import { asBuffer, detectMagic, readPayload } from "@proto/link/internal";
 import { are1Magic, at, decodeFrame, directionOf, encodeFrame, nsPerMs, version } from "./wire.js";
 
 export function fromFrame(bytes: Uint8Array): Message {

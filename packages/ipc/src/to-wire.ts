@@ -1,5 +1,5 @@
 import type { Message, Warning } from "@proto/core";
-import { numericId, writePayload } from "@proto/link";
+import { numericId, writePayload } from "@proto/link/internal";
 import * as z from "zod";
 import { directionOf, encodeFrame, frameTypes, nsPerMs } from "./wire.js";
 

@@ -1,16 +1,15 @@
 import { crc32 } from "node:zlib";
 import { defaultLimits } from "@proto/core";
+import { FrameSplitter, type Layout } from "@proto/link";
 import {
   checkChecksum,
   damaged,
-  FrameSplitter,
-  type Layout,
   oneFrame,
   readName,
   tooLarge,
   typeReader,
   writeName,
-} from "@proto/link";
+} from "@proto/link/internal";
 
 const headerBytes = 176;
 const magic = 0x414f5350;

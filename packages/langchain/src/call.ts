@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { abortable, Channel, type Context, createContext, Gate, ProtoError } from "@proto/core";
+import { abortable, Channel, type Context, createContext, ProtoError } from "@proto/core";
+import { Gate } from "@proto/core/internal";
 import { failureOf } from "./errors.js";
 import type { LangChain } from "./library.js";
 

@@ -1,6 +1,7 @@
 import { setImmediate as settle } from "node:timers/promises";
 import { AIMessageChunk } from "@langchain/core/messages";
-import { budget, createContext, createMessage } from "@proto/core";
+import { createContext, createMessage } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { fromModel, fromRunnable, toChatModel, toRunnable } from "@proto/langchain";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { collect, graphOf, modelOf, text } from "./fixtures.js";

@@ -2,7 +2,8 @@ import { AIMessage } from "@langchain/core/messages";
 import { StringOutputParser } from "@langchain/core/output_parsers";
 import { ChatPromptTemplate } from "@langchain/core/prompts";
 import { Command, MemorySaver } from "@langchain/langgraph";
-import { anonymous, defineAgent, defineToolset, renderAnswer, restartNotice } from "@proto/core";
+import { anonymous, defineAgent, defineToolset, renderAnswer } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import {
   toChatModel,
   toEmbeddings,

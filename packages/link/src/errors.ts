@@ -1,5 +1,6 @@
 import { type ErrorCode, isJsonObject, type JsonObject, ProtoError } from "@proto/core";
-import { RpcError, rpcCodes } from "@proto/wire";
+import { RpcError } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 
 const callFailed = -32000;
 

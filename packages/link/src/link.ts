@@ -1,14 +1,7 @@
 import type { Socket } from "node:net";
 import { abortable, defaultLimits, type Json, type JsonObject, ProtoError } from "@proto/core";
-import {
-  encodeRpc,
-  type OpenRequest,
-  RpcEndpoint,
-  type RpcEndpointOptions,
-  RpcError,
-  type RpcId,
-  type RpcRequestOptions,
-} from "@proto/wire";
+import { encodeRpc, RpcError, type RpcId, type RpcRequestOptions } from "@proto/wire";
+import { type OpenRequest, RpcEndpoint, type RpcEndpointOptions } from "@proto/wire/internal";
 import { fromRpcError, mayBeAboutRequest, toRpcError } from "./errors.js";
 import type { Envelope, Framing, Packet } from "./framing.js";
 import { clipName } from "./names.js";

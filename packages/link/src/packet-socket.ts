@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { type Limits, ProtoError } from "@proto/core";
-import { Backlog, Outbox, unreadOutput } from "@proto/wire";
+import { Backlog, Outbox, unreadOutput } from "@proto/wire/internal";
 import { tooLarge } from "./frames.js";
 import type { Envelope, FrameStream, Framing, Packet, PacketKind } from "./framing.js";
 

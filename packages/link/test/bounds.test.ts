@@ -1,4 +1,4 @@
-import { budget, weigh } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { encodeFrame } from "@proto/ipc";
 import { expect, onTestFinished, test } from "vitest";
 import { createMemoryStore, TaskEngine } from "../../tasks/src/index.js";

@@ -10,7 +10,8 @@ import {
   type ToolResult,
   type Warning,
 } from "@proto/core";
-import { decodeRpc, encodeRpc, type RpcId, type RpcMessage, rpcCodes } from "@proto/wire";
+import { decodeRpc, encodeRpc, type RpcId, type RpcMessage } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { isForeignBlock } from "./content.js";
 import { fromWireCall, fromWireResult } from "./from-wire.js";
 import { toNative } from "./native.js";

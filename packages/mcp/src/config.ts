@@ -1,4 +1,5 @@
-import { commandFields, durationField, isLoopback, reconnectFields, urlFields } from "@proto/wire";
+import { commandFields, durationField, reconnectFields, urlFields } from "@proto/wire";
+import { isLoopback } from "@proto/wire/internal";
 import * as z from "zod";
 
 const patterns = z.array(z.string().min(1, "expected a pattern, not an empty one"));

@@ -1,5 +1,5 @@
 import { isJsonObject, type Sample } from "@proto/core";
-import { readRpc } from "@proto/wire";
+import { readRpc } from "@proto/wire/internal";
 import { sessionHeader, versionHeader } from "./headers.js";
 import { isModern } from "./wire.js";
 

@@ -1,5 +1,6 @@
 import { type ErrorCode, isJsonObject, type JsonObject, ProtoError } from "@proto/core";
-import { RpcError, type RpcErrorObject, rpcCodes } from "@proto/wire";
+import { RpcError, type RpcErrorObject } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { at, modern } from "./wire.js";
 
 export const mcpCodes = {

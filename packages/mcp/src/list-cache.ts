@@ -1,4 +1,5 @@
-import { budget, FairTable } from "@proto/core";
+import { FairTable } from "@proto/core";
+import { budget } from "@proto/core/internal";
 
 /** What an entry costs beside its value. */
 const entryBytes = 1024;

@@ -6,14 +6,13 @@ import {
   type Message,
   type ModelEvent,
   type ModelRequest,
-  objectOf,
   type Part,
   ProtoError,
   parseJson,
   renderPart,
   stringifyJson,
-  stringOf,
 } from "@proto/core";
+import { objectOf, stringOf } from "@proto/core/internal";
 import type { CalledFormat } from "./client/format.js";
 import { callFrom } from "./content.js";
 import { backendError } from "./errors.js";

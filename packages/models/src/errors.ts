@@ -12,13 +12,17 @@ export interface ModelErrorDetails {
   reply?: { protocol: string; status: number; body: JsonObject };
 }
 
-type Options = ModelErrorDetails & { retryAfterMs?: number };
+export type ModelErrorOptions = ModelErrorDetails & { retryAfterMs?: number };
 
 /** A failure in the terms that the model APIs have in common. */
 export class ModelError extends ProtoError {
   readonly details: ModelErrorDetails;
 
-  constructor(code: ErrorCode, message: string, { retryAfterMs, ...details }: Options = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    { retryAfterMs, ...details }: ModelErrorOptions = {},
+  ) {
     super(code, message, { retryAfterMs });
     this.details = details;
   }
@@ -63,7 +67,7 @@ const overflow =
 export function backendError(
   { name, protocol }: { name: string; protocol: string },
   body: JsonObject,
-  { status: given, retryAfterMs, isRetryable }: { status?: number } & Options = {},
+  { status: given, retryAfterMs, isRetryable }: { status?: number } & ModelErrorOptions = {},
 ): ProtoError {
   const error = isJsonObject(body.error) ? body.error : body;
   const said = [error.message, body.error, body.detail].find((one) => typeof one === "string");

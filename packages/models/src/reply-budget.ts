@@ -1,4 +1,5 @@
-import { budget, type Caller, type Release } from "@proto/core";
+import type { Caller, Release } from "@proto/core";
+import { budget } from "@proto/core/internal";
 
 const stepBytes = 64 * 1024;
 

@@ -1,5 +1,5 @@
 import { createRegistry } from "@proto/all";
-import { restartNotice } from "@proto/core";
+import { restartNotice } from "@proto/core/internal";
 import { createGateway } from "@proto/gateway";
 import { listen, Script } from "@proto/testing";
 import { describe, expect, onTestFinished, test } from "vitest";

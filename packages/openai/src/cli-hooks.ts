@@ -1,5 +1,6 @@
-import { type CliHooks, objectsOf, ProtoError, stringOf, type UrlTarget } from "@proto/core";
-import { readObject } from "@proto/models";
+import { type CliHooks, ProtoError, type UrlTarget } from "@proto/core";
+import { objectsOf, stringOf } from "@proto/core/internal";
+import { readObject } from "@proto/models/internal";
 
 const baseUrl = /^https?:.*\/v1(?=\/?$|\/(?:chat\/completions|responses|messages|models)\/?$)/;
 

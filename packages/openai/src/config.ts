@@ -1,4 +1,5 @@
-import { type ModelConfig, modelFields } from "@proto/models";
+import type { ModelConfig } from "@proto/models";
+import { modelFields } from "@proto/models/internal";
 import * as z from "zod";
 import { chat, responses } from "./wire.js";
 

@@ -1,6 +1,7 @@
 import type { ProtoError } from "@proto/core";
-import { objectOf } from "@proto/core";
-import { detailsOf, type ErrorReply, httpStatusOf } from "@proto/models";
+import { objectOf } from "@proto/core/internal";
+import type { ErrorReply } from "@proto/models";
+import { detailsOf, httpStatusOf } from "@proto/models/internal";
 import { protocol } from "./wire.js";
 
 const codes: Record<number, string> = {

@@ -1,6 +1,6 @@
 import type { JsonObject, ReasoningPart } from "@proto/core";
-import { objectOf, objectsOf, omit, stringOf } from "@proto/core";
-import { unseal } from "@proto/models";
+import { objectOf, objectsOf, omit, stringOf } from "@proto/core/internal";
+import { unseal } from "@proto/models/internal";
 import { chat } from "./wire.js";
 
 // Chat Completions has no place for reasoning. By convention its text is `reasoning_content`, and whole

@@ -1,4 +1,4 @@
-import { anyObject } from "@proto/models";
+import { anyObject } from "@proto/models/internal";
 import * as z from "zod";
 
 export const protocol = "openai";

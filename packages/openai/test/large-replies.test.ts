@@ -1,4 +1,4 @@
-import { budget } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { expect, onTestFinished, test } from "vitest";
 import { Reply } from "../../models/src/server/reply.js";
 import { ResponsesWriter } from "../src/to-wire/responses-reply.js";

@@ -1,5 +1,5 @@
 import type { Adapter } from "@proto/core";
-import { agentCapabilities } from "@proto/link";
+import { agentCapabilities } from "@proto/link/internal";
 import pkg from "../package.json" with { type: "json" };
 import { connectOpenJiuwen } from "./client/connect.js";
 import {

@@ -1,4 +1,5 @@
-import { damaged, FrameSplitter, type Framing, tooLarge } from "@proto/link";
+import { FrameSplitter, type Framing } from "@proto/link";
+import { damaged, tooLarge } from "@proto/link/internal";
 import {
   at,
   encodeFrameB,

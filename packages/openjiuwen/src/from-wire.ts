@@ -1,5 +1,5 @@
 import { type Adapter, createMessage, type Message } from "@proto/core";
-import { asBuffer, detectMagic, readPayload, splitFrames } from "@proto/link";
+import { asBuffer, detectMagic, readPayload, splitFrames } from "@proto/link/internal";
 import { decodeFrameA, directionOfA, encodeFrameA, layoutA, versionA } from "./wire/frame-a.js";
 import { decodeFrameB, directionOfB, layoutB, resemblesB } from "./wire/frame-b.js";
 

@@ -1,5 +1,5 @@
 import type { Message, Warning } from "@proto/core";
-import { numericId, writePayload } from "@proto/link";
+import { numericId, writePayload } from "@proto/link/internal";
 import * as z from "zod";
 import { directionOfA, encodeFrameA } from "./wire/frame-a.js";
 import { directionOfB, encodeFrameB, frameTypes } from "./wire/frame-b.js";

@@ -1,5 +1,6 @@
 import type { TaskEvent } from "@proto/core";
-import { cutPage, type LogRange, type TaskStore } from "@proto/tasks";
+import type { LogRange, TaskStore } from "@proto/tasks";
+import { cutPage } from "@proto/tasks/internal";
 import { batched, columns } from "./batch.js";
 import { fromBody, toBound, toKey } from "./column.js";
 import type { Database } from "./database.js";

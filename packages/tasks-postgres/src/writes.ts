@@ -1,5 +1,7 @@
-import { backoffMs, ProtoError, sleep } from "@proto/core";
-import { type Change, expiryOf, type TaskStore } from "@proto/tasks";
+import { ProtoError, sleep } from "@proto/core";
+import { backoffMs } from "@proto/core/internal";
+import type { Change, TaskStore } from "@proto/tasks";
+import { expiryOf } from "@proto/tasks/internal";
 import { batched, columns, textArray } from "./batch.js";
 import { toBody, toId, toKey } from "./column.js";
 import { type Database, isUnavailable } from "./database.js";

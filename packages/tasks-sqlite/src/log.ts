@@ -1,5 +1,6 @@
 import type { TaskEvent } from "@proto/core";
-import { cutPage, type LogRange, type Page, type PageQuery } from "@proto/tasks";
+import type { LogRange, Page, PageQuery } from "@proto/tasks";
+import { cutPage } from "@proto/tasks/internal";
 import { fromBody } from "./body.js";
 import type { Database } from "./database.js";
 

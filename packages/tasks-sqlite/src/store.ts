@@ -1,13 +1,6 @@
 import type { TaskEvent } from "@proto/core";
-import {
-  type Arrival,
-  type Change,
-  expiryOf,
-  pageOf,
-  type Standing,
-  type StoredTask,
-  type TaskStore,
-} from "@proto/tasks";
+import type { Arrival, Change, Standing, StoredTask, TaskStore } from "@proto/tasks";
+import { expiryOf, pageOf } from "@proto/tasks/internal";
 import { fromBody, toBody } from "./body.js";
 import { createConversations } from "./conversations.js";
 import { Database } from "./database.js";

@@ -1,6 +1,7 @@
 // What every store has to make of its first format. Each has a fixture with the contents of v1.json.
 import { readFileSync } from "node:fs";
-import { collectOutput, resultTypes } from "@proto/core";
+import { collectOutput } from "@proto/core";
+import { resultTypes } from "@proto/core/internal";
 import { TaskEngine } from "@proto/tasks";
 import { expect, onTestFinished, test } from "vitest";
 

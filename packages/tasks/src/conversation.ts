@@ -1,5 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
-import { budget, type Context, type Json, weigh } from "@proto/core";
+import type { Context, Json } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { applyEdits, copyOf, type Edit, editsBetween } from "./state-edits.js";
 import { storableJson } from "./storable.js";
 import type { ConversationKey, StoredConversation, TaskStore } from "./store.js";

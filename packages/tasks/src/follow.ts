@@ -1,12 +1,5 @@
-import {
-  budget,
-  InFlight,
-  InFlightMap,
-  isFinished,
-  onAbort,
-  type Party,
-  type TaskEvent,
-} from "@proto/core";
+import { InFlight, InFlightMap, isFinished, onAbort, type TaskEvent } from "@proto/core";
+import { budget, type Party } from "@proto/core/internal";
 import { isOfTypes, pageLimits } from "./page.js";
 import { persist } from "./persist.js";
 import type { LogRange, Page, StoredTask, TaskStore } from "./store.js";

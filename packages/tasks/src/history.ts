@@ -1,13 +1,5 @@
-import {
-  budget,
-  type Fold,
-  type FoldQuery,
-  type LogQuery,
-  type Party,
-  type Release,
-  ReplySize,
-  type TaskEvent,
-} from "@proto/core";
+import type { Fold, FoldQuery, LogQuery, Release, TaskEvent } from "@proto/core";
+import { budget, type Party, ReplySize } from "@proto/core/internal";
 import { isOfTypes, pageLimits } from "./page.js";
 import { lastLeftOut } from "./recent.js";
 import type { LogRange, TaskStore } from "./store.js";

@@ -1,8 +1,6 @@
 export { type Deliver, Deliveries, type Delivery, type Subscriber } from "./deliveries.js";
 export { TaskEngine, type TaskEngineOptions } from "./engine.js";
-export { expiryOf } from "./expiry.js";
 export { createMemoryStore } from "./memory-store.js";
-export { cutPage, pageOf } from "./page.js";
 export { type Serving, withServeDefaults } from "./serve-defaults.js";
 export type {
   Arrival,

@@ -1,4 +1,5 @@
-import { ProtoError, type TaskEventBody, weigh } from "@proto/core";
+import { ProtoError, type TaskEventBody } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { persist } from "./persist.js";
 import type { StoredTask, TaskStore } from "./store.js";
 import { append } from "./transitions.js";

@@ -1,15 +1,12 @@
 import {
-  budget,
   FairTable,
   isFinished,
   type Json,
-  outOfMemory,
   ProtoError,
   type Release,
-  Shares,
   type TaskEvent,
-  weigh,
 } from "@proto/core";
+import { budget, outOfMemory, Shares, weigh } from "@proto/core/internal";
 import { expiryOf } from "./expiry.js";
 import { isOfTypes, pageOf } from "./page.js";
 import type {

@@ -1,4 +1,5 @@
-import { type TaskEvent, weigh } from "@proto/core";
+import type { TaskEvent } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import type { Page, PageQuery } from "./store.js";
 
 /** How much of a log a reader holds without asking the process's budget. */

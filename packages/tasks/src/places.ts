@@ -1,12 +1,5 @@
-import {
-  abortable,
-  budget,
-  outOfMemory,
-  type Party,
-  ProtoError,
-  type Release,
-  Shares,
-} from "@proto/core";
+import { abortable, ProtoError, type Release } from "@proto/core";
+import { budget, outOfMemory, type Party, Shares } from "@proto/core/internal";
 
 /** The heap that is set aside for each open task: its run, its backend's side, and its followers. */
 const heapBytesPerTask = 64 * 1024;

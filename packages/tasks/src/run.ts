@@ -5,23 +5,20 @@ import {
   type Answer,
   abortable,
   type Context,
-  countUsers,
   createMessage,
   type Ending,
   isFinished,
   type Json,
   type Logger,
   type Message,
-  maxTimerMs,
   type OpenQuestion,
   type Peer,
   ProtoError,
   type Question,
-  ResultEvents,
   type TaskEvent,
   type TaskEventBody,
-  weigh,
 } from "@proto/core";
+import { countUsers, maxTimerMs, ResultEvents, weigh } from "@proto/core/internal";
 import { foldLog } from "./history.js";
 import { loadTurn, type TurnOptions } from "./load-turn.js";
 import { LogWriter } from "./log-writer.js";

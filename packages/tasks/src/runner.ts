@@ -10,8 +10,8 @@ import {
   type Peer,
   ProtoError,
   type TaskRequest,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { aggregateNudges, type DeliveryState } from "@proto/delivery";
 import { admit, type Host, messageKey, newId } from "./admission.js";
 import type { Followers } from "./follow.js";

@@ -1,4 +1,5 @@
-import { abortable, budget, createMessage } from "@proto/core";
+import { abortable, createMessage } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { expect, onTestFinished, test } from "vitest";
 import { backend, engine, start } from "./harness.js";
 

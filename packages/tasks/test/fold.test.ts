@@ -1,11 +1,5 @@
-import {
-  agentAsTool,
-  budget,
-  collectOutput,
-  createContext,
-  ResultEvents,
-  readResult,
-} from "@proto/core";
+import { agentAsTool, collectOutput, createContext, readResult } from "@proto/core";
+import { budget, ResultEvents } from "@proto/core/internal";
 import { expect, onTestFinished, test } from "vitest";
 import { ann, backend, engine, start, until } from "./harness.js";
 

@@ -2,7 +2,7 @@ export { adapterContract, type Link, type Links } from "./adapter-contract.js";
 export { runTurn } from "./agent-cases.js";
 export type { ContractCase } from "./contract.js";
 export { type FaultOptions, faultContract } from "./faults/contract.js";
-export { FaultyProxy, type Transport } from "./faults/proxy.js";
+export { FaultyProxy, type Interference, type Transport } from "./faults/proxy.js";
 export { listen } from "./listen.js";
 export {
   Script,

@@ -1,4 +1,5 @@
-import { anonymous, budget, ProtoError, type Release } from "@proto/core";
+import { anonymous, ProtoError, type Release } from "@proto/core";
+import { budget } from "@proto/core/internal";
 
 /** Less than this is what any open connection may have in its buffers. */
 const countedBytes = 64 * 1024;

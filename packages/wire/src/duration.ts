@@ -1,4 +1,5 @@
-import { defaultReconnectTimeoutMs, type RetryPolicy } from "@proto/core";
+import type { RetryPolicy } from "@proto/core";
+import { defaultReconnectTimeoutMs } from "@proto/core/internal";
 import * as z from "zod";
 
 const unitsMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

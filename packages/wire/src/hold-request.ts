@@ -1,4 +1,5 @@
-import { budget, outOfMemory, type Release, weighText } from "@proto/core";
+import type { Release } from "@proto/core";
+import { budget, outOfMemory, weighText } from "@proto/core/internal";
 
 /** JSON that weighs this many times its bytes is nearly all brackets, and grows vastly when parsed. */
 const denseRatio = 3;

@@ -1,4 +1,5 @@
-import { budget, type Release, weigh } from "@proto/core";
+import type { Release } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 
 /** What one request keeps in memory beside its body, such as the rows of a list that it puts together. */
 export class Holding {

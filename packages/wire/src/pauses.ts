@@ -1,4 +1,5 @@
-import { countUsers, type Release } from "@proto/core";
+import type { Release } from "@proto/core";
+import { countUsers } from "@proto/core/internal";
 
 /** A `Duplex`'s `pause`, for a source that several readers may each want stopped. */
 export function countPauses(source: { pause(): unknown; resume(): unknown }): () => Release {

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import { asUuid, type Json, stringifyJson } from "@proto/core";
+import { type Json, stringifyJson } from "@proto/core";
+import { asUuid } from "@proto/core/internal";
 
 /** An id in the form of a UUID that is the same for the same inputs. */
 export function stableId(...inputs: (Json | undefined)[]): string {

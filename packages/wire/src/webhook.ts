@@ -1,13 +1,7 @@
 import dns from "node:dns";
 import type { LookupFunction } from "node:net";
-import {
-  anonymous,
-  Backoff,
-  budget,
-  type ErrorCode,
-  ProtoError,
-  type PushPolicy,
-} from "@proto/core";
+import { anonymous, Backoff, type ErrorCode, ProtoError, type PushPolicy } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { AddressPolicy, pushPolicySchema } from "./address-policy.js";
 import { http, https } from "./http/builtin.js";
 import { validate } from "./jsonrpc/errors.js";

@@ -1,5 +1,5 @@
 import type { AgentDescription, JsonObject } from "@proto/core";
-import { objectOf, objectsOf, omit } from "@proto/core";
+import { objectOf, objectsOf, omit } from "@proto/core/internal";
 import { keep, kept, leftovers } from "../native.js";
 import type { Card } from "../wire.js";
 

@@ -1,7 +1,8 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type JsonObject, objectOf, objectsOf, ProtoError, parseJson } from "@proto/core";
+import { type JsonObject, ProtoError, parseJson } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
 import { canonicalForms } from "./canonical.js";
 
 /** The most signatures of one card that are tried. */

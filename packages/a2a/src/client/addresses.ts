@@ -1,6 +1,6 @@
 import { unescape as decode } from "node:querystring";
 import { ProtoError } from "@proto/core";
-import { isLoopback } from "@proto/wire";
+import { isLoopback } from "@proto/wire/internal";
 import type { A2aConfig } from "../config.js";
 import { cardPath } from "../wire.js";
 

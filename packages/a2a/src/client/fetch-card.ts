@@ -1,5 +1,6 @@
 import type { KeyObject } from "node:crypto";
-import { type JsonObject, objectOf, ProtoError, parseJson } from "@proto/core";
+import { type JsonObject, ProtoError, parseJson } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { type HttpReply, replyError, validate } from "@proto/wire";
 import { signedPart } from "../card/signing.js";
 import type { A2aConfig } from "../config.js";

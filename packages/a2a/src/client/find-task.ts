@@ -1,4 +1,5 @@
-import { abortable, backoffMs, objectsOf, sleep } from "@proto/core";
+import { abortable, sleep } from "@proto/core";
+import { backoffMs, objectsOf } from "@proto/core/internal";
 import type { Frame } from "../wire.js";
 import type { CallOptions, Remote } from "./remote.js";
 import { taskIdOf } from "./task-reader.js";

@@ -1,4 +1,5 @@
-import { type Json, objectOf, ProtoError } from "@proto/core";
+import { type Json, ProtoError } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { decodeRpc, encodeRpc, type HttpReply, replyError } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyJson } from "../dialects/legacy-json.js";

@@ -1,5 +1,5 @@
 import type { Message } from "@proto/core";
-import { objectOf } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { kept } from "../native.js";
 import type { Warn } from "../to-wire.js";
 

@@ -1,4 +1,5 @@
-import { type Json, type JsonObject, type Limits, objectOf, ProtoError } from "@proto/core";
+import { type Json, type JsonObject, type Limits, ProtoError } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { type HttpCall, type HttpReply, validate } from "@proto/wire";
 import { type Dialect, extensionsHeader, type Operation } from "../dialects/dialect.js";
 import type { Warn } from "../to-wire.js";

@@ -1,4 +1,5 @@
-import { type Json, objectOf, omit, ProtoError, parseJson, stringifyJson } from "@proto/core";
+import { type Json, ProtoError, parseJson, stringifyJson } from "@proto/core";
+import { objectOf, omit } from "@proto/core/internal";
 import { type HttpReply, replyError } from "@proto/wire";
 import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";

@@ -3,10 +3,10 @@ import {
   type Ending,
   isFinished,
   type JsonObject,
-  omit,
   type Question,
   stringifyJson,
 } from "@proto/core";
+import { omit } from "@proto/core/internal";
 import { stableId } from "@proto/wire";
 import * as z from "zod";
 import { keys } from "../conventions.js";

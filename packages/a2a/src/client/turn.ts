@@ -6,15 +6,13 @@ import {
   createMessage,
   type Following,
   followRemote,
-  isShutdown,
-  isTransient,
   type Json,
   type Message,
-  objectOf,
   ProtoError,
   type RemoteTask,
   type RetryPolicy,
 } from "@proto/core";
+import { isShutdown, isTransient, objectOf } from "@proto/core/internal";
 import { stableId, validate } from "@proto/wire";
 import { missingExtensions } from "../card/description.js";
 import { isInterruption, isTaskLost, refusal, throwAsNotFound } from "../errors.js";

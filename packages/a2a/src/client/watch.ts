@@ -1,4 +1,5 @@
-import { backoffMs, type Following, ProtoError, sleep, withTimeLimit } from "@proto/core";
+import { type Following, ProtoError, sleep, withTimeLimit } from "@proto/core";
+import { backoffMs } from "@proto/core/internal";
 import { isInterruption, isTaskLost, throwAsOutage, wireErrorOf } from "../errors.js";
 import type { Frame, WireTask } from "../wire.js";
 import type { CallOptions, Remote } from "./remote.js";

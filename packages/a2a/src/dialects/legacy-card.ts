@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, objectsOf, omit } from "@proto/core";
+import { objectOf, objectsOf, omit } from "@proto/core/internal";
 
 /** The field that wraps each `type` of security scheme in 1.0. */
 const wrappers: Record<string, string> = {

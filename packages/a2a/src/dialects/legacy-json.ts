@@ -1,4 +1,5 @@
-import { type JsonObject, objectOf, omit, ProtoError } from "@proto/core";
+import { type JsonObject, ProtoError } from "@proto/core";
+import { objectOf, omit } from "@proto/core/internal";
 import { leftovers } from "../native.js";
 import type { Dialect } from "./dialect.js";
 import { finalFlag, isFile, narrowedPart, webhook } from "./legacy.js";

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, omit } from "@proto/core";
+import { objectOf, omit } from "@proto/core/internal";
 import type { Dialect } from "./dialect.js";
 import { carried, finalFlag, isFile, narrowedPart, webhook } from "./legacy.js";
 import { readLegacyCard, toProtoCard } from "./legacy-card.js";

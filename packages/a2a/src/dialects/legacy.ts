@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject, objectOf, omit } from "@proto/core";
+import { isJsonObject, type JsonObject } from "@proto/core";
+import { objectOf, omit } from "@proto/core/internal";
 import { leftovers } from "../native.js";
 import { chain, fields, type Mapping, object } from "./mapping.js";
 

@@ -1,7 +1,8 @@
 import { constants, type ServerHttp2Stream } from "node:http2";
 import type grpc from "@grpc/grpc-js";
-import { anonymous, budget, onAbort, outOfMemory, ProtoError, type Release } from "@proto/core";
-import { Exchange, Outbox } from "@proto/wire";
+import { anonymous, onAbort, ProtoError, type Release } from "@proto/core";
+import { budget, outOfMemory } from "@proto/core/internal";
+import { Exchange, Outbox } from "@proto/wire/internal";
 
 /** A flag for compression, and the length. */
 const prefixBytes = 5;

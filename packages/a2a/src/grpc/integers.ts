@@ -1,4 +1,5 @@
-import { isJsonObject, type Json, type JsonObject, objectOf, omit } from "@proto/core";
+import { isJsonObject, type Json, type JsonObject } from "@proto/core";
+import { objectOf, omit } from "@proto/core/internal";
 import { keys } from "../conventions.js";
 import { leftovers } from "../native.js";
 

@@ -9,14 +9,8 @@ import {
   toJsonString,
 } from "@bufbuild/protobuf";
 import { type Any, AnySchema, FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
-import {
-  budget,
-  type Json,
-  type JsonObject,
-  type Limits,
-  ProtoError,
-  parseJson,
-} from "@proto/core";
+import { type Json, type JsonObject, type Limits, ProtoError, parseJson } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { current, type Dialect } from "../dialects/dialect.js";
 import { legacyGrpc } from "../dialects/legacy-proto.js";
 import type { Warn } from "../to-wire.js";

@@ -1,13 +1,6 @@
 import grpc from "@grpc/grpc-js";
-import {
-  type HttpRequest,
-  InFlight,
-  type Limits,
-  objectOf,
-  objectsOf,
-  ProtoError,
-  sleep,
-} from "@proto/core";
+import { type HttpRequest, InFlight, type Limits, ProtoError, sleep } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
 import type { Operation } from "../dialects/dialect.js";
 import { toStatus } from "../errors.js";
 import { replyHeaders } from "../server/call.js";

@@ -3,9 +3,9 @@ import {
   abortable,
   createContext,
   FairTable,
-  objectsOf,
   stringifyJson,
 } from "@proto/core";
+import { objectsOf } from "@proto/core/internal";
 import { mediaType } from "@proto/wire";
 import { capabilitiesOf, missingExtensions } from "../card/description.js";
 import { refusal } from "../errors.js";

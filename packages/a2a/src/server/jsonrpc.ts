@@ -12,10 +12,9 @@ import {
   jsonResponse,
   RpcError,
   type RpcId,
-  retryAfter,
-  rpcCodes,
   sseResponse,
 } from "@proto/wire";
+import { retryAfter, rpcCodes } from "@proto/wire/internal";
 import { current, methodNamed } from "../dialects/dialect.js";
 import { legacyJson } from "../dialects/legacy-json.js";
 import { toRpcError } from "../errors.js";

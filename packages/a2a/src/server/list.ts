@@ -1,15 +1,14 @@
 import {
-  budget,
   hasCode,
   type JsonObject,
   ProtoError,
   type Release,
-  ReplySize,
   type Task,
   type TaskQuery,
   type TaskState,
   waitingFor,
 } from "@proto/core";
+import { budget, ReplySize } from "@proto/core/internal";
 import { keys } from "../conventions.js";
 import { neutralStates } from "../from-wire.js";
 import { questionState, wireStates } from "../to-wire.js";

@@ -1,11 +1,5 @@
-import {
-  hasCode,
-  type Json,
-  type JsonObject,
-  type Message,
-  objectOf,
-  type TaskEvent,
-} from "@proto/core";
+import { hasCode, type Json, type JsonObject, type Message, type TaskEvent } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { kept } from "../native.js";
 import type { Warn } from "../to-wire.js";
 import type { WireMessage } from "../wire.js";

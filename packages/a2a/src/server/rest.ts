@@ -5,13 +5,13 @@ import {
   type Json,
   type JsonObject,
   type Limits,
-  objectOf,
-  omit,
   ProtoError,
   parseJson,
   stringifyJson,
 } from "@proto/core";
-import { jsonResponse, retryAfter, sseResponse } from "@proto/wire";
+import { objectOf, omit } from "@proto/core/internal";
+import { jsonResponse, sseResponse } from "@proto/wire";
+import { retryAfter } from "@proto/wire/internal";
 import { current } from "../dialects/dialect.js";
 import { legacyRest } from "../dialects/legacy-proto.js";
 import { jsonName } from "../dialects/proto-names.js";

@@ -1,4 +1,5 @@
-import { isFinished, type Message, omit, ProtoError, type Task } from "@proto/core";
+import { isFinished, type Message, ProtoError, type Task } from "@proto/core";
+import { omit } from "@proto/core/internal";
 import { stableId } from "@proto/wire";
 import { keys } from "../conventions.js";
 import { fromSendRequest, readAnswerMessage } from "../from-wire.js";

@@ -16,8 +16,8 @@ import {
   type RouteCall,
   RouteTable,
   readHostPort,
-  shiftPath,
 } from "@proto/wire";
+import { shiftPath } from "@proto/wire/internal";
 import type { A2aSettings } from "../config.js";
 import { restRoutes } from "../routes.js";
 import { cardPath } from "../wire.js";

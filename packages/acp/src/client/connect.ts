@@ -6,7 +6,8 @@ import {
   createConnection,
   type ProtoError,
 } from "@proto/core";
-import { checkCommand, validate } from "@proto/wire";
+import { validate } from "@proto/wire";
+import { checkCommand } from "@proto/wire/internal";
 import { type AcpConfig, configSchema } from "../config.js";
 import { fromRpcError } from "../errors.js";
 import { Conversations } from "./conversations/conversations.js";

@@ -4,9 +4,9 @@ import {
   type ConnectOptions,
   type Context,
   type JsonObject,
-  objectOf,
   stringifyJson,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { dialWebSocket, durationMs, ProcessPool, spawnDuplex } from "@proto/wire";
 import type { Settings } from "../config.js";
 import { type EditorPeer, editorOf, sessionPeerOf } from "../editor-peer.js";

@@ -4,9 +4,9 @@ import {
   type Json,
   type JsonObject,
   type LoginOptions,
-  objectOf,
   ProtoError,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { validate } from "@proto/wire";
 import { type EditorPeer, editorOf } from "../editor-peer.js";
 import { cancelledElicitation } from "../to-wire/question.js";

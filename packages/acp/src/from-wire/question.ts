@@ -1,11 +1,11 @@
 import {
   type Answer,
   importQuestion,
-  objectOf,
   type PermissionOption,
   type Question,
   type ToolActivity,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { restoreValues } from "../extension.js";
 import { keep, present } from "../native.js";
 import {

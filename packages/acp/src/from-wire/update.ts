@@ -1,4 +1,5 @@
-import { createMessage, type JsonObject, type OutputEvent, objectOf } from "@proto/core";
+import { createMessage, type JsonObject, type OutputEvent } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { isRestart, restoreArtifact } from "../extension.js";
 import { keep, present } from "../native.js";
 import { chunk, plan, type SessionNotification, toolCall } from "../wire.js";

@@ -3,10 +3,10 @@ import {
   type Caller,
   createContext,
   type JsonObject,
-  objectOf,
   ProtoError,
   type Warning,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import type { Serving } from "@proto/tasks";
 import type { EditorPeer } from "../editor-peer.js";
 import { kept } from "../native.js";

@@ -2,13 +2,12 @@ import {
   type Duplex,
   type Json,
   type JsonObject,
-  objectOf,
   type PeerChannel,
   ProtoError,
   type Release,
   type StreamService,
-  weigh,
 } from "@proto/core";
+import { objectOf, weigh } from "@proto/core/internal";
 import { RpcError, RpcPeer, type RpcRequest, validate } from "@proto/wire";
 import pkg from "../../package.json" with { type: "json" };
 import type { EditorPeer } from "../editor-peer.js";

@@ -4,12 +4,12 @@ import {
   type Json,
   type JsonObject,
   type Logger,
-  objectOf,
   type PeerChannel,
   ProtoError,
   type Question,
   type Warning,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { type RpcPeer, validate } from "@proto/wire";
 import type { EditorPeer, Opening, SessionPeer } from "../editor-peer.js";
 import { hasExtension } from "../extension.js";

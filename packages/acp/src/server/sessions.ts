@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
-import { type JsonObject, objectOf, ProtoError, type Release, textOf, weigh } from "@proto/core";
+import { type JsonObject, ProtoError, type Release, textOf } from "@proto/core";
+import { objectOf, weigh } from "@proto/core/internal";
 import { RpcError, type RpcPeer, readTrace, validate } from "@proto/wire";
 import type { EditorPeer, Opening } from "../editor-peer.js";
 import { restoreSessionId } from "../extension.js";

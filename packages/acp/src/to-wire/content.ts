@@ -3,10 +3,10 @@ import {
   type FilePart,
   isJsonObject,
   type JsonObject,
-  objectOf,
   type Part,
   renderPart,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { notePart } from "../extension.js";
 import { formOf, toAddress } from "../file-form.js";
 import { kept } from "../native.js";

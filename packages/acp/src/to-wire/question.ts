@@ -4,9 +4,9 @@ import {
   exportQuestion,
   importQuestion,
   type JsonObject,
-  objectOf,
   type Question,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { noteValues } from "../extension.js";
 import { kept } from "../native.js";
 import { answerField, type ElicitationRequest } from "../wire.js";

@@ -3,12 +3,11 @@ import {
   type Context,
   type JsonObject,
   type Message,
-  objectOf,
   type Part,
   renderPart,
-  restartNotice,
   type TaskEventBody,
 } from "@proto/core";
+import { objectOf, restartNotice } from "@proto/core/internal";
 import { hasExtension, noteArtifact, noteRestart } from "../extension.js";
 import { kept } from "../native.js";
 import { everyContent, type PromptCapabilities } from "../wire.js";

@@ -7,9 +7,9 @@ import {
   type JsonObject,
   type Limits,
   type Logger,
-  objectOf,
   silentLogger,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import {
   decodeRpc,
   encodeRpc,
@@ -20,8 +20,8 @@ import {
   type RpcNotification,
   type RpcRequest,
   type RpcResult,
-  rpcCodes,
 } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 
 export interface DialectOptions {
   limits?: Limits;

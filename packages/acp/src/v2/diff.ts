@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import {
   FILE_HEADERS_ONLY,
   formatPatch,

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { present } from "../native.js";
 
 /** v2 requires each side to name itself. */

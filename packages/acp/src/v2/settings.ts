@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, objectsOf } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
 
 // What a session is set up with: MCP servers, commands, config options and modes.
 

@@ -1,4 +1,5 @@
-import { budget, defineAgent, renderAnswer } from "@proto/core";
+import { defineAgent, renderAnswer } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { TaskEngine } from "@proto/tasks";
 import { Script } from "@proto/testing";
 import { expect, onTestFinished, test } from "vitest";

@@ -4,10 +4,10 @@ import {
   type Json,
   type JsonObject,
   type Message,
-  objectOf,
   ProtoError,
   withTimeLimit,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import * as z from "zod";
 import type { AgntcyConfig } from "../config.js";
 import { creationSchema, present, runSchema } from "../wire.js";

@@ -1,7 +1,5 @@
 import {
-  fieldsOf,
   hasCode,
-  hasType,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -10,10 +8,9 @@ import {
   ProtoError,
   parseJson,
   renderPart,
-  resolveSchema,
-  type SchemaField,
   stringifyJson,
 } from "@proto/core";
+import { fieldsOf, hasType, resolveSchema, type SchemaField } from "@proto/core/internal";
 import { originalInput } from "../from-wire.js";
 import { inputTitle } from "../specs.js";
 import { toInput, type Warn } from "../to-wire.js";

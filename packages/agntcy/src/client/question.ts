@@ -1,19 +1,15 @@
 import {
   type Answer,
-  fieldsOf,
-  hasType,
   importQuestion,
   isApproval,
   isJsonObject,
   type Json,
   type JsonObject,
-  objectOf,
   type Question,
-  readApproval,
   renderAnswer,
-  resolveSchema,
   stringifyJson,
 } from "@proto/core";
+import { fieldsOf, hasType, objectOf, readApproval, resolveSchema } from "@proto/core/internal";
 import { toResume } from "../to-wire.js";
 import { type Descriptor, present } from "../wire.js";
 import { jsonIn } from "./input.js";

@@ -4,11 +4,11 @@ import {
   createMessage,
   type Following,
   hasCode,
-  isTransient,
   type Json,
   type Message,
   type RemoteTask,
 } from "@proto/core";
+import { isTransient } from "@proto/core/internal";
 import { reconnectPolicy, stableId, validate } from "@proto/wire";
 import * as z from "zod";
 import { inputTitle } from "../specs.js";

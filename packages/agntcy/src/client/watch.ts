@@ -1,4 +1,5 @@
-import { type AgentEvent, type Following, isTransient, sleep } from "@proto/core";
+import { type AgentEvent, type Following, sleep } from "@proto/core";
+import { isTransient } from "@proto/core/internal";
 import { ignore } from "../to-wire.js";
 import { type RunOutput, waitSchema } from "../wire.js";
 import type { Api } from "./api.js";

@@ -7,7 +7,8 @@ import {
   stringifyJson,
 } from "@proto/core";
 import type { Serving, Turns } from "@proto/tasks";
-import { type Holding, jsonResponse, type RouteCall, validate } from "@proto/wire";
+import { jsonResponse, type RouteCall, validate } from "@proto/wire";
+import type { Holding } from "@proto/wire/internal";
 import * as z from "zod";
 import type { Webhooks } from "./webhooks.js";
 

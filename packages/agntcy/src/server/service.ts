@@ -10,10 +10,10 @@ import {
   createHttpHandler,
   createHttpService,
   type HandlerOptions,
-  Holding,
   type HttpHandler,
   type Route,
 } from "@proto/wire";
+import { Holding } from "@proto/wire/internal";
 import type { AgntcySettings } from "../config.js";
 import { toRefusal } from "../errors.js";
 import type { Call, Handler } from "./call.js";

@@ -6,8 +6,8 @@ import {
   ProtoError,
   type Task,
   waitingFor,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import * as z from "zod";
 import { messagesIn } from "../from-wire.js";
 import { ignore, timeOf, toContent } from "../to-wire.js";

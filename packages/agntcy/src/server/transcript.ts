@@ -1,4 +1,5 @@
-import { readResult, resultTypes, type TaskEvent, weigh } from "@proto/core";
+import { readResult, type TaskEvent } from "@proto/core";
+import { resultTypes, weigh } from "@proto/core/internal";
 import type { Reader } from "./run.js";
 
 export const outputTypes: readonly TaskEvent["type"][] = [...resultTypes, "warning"];

@@ -1,17 +1,15 @@
 import {
   type AgentEvent,
   AppendOnly,
-  budget,
   collectOutput,
   createMessage,
   describeEnding,
   type JsonObject,
   outputParts,
   ProtoError,
-  ResultEvents,
   renderEvent,
-  resultTypes,
 } from "@proto/core";
+import { budget, ResultEvents, resultTypes } from "@proto/core/internal";
 import { stableId } from "@proto/wire";
 import { known } from "../errors.js";
 import { toParts } from "../from-wire.js";

@@ -1,5 +1,4 @@
 import {
-  appendPiece,
   type FilePart,
   type JsonObject,
   type Part,
@@ -8,6 +7,7 @@ import {
   type Tool,
   type Usage,
 } from "@proto/core";
+import { appendPiece } from "@proto/core/internal";
 import { known } from "../errors.js";
 import { toTurns } from "../from-wire.js";
 import { toText } from "../to-wire.js";

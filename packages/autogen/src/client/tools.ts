@@ -2,12 +2,11 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-  type OfferedTool,
-  offerTools,
   ProtoError,
   stringifyJson,
   type ToolResult,
 } from "@proto/core";
+import { type OfferedTool, offerTools } from "@proto/core/internal";
 import { known } from "../errors.js";
 import { toParts } from "../from-wire.js";
 import { toText } from "../to-wire.js";

@@ -1,4 +1,5 @@
-import { type AgentEvent, Channel, Gate, textOf } from "@proto/core";
+import { type AgentEvent, Channel, textOf } from "@proto/core";
+import { Gate } from "@proto/core/internal";
 import { toParts } from "../from-wire.js";
 import type { ChatMessage } from "../wire.js";
 

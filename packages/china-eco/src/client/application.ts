@@ -7,14 +7,13 @@ import {
   createConnection,
   type JsonObject,
   type Message,
-  objectOf,
   ProtoError,
   Redactor,
   secretsIn,
   stringifyJson,
-  stringOf,
 } from "@proto/core";
-import { readObject, urlBelow } from "@proto/models";
+import { objectOf, stringOf } from "@proto/core/internal";
+import { readObject, urlBelow } from "@proto/models/internal";
 import { HttpClient, type HttpReply, mediaType, readSse, replyError } from "@proto/wire";
 import type { ApplicationConfig } from "../config.js";
 import { statusOf } from "../errors.js";

@@ -1,5 +1,6 @@
-import { type ConnectOptions, numberOf, ProtoError, stringOf } from "@proto/core";
-import { readObject, urlBelow } from "@proto/models";
+import { type ConnectOptions, ProtoError } from "@proto/core";
+import { numberOf, stringOf } from "@proto/core/internal";
+import { readObject, urlBelow } from "@proto/models/internal";
 import { HttpClient, replyError } from "@proto/wire";
 import { tokenPath } from "../wire.js";
 

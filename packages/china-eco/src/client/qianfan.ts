@@ -7,7 +7,8 @@ import {
   ProtoError,
   Redactor,
 } from "@proto/core";
-import { type Dialect, type ModelCall, type ModelConfig, urlBelow } from "@proto/models";
+import type { Dialect, ModelCall, ModelConfig } from "@proto/models";
+import { urlBelow } from "@proto/models/internal";
 import { connectOpenAi } from "@proto/openai";
 import { fromLegacyError } from "../errors.js";
 import { fromLegacyChoice } from "../from-wire/qianfan.js";

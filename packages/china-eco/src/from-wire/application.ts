@@ -1,12 +1,5 @@
-import {
-  type AgentEvent,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  stringifyJson,
-  stringOf,
-  type ToolActivity,
-} from "@proto/core";
+import { type AgentEvent, type JsonObject, stringifyJson, type ToolActivity } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { finishOf } from "./dashscope.js";
 
 /** Turns the `output` of each frame of one turn into events. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
-import { anyObject, checked, fileFrom, invalid } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { anyObject, checked, fileFrom, invalid } from "@proto/models/internal";
 import { readChat } from "@proto/openai/chat";
 import * as z from "zod";
 

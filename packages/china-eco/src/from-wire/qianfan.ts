@@ -1,8 +1,8 @@
 // Qianfan's legacy chat, as Chat Completions.
 
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
-import { invalid, newId } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { invalid, newId } from "@proto/models/internal";
 
 export function fromLegacyRequest(body: JsonObject): JsonObject {
   const { messages, system, functions, max_output_tokens, response_format, user_id, ...rest } =

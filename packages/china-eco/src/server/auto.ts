@@ -1,4 +1,5 @@
-import { objectOf, objectsOf, type Sample, stringifyJson } from "@proto/core";
+import { type Sample, stringifyJson } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
 import { chatPath, multimodalPath, protocol, textPath } from "../wire.js";
 
 /** Where a request goes that was sent to `/auto/NAME`. Only generation names a model in its body. */

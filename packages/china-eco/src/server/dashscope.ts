@@ -1,5 +1,7 @@
-import { agentAsModel, type HttpResponse, modelAsAgent, objectOf } from "@proto/core";
-import { type Exchange, generate, newId } from "@proto/models";
+import { agentAsModel, type HttpResponse, modelAsAgent } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
+import { type Exchange, generate } from "@proto/models";
+import { newId } from "@proto/models/internal";
 import { readChat } from "@proto/openai/chat";
 import { fromNativeRequest, readApplication } from "../from-wire/dashscope.js";
 import { applicationWriter, generationWriter } from "../to-wire/dashscope.js";

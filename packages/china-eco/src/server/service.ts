@@ -1,5 +1,6 @@
 import type { HttpService, ServeOptions } from "@proto/core";
-import { createModelService, httpStatusOf, type ServedApi } from "@proto/models";
+import { createModelService, type ServedApi } from "@proto/models";
+import { httpStatusOf } from "@proto/models/internal";
 import { toLegacyError, toNativeError } from "../errors.js";
 import { chatPath, multimodalPath, protocol, textPath, tokenPath } from "../wire.js";
 import { serveApplication, serveGeneration } from "./dashscope.js";

@@ -11,7 +11,7 @@ import {
   type ToolResult,
   type Toolset,
 } from "@proto/core";
-import { checked } from "@proto/models";
+import { checked } from "@proto/models/internal";
 import * as z from "zod";
 import { createStorage, defaultMaxBytes, maxPage, urlSeconds } from "./client.js";
 import type { StorageConfig } from "./config.js";

@@ -1,6 +1,6 @@
 import type { Json } from "@proto/core";
-import { objectsOf, stringOf } from "@proto/core";
-import { invalid } from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core/internal";
+import { invalid } from "@proto/models/internal";
 
 /** The content of a Chat message, for an API that takes only text. */
 export function onlyText(content: Json | undefined): string {

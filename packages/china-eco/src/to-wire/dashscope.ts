@@ -1,14 +1,8 @@
 import { randomUUID } from "node:crypto";
-import {
-  type Json,
-  type JsonObject,
-  type Message,
-  objectOf,
-  objectsOf,
-  stringifyJson,
-  stringOf,
-} from "@proto/core";
-import { asText, invalid, textIn, urlOf, type Warn } from "@proto/models";
+import { type Json, type JsonObject, type Message, stringifyJson } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import type { Warn } from "@proto/models";
+import { asText, invalid, textIn, urlOf } from "@proto/models/internal";
 import { finishReason } from "@proto/openai/chat";
 import { toNativeError } from "../errors.js";
 import { onlyText } from "./content.js";

@@ -1,5 +1,7 @@
-import { type JsonObject, numberOf, objectOf, objectsOf, omit, stringifyJson } from "@proto/core";
-import { invalid, newId, type Warn } from "@proto/models";
+import { type JsonObject, stringifyJson } from "@proto/core";
+import { numberOf, objectOf, objectsOf, omit } from "@proto/core/internal";
+import type { Warn } from "@proto/models";
+import { invalid, newId } from "@proto/models/internal";
 import { finishReason } from "@proto/openai/chat";
 import { toLegacyError } from "../errors.js";
 import { onlyText } from "./content.js";

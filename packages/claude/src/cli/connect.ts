@@ -7,11 +7,11 @@ import {
   createConnection,
   hasCode,
   type Message,
-  objectOf,
   ProtoError,
-  stringOf,
 } from "@proto/core";
-import { checkCommand, ProcessPool, validate } from "@proto/wire";
+import { objectOf, stringOf } from "@proto/core/internal";
+import { ProcessPool, validate } from "@proto/wire";
+import { checkCommand } from "@proto/wire/internal";
 import { toContent } from "../to-wire/content.js";
 import { type ClaudeCliConfig, commandOf, configSchema } from "./config.js";
 import { StaleSession } from "./errors.js";

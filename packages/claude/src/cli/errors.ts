@@ -1,4 +1,5 @@
-import { type ErrorCode, type JsonObject, ProtoError, stringOf } from "@proto/core";
+import { type ErrorCode, type JsonObject, ProtoError } from "@proto/core";
+import { stringOf } from "@proto/core/internal";
 
 /** By the `error` of the assistant's line that reports a failed call to the model. */
 const codes = new Map<unknown, ErrorCode>([

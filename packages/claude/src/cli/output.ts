@@ -1,5 +1,5 @@
 import type { Context, JsonObject, OutputEvent } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { fromCall, fromResult } from "./tools.js";
 
 /** Reads what a turn shows from its lines. A message comes in deltas and again whole, or only whole. */

@@ -4,7 +4,7 @@
 // settled before the prompt is sent, and after that each tool call waits for our PreToolUse hook.
 
 import type { Context, JsonObject } from "@proto/core";
-import { objectOf } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import type { Process } from "./process.js";
 
 /** The permission modes in which nothing is changed unasked. */

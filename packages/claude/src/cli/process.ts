@@ -3,12 +3,12 @@ import {
   type ConnectOptions,
   type Duplex,
   type JsonObject,
-  objectOf,
   ProtoError,
   parseJson,
   silentLogger,
   stringifyJson,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { type Command, spawnDuplex } from "@proto/wire";
 
 /** One run of the command. */

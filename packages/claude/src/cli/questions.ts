@@ -1,12 +1,5 @@
-import {
-  type Answer,
-  isApproval,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  type Question,
-  stringOf,
-} from "@proto/core";
+import { type Answer, isApproval, type JsonObject, type Question } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { checkToolCall } from "./permission-mode.js";
 import { fromCall } from "./tools.js";
 

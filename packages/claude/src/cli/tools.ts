@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Part, ToolActivity } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 
 /** Claude Code's own tools, by ACP's kinds of action. Any other, as of an MCP server, is `other`. */
 const kinds = new Map(

@@ -1,12 +1,5 @@
-import {
-  type AgentEvent,
-  type Context,
-  type JsonObject,
-  objectOf,
-  onAbort,
-  ProtoError,
-  stringOf,
-} from "@proto/core";
+import { type AgentEvent, type Context, type JsonObject, onAbort, ProtoError } from "@proto/core";
+import { objectOf, stringOf } from "@proto/core/internal";
 import type { ProcessPool } from "@proto/wire";
 import { failureAtStart, resultFailure, type TurnState } from "./errors.js";
 import { Output } from "./output.js";

@@ -1,10 +1,5 @@
-import {
-  type Connection,
-  type ConnectOptions,
-  type Model,
-  numberOf,
-  ProtoError,
-} from "@proto/core";
+import { type Connection, type ConnectOptions, type Model, ProtoError } from "@proto/core";
+import { numberOf } from "@proto/core/internal";
 import { type CalledFormat, type Dialect, ModelClient } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { MessagesReader } from "../from-wire/reply.js";

@@ -1,14 +1,7 @@
-import {
-  type JsonObject,
-  type ModelEnding,
-  type ModelEvent,
-  numberOf,
-  objectOf,
-  objectsOf,
-  stringOf,
-  weigh,
-} from "@proto/core";
-import { callFrom, type ReplyReader } from "@proto/models";
+import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
+import { numberOf, objectOf, objectsOf, stringOf, weigh } from "@proto/core/internal";
+import type { ReplyReader } from "@proto/models";
+import { callFrom } from "@proto/models/internal";
 import { format } from "../wire.js";
 
 const reasons = new Map<string, ModelEnding["reason"]>([

@@ -2,22 +2,20 @@ import {
   efforts,
   type JsonObject,
   type ModelRequest,
-  objectOf,
-  objectsOf,
   type Part,
-  stringOf,
   type Turn,
   textOf,
 } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { Losses } from "@proto/models";
 import {
   anyObject,
   checked,
   invalid,
-  Losses,
   type ModelTool,
   needText,
   toolFrom,
-} from "@proto/models";
+} from "@proto/models/internal";
 import * as z from "zod";
 import { isThinking, stateOf } from "../thinking.js";
 

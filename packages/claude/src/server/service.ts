@@ -4,10 +4,9 @@ import {
   createModelService,
   type Exchange,
   generate,
-  invalid,
-  jsonReply,
   type ServedApi,
 } from "@proto/models";
+import { invalid, jsonReply } from "@proto/models/internal";
 import { toError } from "../errors.js";
 import { readMessages } from "../from-wire/request.js";
 import { MessagesWriter } from "../to-wire/reply.js";

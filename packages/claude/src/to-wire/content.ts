@@ -1,5 +1,6 @@
 import type { FilePart, JsonObject, Part, Turn } from "@proto/core";
-import { asText, partsOfResult, textIn, urlOf, type Warn } from "@proto/models";
+import type { Warn } from "@proto/models";
+import { asText, partsOfResult, textIn, urlOf } from "@proto/models/internal";
 import { toThinking } from "../thinking.js";
 
 export type WireMessage = { role: string; content: JsonObject[] };

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf, omit, stringOf } from "@proto/core";
+import { objectsOf, omit, stringOf } from "@proto/core/internal";
 import type { Target, Warn } from "@proto/models";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking, stateOf, toThinking } from "../thinking.js";

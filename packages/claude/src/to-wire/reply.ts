@@ -1,15 +1,7 @@
 import type { JsonObject, ModelEnding, ProtoError, ToolCallPart, Usage } from "@proto/core";
-import { objectOf } from "@proto/core";
-import {
-  type Block,
-  namedFrame,
-  newId,
-  type ReplyWriter,
-  seal,
-  unreadableCall,
-  type WholeReply,
-  wholeArguments,
-} from "@proto/models";
+import { objectOf } from "@proto/core/internal";
+import type { Block, ReplyWriter, WholeReply } from "@proto/models";
+import { namedFrame, newId, seal, unreadableCall, wholeArguments } from "@proto/models/internal";
 import { toError } from "../errors.js";
 
 const deltas = {

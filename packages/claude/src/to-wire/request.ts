@@ -1,5 +1,7 @@
-import { isJsonObject, type Json, type JsonObject, type ModelRequest, objectOf } from "@proto/core";
-import { objectSchema, type Warn } from "@proto/models";
+import { isJsonObject, type Json, type JsonObject, type ModelRequest } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
+import type { Warn } from "@proto/models";
+import { objectSchema } from "@proto/models/internal";
 import type { ClaudeConfig } from "../config.js";
 import { toContent, toMessages } from "./content.js";
 import { withAllowedThinking, writeThinking } from "./thinking-budget.js";

@@ -1,6 +1,7 @@
 import type { JsonObject, ModelRequest } from "@proto/core";
-import { numberOf, objectOf, objectsOf } from "@proto/core";
-import { budgetOf, type Warn } from "@proto/models";
+import { numberOf, objectOf, objectsOf } from "@proto/core/internal";
+import type { Warn } from "@proto/models";
+import { budgetOf } from "@proto/models/internal";
 import type { ClaudeConfig } from "../config.js";
 import { isThinking } from "../thinking.js";
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { availableTools, createContext, defineToolset, ProtoError } from "../index.js";
+import { createContext, defineToolset, ProtoError } from "../index.js";
+import { availableTools } from "../internal.js";
 
 const up = defineToolset({ one: { call: () => "1" } });
 const failing = (code) => ({ listTools: () => Promise.reject(new ProtoError(code, "No luck.")) });

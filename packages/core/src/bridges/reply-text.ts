@@ -7,7 +7,7 @@ import type { TaskEvent } from "../tasks.js";
 export type Piece = { text: string; isApart: boolean };
 
 /** A task's output as the text of one reply. */
-export interface ReplyText {
+interface ReplyText {
   /** What can be said now. */
   add(event: TaskEvent): Piece[];
   /** What has been held back. */

@@ -6,7 +6,7 @@ import {
   type ServeOptions,
 } from "@proto/core";
 import type { TaskEngine } from "@proto/tasks";
-import { CallerWatch } from "@proto/wire";
+import { CallerWatch } from "@proto/wire/internal";
 import { operatorId } from "../config/auth.js";
 import type { Access } from "./access.js";
 

@@ -1,4 +1,5 @@
-import { type Context, maxTimerMs, onAbort, type Peer, ProtoError } from "@proto/core";
+import { type Context, onAbort, type Peer, ProtoError } from "@proto/core";
+import { maxTimerMs } from "@proto/core/internal";
 
 /** Silence is counted in so many ticks, so that a sign of life costs no look at a clock. */
 const ticks = 120;

@@ -1,4 +1,4 @@
-import { isLoopback } from "@proto/wire";
+import { isLoopback } from "@proto/wire/internal";
 import * as z from "zod";
 import { quotaSchema } from "./limits.js";
 

@@ -12,14 +12,12 @@ import { sectionOf } from "./schema.js";
 import type { ConfigSource } from "./source.js";
 import { editorVariables, inputVariable } from "./variables.js";
 
-type Section = Record<string, Record<string, unknown>>;
-
 /** Other programs' backends, for a config of ours in any folder. */
 export interface ImportedServers {
   /** These three are the config's sections. Where a secret was, there is a variable. */
-  agents: Section;
-  tools: Section;
-  models: Section;
+  agents: Record<string, Record<string, unknown>>;
+  tools: Record<string, Record<string, unknown>>;
+  models: Record<string, Record<string, unknown>>;
   /** Those variables, for its `envFile`. */
   env: Record<string, string>;
   /** What was written for a backend and is left out. */

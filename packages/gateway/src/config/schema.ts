@@ -21,7 +21,7 @@ export const sections = [
   ["agents", "agent"],
 ] as const;
 
-export function sectionOf(kind: Backend["kind"]): (typeof sections)[number][0] {
+export function sectionOf(kind: Backend["kind"]): "agents" | "tools" | "models" {
   return kind === "toolset" ? "tools" : `${kind}s`;
 }
 

@@ -9,7 +9,7 @@ import {
   createConnection,
   ProtoError,
 } from "@proto/core";
-import { defaultPolicy } from "@proto/delivery";
+import { defaultPolicy } from "@proto/delivery/internal";
 import { durationMs, reconnectPolicy } from "@proto/wire";
 import { addressOf, type I2iConfig } from "../config.js";
 import { reserveNames } from "../reserved-names.js";

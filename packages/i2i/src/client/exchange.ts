@@ -8,13 +8,13 @@ import {
   type Following,
   followRemote,
   hasCode,
-  isTransient,
   onAbort,
   ProtoError,
   type RemoteTask,
   type RetryPolicy,
   renderAnswer,
 } from "@proto/core";
+import { isTransient } from "@proto/core/internal";
 import type { Policy } from "@proto/delivery";
 import * as z from "zod";
 import { errorOf } from "../errors.js";

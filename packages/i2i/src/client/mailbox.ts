@@ -1,4 +1,5 @@
-import { FairTable, Gate, isShutdown, ProtoError } from "@proto/core";
+import { FairTable, ProtoError } from "@proto/core";
+import { Gate, isShutdown } from "@proto/core/internal";
 import type { Arrival, Receiver, Transport } from "../transports/transport.js";
 import type { Bottle } from "../wire/bottle.js";
 import type { Exchange } from "./exchange.js";

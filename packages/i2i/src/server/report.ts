@@ -10,7 +10,6 @@ import {
   outputParts,
   readResult,
   renderQuestion,
-  resultTypes,
   stringifyJson,
   type Task,
   type TaskEvent,
@@ -18,6 +17,7 @@ import {
   textOf,
   waitingFor,
 } from "@proto/core";
+import { resultTypes } from "@proto/core/internal";
 import { refusal } from "../errors.js";
 import { toContent } from "../to-wire.js";
 import type { Bottle } from "../wire/bottle.js";

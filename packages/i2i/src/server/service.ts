@@ -10,12 +10,12 @@ import {
   createHttpHandler,
   createHttpService,
   type HandlerOptions,
-  Holding,
   type HttpHandler,
   httpStatus,
   type RouteCall,
   SseStream,
 } from "@proto/wire";
+import { Holding } from "@proto/wire/internal";
 import type { I2iServeOptions } from "../config.js";
 import { errorCodeOf, unaddressedRefusal } from "../errors.js";
 import { readBottle } from "../from-wire.js";

@@ -1,5 +1,6 @@
 import type { Caller, Duplex, HttpRequest, Release } from "@proto/core";
-import { holdRequest, watchCaller } from "@proto/wire";
+import { watchCaller } from "@proto/wire";
+import { holdRequest } from "@proto/wire/internal";
 import { unaddressedRefusal } from "../errors.js";
 import { readBottle } from "../from-wire.js";
 import type { Address } from "../wire/address.js";

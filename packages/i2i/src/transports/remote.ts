@@ -1,4 +1,5 @@
-import { type ConnectOptions, type Duplex, Gate, ProtoError, parseJson } from "@proto/core";
+import { type ConnectOptions, type Duplex, ProtoError, parseJson } from "@proto/core";
+import { Gate } from "@proto/core/internal";
 import {
   dialWebSocket,
   HttpClient,

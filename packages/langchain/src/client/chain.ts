@@ -1,4 +1,5 @@
-import { type Agent, budget, isJsonObject, weigh } from "@proto/core";
+import { type Agent, isJsonObject } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { noOutput } from "../errors.js";
 import type { LangChain } from "../library.js";
 import { toContent } from "../to-wire.js";

@@ -8,10 +8,10 @@ import {
   type PermissionOption,
   parseJson,
   type Question,
-  readApproval,
   renderAnswer,
   stringifyJson,
 } from "@proto/core";
+import { readApproval } from "@proto/core/internal";
 import * as z from "zod";
 import { toText } from "../from-wire.js";
 

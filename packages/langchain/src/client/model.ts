@@ -2,7 +2,6 @@ import type { EmbeddingsInterface } from "@langchain/core/embeddings";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { AIMessageChunk, BaseMessage, UsageMetadata } from "@langchain/core/messages";
 import {
-  budget,
   type Context,
   isJsonObject,
   type Model,
@@ -13,8 +12,8 @@ import {
   parseJson,
   stringifyJson,
   type ToolCallPart,
-  weigh,
 } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { type Ready, serve, streamOf } from "../call.js";
 import { partsOf, reasoningState } from "../from-wire.js";
 import type { LangChain } from "../library.js";

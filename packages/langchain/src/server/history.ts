@@ -8,20 +8,18 @@ import {
 } from "@langchain/core/messages";
 import {
   anonymous,
-  budget,
   type Caller,
   collectOutput,
   outputParts,
   readResult,
   renderAnswer,
   renderQuestion,
-  resultTypes,
   stringifyJson,
   type Task,
   type TaskEvent,
   type Tasks,
-  weigh,
 } from "@proto/core";
+import { budget, resultTypes, weigh } from "@proto/core/internal";
 import { toJson } from "../from-wire.js";
 import { toContent } from "../to-wire.js";
 

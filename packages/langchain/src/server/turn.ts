@@ -4,20 +4,17 @@ import {
   AppendOnly,
   asCallerSees,
   attend,
-  budget,
   type Context,
   createMessage,
   hasCode,
   isFinished,
-  isShutdown,
   type Part,
   ProtoError,
-  ResultEvents,
-  resultTypes,
   type Task,
   type TaskEvent,
   type Tasks,
 } from "@proto/core";
+import { budget, isShutdown, ResultEvents, resultTypes } from "@proto/core/internal";
 import type { CallSite } from "./replay.js";
 
 export interface Turn {

@@ -13,7 +13,7 @@ import {
   sleep,
   stringifyJson,
 } from "@proto/core";
-import { noReply } from "@proto/wire";
+import { noReply } from "@proto/wire/internal";
 import * as z from "zod";
 import { isUnknownMethod } from "../errors.js";
 import { prefixes } from "../families.js";

@@ -5,7 +5,6 @@ import {
   createMessage,
   type Following,
   hasCode,
-  isTransient,
   type JsonObject,
   type Message,
   type OpenQuestion,
@@ -15,6 +14,7 @@ import {
   retry,
   waitingFor,
 } from "@proto/core";
+import { isTransient } from "@proto/core/internal";
 import * as z from "zod";
 import { toWire } from "../unknown-fields.js";
 import * as wire from "../wire.js";

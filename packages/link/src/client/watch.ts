@@ -1,5 +1,6 @@
 import { Backoff, type Context, hasCode, type JsonObject, type ToolsetChange } from "@proto/core";
-import { noReply, validate } from "@proto/wire";
+import { validate } from "@proto/wire";
+import { noReply } from "@proto/wire/internal";
 import { keepUnknown } from "../unknown-fields.js";
 import * as wire from "../wire.js";
 import type { Remote } from "./remote.js";

@@ -1,11 +1,5 @@
-import {
-  type Backend,
-  type Caller,
-  type Json,
-  type JsonObject,
-  ProtoError,
-  type Shares,
-} from "@proto/core";
+import { type Backend, type Caller, type Json, type JsonObject, ProtoError } from "@proto/core";
+import type { Shares } from "@proto/core/internal";
 import type { Serving } from "@proto/tasks";
 import type { Framing } from "../framing.js";
 import type { Incoming, Link } from "../link.js";

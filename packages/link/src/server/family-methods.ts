@@ -8,7 +8,8 @@ import {
   readAnswer,
   taskStates,
 } from "@proto/core";
-import { Holding, RpcError, rpcCodes, validate } from "@proto/wire";
+import { RpcError, validate } from "@proto/wire";
+import { Holding, rpcCodes } from "@proto/wire/internal";
 import type { ZodType } from "zod";
 import * as z from "zod";
 import { toRpcError } from "../errors.js";

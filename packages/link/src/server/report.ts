@@ -7,11 +7,11 @@ import {
   readResult,
   renderPart,
   renderQuestion,
-  resultTypes,
   TaskCursor,
   type Tasks,
   waitingFor,
 } from "@proto/core";
+import { resultTypes } from "@proto/core/internal";
 import type { TaskReport } from "../families.js";
 import * as wire from "../wire.js";
 

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { anonymous, type Listener, ProtoError, type ServeOptions, Shares } from "@proto/core";
+import { anonymous, type Listener, ProtoError, type ServeOptions } from "@proto/core";
+import { Shares } from "@proto/core/internal";
 import { withServeDefaults } from "@proto/tasks";
-import { isLoopback, listenPrivately, maxOpenRequests } from "@proto/wire";
+import { isLoopback, listenPrivately, maxOpenRequests } from "@proto/wire/internal";
 import {
   type Address,
   describeAddress,

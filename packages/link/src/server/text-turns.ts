@@ -9,7 +9,7 @@ import {
   renderEvent,
   waitingFor,
 } from "@proto/core";
-import { Holding } from "@proto/wire";
+import { Holding } from "@proto/wire/internal";
 import type { Packet } from "../framing.js";
 import type { Link } from "../link.js";
 import { backendFor, type ServerState } from "./call.js";

@@ -8,7 +8,8 @@ import {
   silentLogger,
   type Toolset,
 } from "@proto/core";
-import { rpcCodes, validate } from "@proto/wire";
+import { validate } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { configSchema, type McpConfig, type Settings, settingsSchema } from "../config.js";
 import {
   fromWireCompletion,

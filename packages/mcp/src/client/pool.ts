@@ -6,10 +6,10 @@ import {
   type ProtoError,
   type Release,
   retry,
-  Shares,
   sleep,
   type ToolsetChange,
 } from "@proto/core";
+import { Shares } from "@proto/core/internal";
 import { type Lease, ProcessPool } from "@proto/wire";
 import { ServerConnection } from "./connection/connection.js";
 import type { Scope } from "./isolation.js";

@@ -1,4 +1,5 @@
-import { type Context, FairQueue, FairTable, type JsonObject, type Release } from "@proto/core";
+import { type Context, FairTable, type JsonObject, type Release } from "@proto/core";
+import { FairQueue } from "@proto/core/internal";
 import { digestOf } from "./capabilities.js";
 import type { Scope } from "./isolation.js";
 

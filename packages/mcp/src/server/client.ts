@@ -28,7 +28,7 @@ export interface Client {
 }
 
 /** What a legacy client's requests need of its session. */
-export interface ClientSession extends PeerSession {
+interface ClientSession extends PeerSession {
   subscribe(uri: string): Promise<void>;
   unsubscribe(uri: string): void;
 }

@@ -4,9 +4,8 @@ import {
   InFlight,
   ProtoError,
   type ServeOptions,
-  Shares,
-  weigh,
 } from "@proto/core";
+import { Shares, weigh } from "@proto/core/internal";
 import { type Serving, withServeDefaults } from "@proto/tasks";
 import {
   createHttpHandler,
@@ -23,9 +22,8 @@ import {
   type RpcId,
   type RpcMessage,
   type RpcRequest,
-  retryAfter,
-  rpcCodes,
 } from "@proto/wire";
+import { retryAfter, rpcCodes } from "@proto/wire/internal";
 import { checkMirrorHeaders, sessionHeader, versionHeader } from "../headers.js";
 import { isModern, legacyRevisions } from "../wire.js";
 import { type Client, legacyClient, modernClient } from "./client.js";

@@ -1,7 +1,6 @@
 import {
   abortable,
   anonymous,
-  budget,
   type Duplex,
   hasCode,
   isFinished,
@@ -12,8 +11,8 @@ import {
   type StreamOptions,
   type StreamService,
   type Tasks,
-  weigh,
 } from "@proto/core";
+import { budget, weigh } from "@proto/core/internal";
 import { withServeDefaults } from "@proto/tasks";
 import { RpcError, RpcPeer, type RpcRequest } from "@proto/wire";
 import { toRpcError } from "../errors.js";

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import {
-  budget,
   type Connection,
   type ConnectOptions,
   type Context,
@@ -9,9 +8,9 @@ import {
   type Model,
   type ModelEvent,
   type ModelRequest,
-  objectOf,
   ProtoError,
 } from "@proto/core";
+import { budget, objectOf } from "@proto/core/internal";
 import type { ModelConfig } from "../config.js";
 import { detailsOf } from "../errors.js";
 import { ReplyBudget } from "../reply-budget.js";
@@ -39,7 +38,7 @@ export interface Plan {
   names?: Map<string, string>;
 }
 
-type Call = Pick<Plan, "body" | "headers"> & { kind: ModelCall["kind"]; path: string };
+export type Post = Pick<Plan, "body" | "headers"> & { kind: ModelCall["kind"]; path: string };
 
 /** The frames that open a reply are held back, so that an error after them can still be retried. */
 const maxHeldFrames = 8;
@@ -105,7 +104,7 @@ export class ModelClient {
   }
 
   /** A call whose reply is one body, with retries. */
-  async post(call: Call, context: Context): Promise<JsonObject> {
+  async post(call: Post, context: Context): Promise<JsonObject> {
     const backoff = this.#upstream.backoff();
     for (;;) {
       try {
@@ -133,7 +132,7 @@ export class ModelClient {
     return body;
   }
 
-  #send({ kind, path, body, headers }: Call, context: Context) {
+  #send({ kind, path, body, headers }: Post, context: Context) {
     const url = this.#upstream.urlOf(path);
     return this.#upstream.post(
       { kind, url, body, headers: { ...headers, ...this.#headers } },

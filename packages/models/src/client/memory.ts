@@ -5,8 +5,8 @@ import {
   type ReasoningPart,
   stringifyJson,
   type ToolCallPart,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 
 const maxChars = 16 * 1024 * 1024;
 

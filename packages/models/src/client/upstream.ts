@@ -11,14 +11,8 @@ import {
   secretsIn,
   stringifyJson,
 } from "@proto/core";
-import {
-  durationMs,
-  HttpClient,
-  type HttpReply,
-  mediaType,
-  readSse,
-  retryAfterOf,
-} from "@proto/wire";
+import { durationMs, HttpClient, type HttpReply, mediaType, readSse } from "@proto/wire";
+import { retryAfterOf } from "@proto/wire/internal";
 import { type ModelConfig, modelFields } from "../config.js";
 import { readObject } from "../content.js";
 import { backendError, isRetryable } from "../errors.js";

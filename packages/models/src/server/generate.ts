@@ -9,7 +9,8 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
-import { jsonResponse, sseHeaders } from "@proto/wire";
+import { jsonResponse } from "@proto/wire";
+import { sseHeaders } from "@proto/wire/internal";
 import type { Losses } from "../fields.js";
 import { ReplyBudget } from "../reply-budget.js";
 import type { Exchange } from "./exchange.js";

@@ -1,15 +1,14 @@
 import {
-  budget,
   type Context,
   type JsonObject,
   type ModelEnding,
   type ModelEvent,
   ProtoError,
-  ReplySize,
   renderPart,
   type ToolCallPart,
   type Usage,
 } from "@proto/core";
+import { budget, ReplySize } from "@proto/core/internal";
 import { argumentsOf } from "../content.js";
 import type { State } from "../seal.js";
 

@@ -10,11 +10,12 @@ import {
   type Warning,
 } from "@proto/core";
 import { withServeDefaults } from "@proto/tasks";
-import { createHttpService, jsonResponse, type Route, retryAfter } from "@proto/wire";
+import { createHttpService, jsonResponse, type Route } from "@proto/wire";
+import { retryAfter } from "@proto/wire/internal";
 import { isRetryable } from "../errors.js";
 import { Exchange } from "./exchange.js";
 
-type Handler = (
+export type ApiHandler = (
   exchange: Exchange,
   params: Record<string, string>,
 ) => HttpResponse | Promise<HttpResponse>;
@@ -28,7 +29,7 @@ export interface ServedApi {
   /** The header that names a request. */
   idHeader: string;
   /** By method and path, as in `POST /messages` or `GET /models/{name}`. */
-  routes: Record<string, Handler>;
+  routes: Record<string, ApiHandler>;
   error(error: ProtoError, request: HttpRequest): ErrorReply;
 }
 

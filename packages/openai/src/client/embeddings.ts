@@ -1,12 +1,5 @@
-import {
-  type Context,
-  type Embeddings,
-  type EmbedRequest,
-  numberOf,
-  objectOf,
-  objectsOf,
-  ProtoError,
-} from "@proto/core";
+import { type Context, type Embeddings, type EmbedRequest, ProtoError } from "@proto/core";
+import { numberOf, objectOf, objectsOf } from "@proto/core/internal";
 import type { ModelClient } from "@proto/models";
 import { protocol } from "../wire.js";
 

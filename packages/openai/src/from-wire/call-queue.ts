@@ -1,5 +1,6 @@
-import { type ModelEvent, weigh } from "@proto/core";
-import { callFrom, newId, readObject } from "@proto/models";
+import type { ModelEvent } from "@proto/core";
+import { weigh } from "@proto/core/internal";
+import { callFrom, newId, readObject } from "@proto/models/internal";
 
 export interface OpenCall {
   id?: string;

@@ -1,13 +1,5 @@
-import {
-  type JsonObject,
-  type ModelEnding,
-  type ModelEvent,
-  objectOf,
-  objectsOf,
-  stringifyJson,
-  stringOf,
-  weigh,
-} from "@proto/core";
+import { type JsonObject, type ModelEnding, type ModelEvent, stringifyJson } from "@proto/core";
+import { objectOf, objectsOf, stringOf, weigh } from "@proto/core/internal";
 import type { ReplyReader } from "@proto/models";
 import { extrasOf, reasoningText } from "../reasoning.js";
 import { chat, chatUsage } from "../wire.js";

@@ -1,15 +1,7 @@
-import {
-  type JsonObject,
-  type ModelRequest,
-  numberOf,
-  objectOf,
-  objectsOf,
-  type Part,
-  stringOf,
-  type Turn,
-  textOf,
-} from "@proto/core";
-import { anyObject, callFrom, checked, fileFrom, Losses, needText } from "@proto/models";
+import { type JsonObject, type ModelRequest, type Part, type Turn, textOf } from "@proto/core";
+import { numberOf, objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { Losses } from "@proto/models";
+import { anyObject, callFrom, checked, fileFrom, needText } from "@proto/models/internal";
 import * as z from "zod";
 import { reasoningText, sealedIn } from "../reasoning.js";
 import { commonFields, inert } from "../wire.js";

@@ -4,14 +4,11 @@ import {
   type FilePart,
   type JsonObject,
   type ModelRequest,
-  numberOf,
-  objectOf,
-  objectsOf,
   type Part,
-  stringOf,
   type Usage,
 } from "@proto/core";
-import { fileFrom, invalid, type ModelTool, needText, toolFrom } from "@proto/models";
+import { numberOf, objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { fileFrom, invalid, type ModelTool, needText, toolFrom } from "@proto/models/internal";
 import type * as z from "zod";
 import type { commonFields, UsageKeys } from "../wire.js";
 

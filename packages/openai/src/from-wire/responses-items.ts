@@ -1,6 +1,6 @@
 import type { JsonObject, ToolCallPart } from "@proto/core";
-import { objectsOf, stringOf } from "@proto/core";
-import { callFrom } from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core/internal";
+import { callFrom } from "@proto/models/internal";
 import { flatName, searchTool } from "./responses-tools.js";
 
 // Items that are read alike in a caller's history and in a backend's reply.

@@ -1,6 +1,7 @@
 import type { JsonObject, ModelEnding, ModelEvent } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
-import { argumentsOf, type ReplyReader } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import type { ReplyReader } from "@proto/models";
+import { argumentsOf } from "@proto/models/internal";
 import { responses, responsesUsage } from "../wire.js";
 import { CallQueue, type OpenCall } from "./call-queue.js";
 import { fromUsage } from "./common.js";

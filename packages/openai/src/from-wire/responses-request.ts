@@ -3,14 +3,13 @@ import {
   type Json,
   type JsonObject,
   type ModelRequest,
-  objectOf,
-  objectsOf,
   type Part,
-  stringOf,
   type Turn,
   textOf,
 } from "@proto/core";
-import { anyObject, checked, fileFrom, invalid, Losses, needText, unseal } from "@proto/models";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { Losses } from "@proto/models";
+import { anyObject, checked, fileFrom, invalid, needText, unseal } from "@proto/models/internal";
 import * as z from "zod";
 import { commonFields, inert, responses } from "../wire.js";
 import {

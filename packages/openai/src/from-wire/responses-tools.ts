@@ -1,6 +1,7 @@
 import type { JsonObject } from "@proto/core";
-import { objectsOf, stringOf } from "@proto/core";
-import { type Losses, type ModelTool, needText } from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core/internal";
+import type { Losses } from "@proto/models";
+import { type ModelTool, needText } from "@proto/models/internal";
 import { readTool } from "./common.js";
 
 export const searchTool = "tool_search";

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@proto/core";
-import { checked, type Exchange, invalid } from "@proto/models";
+import type { Exchange } from "@proto/models";
+import { checked, invalid } from "@proto/models/internal";
 import * as z from "zod";
 import { protocol } from "../wire.js";
 

@@ -1,14 +1,5 @@
-import {
-  budget,
-  type Caller,
-  FairTable,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  type Records,
-  stringOf,
-  weigh,
-} from "@proto/core";
+import { type Caller, FairTable, type JsonObject, type Records } from "@proto/core";
+import { budget, objectOf, objectsOf, stringOf, weigh } from "@proto/core/internal";
 
 type Entry = { previous?: string; items: JsonObject[] };
 

@@ -1,13 +1,5 @@
-import {
-  anonymous,
-  FairTable,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  ProtoError,
-  sleep,
-  stringOf,
-} from "@proto/core";
+import { anonymous, FairTable, type JsonObject, ProtoError, sleep } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import type { Exchange } from "@proto/models";
 import { stableId } from "@proto/wire";
 

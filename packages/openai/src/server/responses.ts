@@ -1,13 +1,7 @@
 import type { HttpResponse, JsonObject } from "@proto/core";
-import { objectsOf, stringOf } from "@proto/core";
-import {
-  detailsOf,
-  type Exchange,
-  generate,
-  ModelError,
-  newId,
-  type WholeReply,
-} from "@proto/models";
+import { objectsOf, stringOf } from "@proto/core/internal";
+import { type Exchange, generate, ModelError, type WholeReply } from "@proto/models";
+import { detailsOf, newId } from "@proto/models/internal";
 import { itemsOf, readResponses, typeOf } from "../from-wire/responses-request.js";
 import { ResponsesWriter } from "../to-wire/responses-reply.js";
 import { responses } from "../wire.js";

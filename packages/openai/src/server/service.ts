@@ -1,6 +1,7 @@
 import type { HttpService, ServeOptions } from "@proto/core";
-import { objectOf } from "@proto/core";
-import { createModelService, generate, jsonReply, type ServedApi } from "@proto/models";
+import { objectOf } from "@proto/core/internal";
+import { createModelService, generate, type ServedApi } from "@proto/models";
+import { jsonReply } from "@proto/models/internal";
 import { toError } from "../errors.js";
 import { readChat } from "../from-wire/chat-request.js";
 import { ChatWriter } from "../to-wire/chat-reply.js";

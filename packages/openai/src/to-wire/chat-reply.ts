@@ -1,5 +1,6 @@
 import { type JsonObject, type ModelEnding, type ProtoError, stringifyJson } from "@proto/core";
-import { type Block, newId, type ReplyWriter, seal, type WholeReply } from "@proto/models";
+import type { Block, ReplyWriter, WholeReply } from "@proto/models";
+import { newId, seal } from "@proto/models/internal";
 import { toError } from "../errors.js";
 import { chatUsage } from "../wire.js";
 import { customInput, toUsage } from "./common.js";

@@ -1,16 +1,15 @@
 import type { FilePart, JsonObject, ModelRequest, Part, Turn } from "@proto/core";
-import { objectOf, objectsOf, omit, stringOf } from "@proto/core";
+import { objectOf, objectsOf, omit, stringOf } from "@proto/core/internal";
+import type { Target, Warn } from "@proto/models";
 import {
   argumentsOf,
   asText,
   callFrom,
   effortOf,
   partsOfResult,
-  type Target,
   textIn,
   urlOf,
-  type Warn,
-} from "@proto/models";
+} from "@proto/models/internal";
 import { extrasOf, reasoningText, sealedIn, withReasoning } from "../reasoning.js";
 import { chat } from "../wire.js";
 import { writeCommon, writeFunction, writeSchema } from "./common.js";

@@ -1,8 +1,9 @@
 // What Chat Completions and Responses have in common. The first nests what the second has flat.
 
 import type { JsonObject, ModelRequest, Usage } from "@proto/core";
-import { stringOf } from "@proto/core";
-import { isStrict, type ModelTool, objectSchema, type Warn } from "@proto/models";
+import { stringOf } from "@proto/core/internal";
+import type { Warn } from "@proto/models";
+import { isStrict, type ModelTool, objectSchema } from "@proto/models/internal";
 import type { UsageKeys } from "../wire.js";
 
 export function writeCommon(request: ModelRequest, warn: Warn): JsonObject {

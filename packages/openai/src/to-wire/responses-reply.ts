@@ -1,15 +1,7 @@
 import type { JsonObject, ProtoError } from "@proto/core";
-import { numberOf, objectOf } from "@proto/core";
-import {
-  type Block,
-  detailsOf,
-  namedFrame,
-  newId,
-  type ReplyWriter,
-  seal,
-  type WholeReply,
-  wholeArguments,
-} from "@proto/models";
+import { numberOf, objectOf } from "@proto/core/internal";
+import type { Block, ReplyWriter, WholeReply } from "@proto/models";
+import { detailsOf, namedFrame, newId, seal, wholeArguments } from "@proto/models/internal";
 import { toError } from "../errors.js";
 import type { Declared } from "../from-wire/responses-tools.js";
 import { responsesUsage } from "../wire.js";

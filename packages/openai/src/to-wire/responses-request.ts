@@ -1,17 +1,15 @@
 import type { JsonObject, ModelRequest, Part, Turn } from "@proto/core";
-import { objectOf, objectsOf } from "@proto/core";
+import { objectOf, objectsOf } from "@proto/core/internal";
+import type { State, Target, Warn } from "@proto/models";
 import {
   argumentsOf,
   asText,
   effortOf,
   partsOfResult,
-  type State,
-  type Target,
   textIn,
   unseal,
   urlOf,
-  type Warn,
-} from "@proto/models";
+} from "@proto/models/internal";
 import { responses } from "../wire.js";
 import { writeCommon, writeFunction, writeSchema } from "./common.js";
 

@@ -2,19 +2,18 @@ import {
   type AgentEvent,
   type Answer,
   abortable,
-  backoffMs,
   Channel,
   type Context,
   type Following,
   followRemote,
   isJsonObject,
-  isTransient,
   type Json,
   type OutputEvent,
   onAbort,
   type ProtoError,
   type RemoteTask,
 } from "@proto/core";
+import { backoffMs, isTransient } from "@proto/core/internal";
 import { validate } from "@proto/wire";
 import * as z from "zod";
 import { failedRun } from "../errors.js";

@@ -1,4 +1,5 @@
-import { checkChecksum, damaged, type Layout, oneFrame } from "@proto/link";
+import type { Layout } from "@proto/link";
+import { checkChecksum, damaged, oneFrame } from "@proto/link/internal";
 
 const headerBytes = 24;
 const trailerBytes = 4;

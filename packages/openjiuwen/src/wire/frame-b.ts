@@ -1,13 +1,6 @@
 import { ProtoError } from "@proto/core";
-import {
-  damaged,
-  FrameSplitter,
-  type Layout,
-  oneFrame,
-  readName,
-  typeReader,
-  writeName,
-} from "@proto/link";
+import { FrameSplitter, type Layout } from "@proto/link";
+import { damaged, oneFrame, readName, typeReader, writeName } from "@proto/link/internal";
 
 export const headerBytes = 144;
 /** Airymax's receiver allows this much payload, though its sender allows it for the whole frame. */

@@ -4,9 +4,9 @@ import { scriptedFlood } from "../scripted.js";
 import { type FaultCase, networks, type Stage } from "./stage.js";
 
 /** What came of a call. It has `text` only if it succeeded. */
-export type Outcome = { text?: string; error?: ProtoError };
+type Outcome = { text?: string; error?: ProtoError };
 
-export interface Listening {
+interface Listening {
   /** Is called once, at the call's first output or progress. The reading waits for it. */
   onOutput?(): unknown;
   signal?: AbortSignal;
@@ -32,11 +32,7 @@ export function failAfterTaking({ proxy, script }: Stage<unknown>): string {
 }
 
 /** Work that was taken is finished, or fails in a way that keeps a route from trying it elsewhere. */
-export function assertNotRepeated(
-  { script }: Stage<unknown>,
-  outcome: Outcome,
-  text: string,
-): void {
+function assertNotRepeated({ script }: Stage<unknown>, outcome: Outcome, text: string): void {
   if (outcome.error) assert.ok(outcome.error.dispatched, `Not dispatched: ${outcome.error}`);
   else assert.equal(outcome.text, text);
   assert.equal(script.received.length, 1);

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { budget } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../../test/serve.js";
 import { createHttpHandler } from "./handler.js";

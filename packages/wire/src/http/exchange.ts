@@ -1,11 +1,5 @@
-import {
-  anonymous,
-  budget,
-  countUsers,
-  type HttpExchange,
-  type ProtoError,
-  type Release,
-} from "@proto/core";
+import { anonymous, type HttpExchange, type ProtoError, type Release } from "@proto/core";
+import { budget, countUsers } from "@proto/core/internal";
 import { holdRequest } from "../hold-request.js";
 import { tooLarge } from "../lines.js";
 import { callerLeft } from "./body.js";

@@ -1,4 +1,4 @@
-import { maxTimerMs } from "@proto/core";
+import { maxTimerMs } from "@proto/core/internal";
 
 /**
  * One timer for many time-outs, since setting and clearing one for each request is much of its

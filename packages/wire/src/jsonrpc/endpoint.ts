@@ -7,8 +7,8 @@ import {
   onAbort,
   ProtoError,
   type Release,
-  type Shares,
 } from "@proto/core";
+import type { Shares } from "@proto/core/internal";
 import { holdRequest } from "../hold-request.js";
 import { Alarm } from "./alarm.js";
 import { RpcError, rpcCodes } from "./errors.js";

@@ -1,4 +1,5 @@
-import { FairQueue, leavesRoom, type Release } from "@proto/core";
+import type { Release } from "@proto/core";
+import { FairQueue, leavesRoom } from "@proto/core/internal";
 
 /**
  * Who may use which of `max` places, each known by a key. As in core's `Shares`, no party can keep

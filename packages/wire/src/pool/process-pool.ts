@@ -50,11 +50,12 @@ export interface Lease<Member> {
   release: Release;
 }
 
-type Call = Pick<Context, "caller" | "signal" | "progress" | "queued">;
+/** What the pool needs of a call's context. */
+export type PoolCall = Pick<Context, "caller" | "signal" | "progress" | "queued">;
 
 /** One call's use of a member. */
 interface Use extends Required<PoolRequest> {
-  call: Call;
+  call: PoolCall;
 }
 
 interface Entry<Member> {
@@ -137,7 +138,7 @@ export class ProcessPool<Member> {
    * Takes a place for a call, and waits out any back-off. Gives a promise only if it has to wait. Behind
    * a long back-off that rejects, with a time to retry.
    */
-  reserve(request: PoolRequest, call: Call): Lease<Member> | Promise<Lease<Member>> {
+  reserve(request: PoolRequest, call: PoolCall): Lease<Member> | Promise<Lease<Member>> {
     this.#throwIfOver(call);
     const { name, max } = this.#options;
     const { key, party = call.caller.id, setup = "", skipsBackoff = false } = request;
@@ -170,7 +171,7 @@ export class ProcessPool<Member> {
    * share until it has been removed and has gone.
    */
   async start(
-    call: Call,
+    call: PoolCall,
     start: () => Member,
     blocks?: (other: Member) => boolean,
   ): Promise<Member> {
@@ -225,7 +226,7 @@ export class ProcessPool<Member> {
   }
 
   /** As a lease's `recovered`, for a call that used `start`. */
-  recovered(call: Call): void {
+  recovered(call: PoolCall): void {
     this.#recovered(call.caller.id, "");
   }
 
@@ -327,13 +328,16 @@ export class ProcessPool<Member> {
     if (evicted) void this.remove(evicted.member);
   }
 
-  #throwIfOver({ signal }: Call): void {
+  #throwIfOver({ signal }: PoolCall): void {
     this.#closing.signal.throwIfAborted();
     signal.throwIfAborted();
   }
 
   /** While it waits, a call is queued work. The wait ends if it is cancelled or the pool is closed. */
-  async #queued<Value>(call: Call, wait: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  async #queued<Value>(
+    call: PoolCall,
+    wait: (signal: AbortSignal) => Promise<Value>,
+  ): Promise<Value> {
     const begin = call.queued?.();
     try {
       return await wait(AbortSignal.any([call.signal, this.#closing.signal]));
@@ -342,7 +346,7 @@ export class ProcessPool<Member> {
     }
   }
 
-  #nextChange(call: Call): Promise<void> {
+  #nextChange(call: PoolCall): Promise<void> {
     return this.#queued(call, (signal) => {
       let wake = () => {};
       const change = new Promise<void>((resolve) => (wake = resolve));

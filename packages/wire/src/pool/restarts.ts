@@ -1,4 +1,5 @@
-import { backoffMs, FairTable, ProtoError, sleep } from "@proto/core";
+import { FairTable, ProtoError, sleep } from "@proto/core";
+import { backoffMs } from "@proto/core/internal";
 
 const schedule = { firstMs: 250, maxMs: 30_000 };
 /** A backend that lived this long was not failing to start. */

@@ -1,4 +1,4 @@
-import type { ReplySize } from "@proto/core";
+import type { ReplySize } from "@proto/core/internal";
 import type { WireArtifact, WirePart } from "../../wire.js";
 
 /** A task's artifacts as they stand after the updates so far. */

@@ -1,4 +1,4 @@
-import type { ReplySize } from "@proto/core";
+import type { ReplySize } from "@proto/core/internal";
 import type { WireMessage } from "../../wire.js";
 
 /** The last messages of a task's history, by the numbers of their events. */

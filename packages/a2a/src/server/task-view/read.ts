@@ -1,4 +1,5 @@
-import { budget, isFinished, type RecentEvents, type Task, type TaskEvent } from "@proto/core";
+import { isFinished, type RecentEvents, type Task, type TaskEvent } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import type { WireTask } from "../../wire.js";
 import type { Call } from "../call.js";
 import { TaskView } from "./task-view.js";

@@ -1,20 +1,16 @@
 import {
-  budget,
   createMessage,
   type Ending,
   type Fold,
   type JsonObject,
   type Message,
-  objectOf,
-  omit,
   type RecentEvents,
-  ReplySize,
-  restartNotice,
   type Task,
   TaskCursor,
   type TaskEvent,
   type Warning,
 } from "@proto/core";
+import { budget, objectOf, omit, ReplySize, restartNotice } from "@proto/core/internal";
 import { keys, replyId } from "../../conventions.js";
 import { kept, leftovers } from "../../native.js";
 import {

@@ -1,4 +1,5 @@
-import { type Context, type JsonObject, type Release, Shares, stringifyJson } from "@proto/core";
+import { type Context, type JsonObject, type Release, stringifyJson } from "@proto/core";
+import { Shares } from "@proto/core/internal";
 import * as z from "zod";
 import type { Choice } from "../modes/modes.js";
 import type { Session } from "../session/session.js";

@@ -5,8 +5,8 @@ import {
   type Json,
   type JsonObject,
   type Limits,
-  objectOf,
 } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { RpcError } from "@proto/wire";
 import type { Settings } from "../../config.js";
 import type { EditorPeer, SessionPeer } from "../../editor-peer.js";

@@ -1,5 +1,7 @@
-import { type Json, type JsonObject, objectOf, ProtoError } from "@proto/core";
-import { RpcError, resolveCommand, validate } from "@proto/wire";
+import { type Json, type JsonObject, ProtoError } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
+import { RpcError, validate } from "@proto/wire";
+import { resolveCommand } from "@proto/wire/internal";
 import { terminalReference, terminalRequest } from "../../wire.js";
 import { Program } from "../program.js";
 import { confine } from "./confine.js";

@@ -4,11 +4,10 @@ import {
   type Context,
   type Json,
   type JsonObject,
-  objectOf,
   onAbort,
   ProtoError,
-  weigh,
 } from "@proto/core";
+import { objectOf, weigh } from "@proto/core/internal";
 import { RpcError, validate } from "@proto/wire";
 import type { SessionPeer } from "../../editor-peer.js";
 import { fromPromptResponse } from "../../from-wire/prompt.js";

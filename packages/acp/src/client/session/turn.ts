@@ -9,8 +9,8 @@ import {
   ProtoError,
   type Question,
   type ToolActivity,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { LRUCache } from "lru-cache";
 import { editorOf, type SessionPeer } from "../../editor-peer.js";
 import {

@@ -9,7 +9,7 @@ import {
   type StreamService,
   type Toolset,
 } from "@proto/core";
-import { isLoopback } from "@proto/wire";
+import { isLoopback } from "@proto/wire/internal";
 import type { Settings } from "../../config.js";
 import { sessionPeerOf } from "../../editor-peer.js";
 import { ProvidedServer } from "../../mcp-over-acp.js";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { access } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { resolveCommand } from "@proto/wire";
+import { resolveCommand } from "@proto/wire/internal";
 
 // A workspace's changes are found with a repository of our own, beside it. Its own `.git` is the
 // agent's to write, and a git config can name commands, which we would run outside any container.

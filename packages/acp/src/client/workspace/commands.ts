@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { onAbort, ProtoError } from "@proto/core";
-import { commandFields, resolveCommand } from "@proto/wire";
+import { commandFields } from "@proto/wire";
+import { resolveCommand } from "@proto/wire/internal";
 import { Program } from "../program.js";
 
 const hookMs = 10 * 60_000;

@@ -1,12 +1,7 @@
-import {
-  type Duplex,
-  isJsonObject,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  stringOf,
-} from "@proto/core";
-import { type RpcRequest, rpcCodes } from "@proto/wire";
+import { type Duplex, isJsonObject, type JsonObject } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import type { RpcRequest } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { acpCodes } from "../../errors.js";
 import {
   type Call,

@@ -2,13 +2,11 @@ import {
   AppendOnly,
   type Json,
   type JsonObject,
-  objectOf,
-  objectsOf,
   type Part,
   renderPart,
   stringifyJson,
-  stringOf,
 } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { kept } from "../../native.js";
 import { oneOf, textBlock } from "../fields.js";
 import { recent } from "../recent.js";

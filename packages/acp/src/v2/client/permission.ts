@@ -1,4 +1,5 @@
-import { type JsonObject, objectOf, objectsOf, stringifyJson, stringOf } from "@proto/core";
+import { type JsonObject, stringifyJson } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { optionKinds } from "../../wire.js";
 import { oneOf, textBlock, verbatim } from "../fields.js";
 import type { ToolCalls } from "./tools.js";

@@ -1,4 +1,5 @@
-import { type Context, type JsonObject, type OutputEvent, objectsOf, weigh } from "@proto/core";
+import type { Context, JsonObject, OutputEvent } from "@proto/core";
+import { objectsOf, weigh } from "@proto/core/internal";
 import { fromUpdate } from "../../from-wire/update.js";
 import type { SessionNotification } from "../../wire.js";
 import { toV1Block } from "./messages.js";

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, stringOf } from "@proto/core";
-import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import { objectOf, stringOf } from "@proto/core/internal";
+import type { RpcErrorObject, RpcId, RpcRequest } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { acpCodes } from "../../errors.js";
 import type { Ends, Reply } from "../dialect.js";
 import { oneOf } from "../fields.js";

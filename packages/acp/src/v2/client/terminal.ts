@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, stringOf } from "@proto/core";
+import { objectOf, stringOf } from "@proto/core/internal";
 import { verbatim } from "../fields.js";
 
 const maxOutputChars = 64 * 1024;

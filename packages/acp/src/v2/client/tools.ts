@@ -1,4 +1,5 @@
-import { type Json, type JsonObject, objectsOf, stringifyJson, stringOf } from "@proto/core";
+import { type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { objectsOf, stringOf } from "@proto/core/internal";
 import { LRUCache } from "lru-cache";
 import { toolKinds } from "../../wire.js";
 import { toV1Diffs } from "../diff.js";

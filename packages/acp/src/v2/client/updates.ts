@@ -1,11 +1,5 @@
-import {
-  type Json,
-  type JsonObject,
-  objectOf,
-  objectsOf,
-  stringifyJson,
-  stringOf,
-} from "@proto/core";
+import { type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { present } from "../../native.js";
 import { toNotice } from "../../to-wire/update.js";
 import { oneOf, textBlock } from "../fields.js";

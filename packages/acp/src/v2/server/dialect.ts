@@ -1,6 +1,7 @@
 import type { Duplex, Json, JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
-import { RpcError, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
+import { RpcError, type RpcId, type RpcRequest } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { acpCodes } from "../../errors.js";
 import {
   type Call,

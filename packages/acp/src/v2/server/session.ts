@@ -1,5 +1,7 @@
-import { type Json, type JsonObject, objectOf, type Release, stringOf, weigh } from "@proto/core";
-import { type RpcErrorObject, type RpcId, type RpcRequest, rpcCodes } from "@proto/wire";
+import type { Json, JsonObject, Release } from "@proto/core";
+import { objectOf, stringOf, weigh } from "@proto/core/internal";
+import type { RpcErrorObject, RpcId, RpcRequest } from "@proto/wire";
+import { rpcCodes } from "@proto/wire/internal";
 import { acpCodes, toRpcError } from "../../errors.js";
 import { holdOpen } from "../../hold-open.js";
 import type { Ends, Reply } from "../dialect.js";

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import { toV2Diff } from "../diff.js";
 import { withoutNulls } from "../fields.js";
 import { isModeOption, toModeOption, toV2Commands, toV2Options } from "../settings.js";

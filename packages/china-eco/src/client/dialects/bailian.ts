@@ -1,6 +1,7 @@
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf } from "@proto/core";
-import { type Dialect, urlBelow } from "@proto/models";
+import { objectOf, objectsOf } from "@proto/core/internal";
+import type { Dialect } from "@proto/models";
+import { urlBelow } from "@proto/models/internal";
 import { fromNativeError, kindOf } from "../../errors.js";
 import { fromNativeChoices, fromNativeUsage } from "../../from-wire/dashscope.js";
 import { toNativeRequest } from "../../to-wire/dashscope.js";

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "@proto/core";
-import { objectsOf } from "@proto/core";
-import { type Dialect, newId, type Warn } from "@proto/models";
+import { objectsOf } from "@proto/core/internal";
+import type { Dialect, Warn } from "@proto/models";
+import { newId } from "@proto/models/internal";
 
 // What the providers' departures from Chat Completions have in common.
 

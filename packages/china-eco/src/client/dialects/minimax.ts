@@ -1,5 +1,5 @@
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf, stringOf } from "@proto/core";
+import { objectOf, objectsOf, stringOf } from "@proto/core/internal";
 import type { Dialect } from "@proto/models";
 import { chatError } from "../../errors.js";
 import { chatDialect } from "./chat.js";

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@proto/core";
-import { objectOf, objectsOf, omit } from "@proto/core";
-import { type Dialect, objectSchema } from "@proto/models";
+import { objectOf, objectsOf, omit } from "@proto/core/internal";
+import type { Dialect } from "@proto/models";
+import { objectSchema } from "@proto/models/internal";
 import { chatDialect, type Quirk, thinkingSwitch } from "./chat.js";
 
 const enabled = { type: "enabled" };

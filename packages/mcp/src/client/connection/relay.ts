@@ -4,10 +4,10 @@ import {
   type Logger,
   type PeerChannel,
   ProtoError,
-  Shares,
   sleep,
   stringifyJson,
 } from "@proto/core";
+import { Shares } from "@proto/core/internal";
 import { RpcError } from "@proto/wire";
 import { withoutRelayEnvelope } from "../../native.js";
 import { at, metaKeys, progressParams } from "../../wire.js";

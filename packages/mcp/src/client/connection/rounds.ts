@@ -1,5 +1,4 @@
 import {
-  backoffMs,
   type Json,
   type JsonObject,
   ProtoError,
@@ -7,6 +6,7 @@ import {
   retry,
   sleep,
 } from "@proto/core";
+import { backoffMs } from "@proto/core/internal";
 import { RpcError, validate } from "@proto/wire";
 import { at, inputRequired, task } from "../../wire.js";
 import { allows } from "../capabilities.js";

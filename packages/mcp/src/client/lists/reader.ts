@@ -8,8 +8,8 @@ import {
   ProtoError,
   type ToolsetChange,
   type Warning,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { ListCache } from "../../list-cache.js";
 import type { Scope } from "../isolation.js";
 import type { Pool } from "../pool.js";

@@ -1,5 +1,6 @@
 import { type Json, ProtoError } from "@proto/core";
-import { type HttpCall, isLoopback, replyError, retryAfterOf } from "@proto/wire";
+import { type HttpCall, replyError } from "@proto/wire";
+import { isLoopback, retryAfterOf } from "@proto/wire/internal";
 import type { OAuthSettings } from "../../config.js";
 import type { Http } from "../transport/transport.js";
 

@@ -1,7 +1,8 @@
 import { connect } from "node:net";
 import { resolve } from "node:path";
 import type { ConnectOptions, Context, LoginOptions, RetryPolicy } from "@proto/core";
-import { checkCommand, HttpClient, lineDuplex, reconnectPolicy, spawnDuplex } from "@proto/wire";
+import { HttpClient, lineDuplex, reconnectPolicy, spawnDuplex } from "@proto/wire";
+import { checkCommand } from "@proto/wire/internal";
 import type { Settings } from "../../config.js";
 import { createOAuth } from "../oauth/oauth.js";
 import { overDuplex } from "./duplex.js";

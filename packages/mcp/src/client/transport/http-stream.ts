@@ -1,4 +1,5 @@
-import { backoffMs, type Limits, ProtoError, sleep } from "@proto/core";
+import { type Limits, ProtoError, sleep } from "@proto/core";
+import { backoffMs } from "@proto/core/internal";
 import {
   decodeRpc,
   type HttpReply,

@@ -9,8 +9,8 @@ import {
   type RpcMessage,
   type RpcRequest,
   replyError,
-  retryAfterOf,
 } from "@proto/wire";
+import { retryAfterOf } from "@proto/wire/internal";
 import { afterDispatch, toRpcError } from "../../errors.js";
 import { mirrorHeaders, sessionHeader, versionHeader } from "../../headers.js";
 import { cancellation, isModern } from "../../wire.js";

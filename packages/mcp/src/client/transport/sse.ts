@@ -2,10 +2,10 @@ import {
   type ConnectOptions,
   type Duplex,
   type DuplexListener,
-  isTransient,
   ProtoError,
   sleep,
 } from "@proto/core";
+import { isTransient } from "@proto/core/internal";
 import { decodeRpc, type RpcId, readSse, replyError } from "@proto/wire";
 import { cancellation } from "../../wire.js";
 import { overDuplex } from "./duplex.js";

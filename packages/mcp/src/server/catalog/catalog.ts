@@ -1,17 +1,16 @@
 import {
   type AgentBackend,
   type Backends,
-  budget,
   type Caller,
   type Context,
   ProtoError,
   type Release,
-  Shares,
   type Toolset,
   type ToolsetBackend,
   type ToolsetChange,
   type ToolsetDescription,
 } from "@proto/core";
+import { budget, Shares } from "@proto/core/internal";
 import { implementation, lists } from "../../wire.js";
 import { Federation } from "./federation.js";
 import { keepWatching } from "./keep-watching.js";

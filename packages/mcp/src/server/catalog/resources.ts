@@ -8,8 +8,8 @@ import {
   type Resource,
   type ResourceTemplate,
   type ToolsetBackend,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import type { ReadResult } from "../../from-wire.js";
 import { ListCache } from "../../list-cache.js";
 import { attempt, listedMs, listKey } from "./listing.js";

@@ -9,8 +9,8 @@ import {
   type ToolCall,
   type ToolResult,
   type ToolsetBackend,
-  weigh,
 } from "@proto/core";
+import { weigh } from "@proto/core/internal";
 import { checkParamHeaders, type ParamHeader, readParamHeaders } from "../../headers.js";
 import { ListCache } from "../../list-cache.js";
 import type { Catalog, Served } from "./catalog.js";

@@ -7,14 +7,8 @@ import {
   type Limits,
   ProtoError,
 } from "@proto/core";
-import {
-  encodeRpc,
-  jsonResponse,
-  type RpcId,
-  type RpcMessage,
-  retryAfter,
-  SseStream,
-} from "@proto/wire";
+import { encodeRpc, jsonResponse, type RpcId, type RpcMessage, SseStream } from "@proto/wire";
+import { retryAfter } from "@proto/wire/internal";
 import { statusOf, toRpcError } from "../../errors.js";
 import { legacy } from "../../wire.js";
 import type { Exchange } from "../exchange.js";

@@ -1,11 +1,11 @@
 import {
-  budget,
   FairTable,
   type HttpRequest,
   type HttpResponse,
   type Limits,
   ProtoError,
 } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import { encodeRpc, type RpcMessage, SseStream } from "@proto/wire";
 
 /** How long a client has to come back for a stream. */

@@ -1,0 +1,21 @@
+// For the other @proto packages. These names may change in any release.
+export { type ApprovalValue, readApproval } from "./approval.js";
+export { asUuid } from "./as-uuid.js";
+export { availableTools, type OfferedTool, offerTools } from "./bridges/available-tools.js";
+export { type Budget, type BytePool, budget, outOfMemory } from "./budget.js";
+export { countUsers } from "./count-users.js";
+export { isShutdown } from "./errors.js";
+export { FairQueue, type Wanted } from "./fair-queue.js";
+export { Gate } from "./gate.js";
+export { numberOf, objectOf, objectsOf, omit, stringOf } from "./json-fields.js";
+export { restartNotice } from "./kit/append-only.js";
+export { defaultReconnectTimeoutMs } from "./kit/follow-remote.js";
+export { backoffMs, isTransient } from "./kit/retry.js";
+export { appendPiece } from "./output.js";
+export { ReplySize } from "./reply-size.js";
+export { ResultEvents } from "./result.js";
+export { fieldsOf, hasType, resolveSchema, type SchemaField } from "./schema-fields.js";
+export { leavesRoom, type Party, Shares } from "./shares.js";
+export { resultTypes } from "./tasks.js";
+export { maxTimerMs } from "./timers.js";
+export { weigh, weighText } from "./weigh.js";

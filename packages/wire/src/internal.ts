@@ -1,0 +1,26 @@
+// For the other @proto packages. These names may change in any release.
+export { Backlog, type BacklogOwner } from "./backlog.js";
+export { drained, unreadOutput } from "./backpressure.js";
+export { checkCommand, resolveCommand } from "./command.js";
+export { holdRequest } from "./hold-request.js";
+export { Holding } from "./holding.js";
+export { Exchange } from "./http/exchange.js";
+export { isLoopback } from "./http/origin.js";
+export { readRetryAfter, retryAfterOf } from "./http/reply-error.js";
+export { shiftPath } from "./http/request.js";
+export { retryAfter } from "./http/status.js";
+export {
+  maxOpenRequests,
+  noReply,
+  RpcEndpoint,
+  type RpcEndpointOptions,
+  type RpcOutput,
+} from "./jsonrpc/endpoint.js";
+export { rpcCodes } from "./jsonrpc/errors.js";
+export { readRpc, unreadable } from "./jsonrpc/message.js";
+export type { OpenRequest, RpcHeader } from "./jsonrpc/open-requests.js";
+export { Outbox } from "./outbox.js";
+export { countPauses } from "./pauses.js";
+export { sseHeaders } from "./sse.js";
+export { listenPrivately } from "./unix-socket.js";
+export { CallerWatch } from "./watch-caller.js";
