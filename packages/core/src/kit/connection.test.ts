@@ -61,9 +61,11 @@ test("a model's embeddings are counted, and refused once it is closed", async ()
   await expect(embed()).rejects.toMatchObject({ code: "shutdown" });
 });
 
-test("a count of tokens is a call, whose failure leaves the state alone", async () => {
-  const countTokens = () => Promise.reject(new ProtoError("not_found", "No such path."));
+test("a count of tokens is a call, and only one that succeeds changes the state", async () => {
+  const countTokens = vi.fn().mockRejectedValueOnce(new ProtoError("not_found", "No such path."));
   const connection = createConnection({ name: "kit", port: { async *generate() {}, countTokens } });
   await expect(connection.port.countTokens({ turns: [] }, createContext())).rejects.toThrow();
   expect([connection.stats().calls, connection.state]).toEqual([1, "idle"]);
+  await connection.port.countTokens({ turns: [] }, createContext());
+  expect(connection.state).toBe("connected");
 });

@@ -81,8 +81,9 @@ function callsOf(port: Agent | Toolset | Model, calls: Calls): Partial<Agent & T
       embed:
         embed &&
         ((request, context) => meter.call(() => calls.track(() => embed(request, context)))),
-      // Many servers cannot count tokens, so a failure to do that says nothing of their state.
-      countTokens: count && ((request, context) => meter.call(() => count(request, context))),
+      countTokens:
+        count &&
+        ((request, context) => meter.call(() => calls.attempt(() => count(request, context)))),
     };
   }
 
@@ -118,6 +119,14 @@ class Calls {
       this.#threw(error);
       throw error;
     }
+  }
+
+  /** For what many servers cannot do, such as counting tokens. Only success says how they are. */
+  async attempt<T>(work: () => Promise<T>): Promise<T> {
+    this.closed.throwIfAborted();
+    const result = await work();
+    this.#answered();
+    return result;
   }
 
   stream<T>(events: AsyncIterable<T>): AsyncIterable<T> {
