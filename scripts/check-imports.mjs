@@ -38,13 +38,22 @@ function readImports(directory) {
   const imports = new Map();
   for (const name of files.filter((file) => /(?<!\.test)\.tsx?$/.test(file))) {
     const file = join(folder, name);
-    const { importedFiles } = ts.preProcessFile(readFileSync(file, "utf8"));
-    imports.set(
-      file,
-      importedFiles.map(({ fileName }) => fileName),
-    );
+    imports.set(file, specifiersOf(file));
   }
   return imports;
+}
+
+function specifiersOf(file) {
+  const specifiers = [];
+  function visit(node) {
+    const isImportCall = node.expression?.kind === ts.SyntaxKind.ImportKeyword;
+    const named = isImportCall ? node.arguments?.[0] : node.moduleSpecifier;
+    const specifier = ts.isImportTypeNode(node) ? node.argument.literal : named;
+    if (specifier && ts.isStringLiteralLike(specifier)) specifiers.push(specifier.text);
+    ts.forEachChild(node, visit);
+  }
+  visit(ts.createSourceFile(file, readFileSync(file, "utf8"), ts.ScriptTarget.Latest));
+  return specifiers;
 }
 
 function* forbiddenImports(directory, manifest, row, imports) {

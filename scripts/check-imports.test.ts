@@ -48,7 +48,9 @@ test("imports that point down pass", () => {
 test("each way of pointing elsewhere fails", () => {
   const { status, stderr } = check({
     core: ['import "node:fs"; import type { A } from "@proto/wire";'],
-    mcp: ['export * from "@proto/a2a"; import "../../acp/src/index.js"; import "@proto/tasks";'],
+    mcp: [
+      'export * as a from "@proto/a2a"; import "../../acp/src/index.js"; import "@proto/tasks";',
+    ],
     gateway: ['await import("@proto/mcp/stdio");', "mcp"],
   });
   expect(status).toBe(1);

@@ -12,7 +12,7 @@ import {
   type TaskEvent,
 } from "@proto/core";
 import { defaultReconnectTimeoutMs } from "@proto/core/internal";
-import { HttpClient, readSse } from "@proto/wire";
+import { HttpClient, readSse, statusError } from "@proto/wire";
 import { beforeExit } from "./lifetime.js";
 import { configFile, gatewayUrl, openGateway, type SourceOptions } from "./open.js";
 import { terminalLogger } from "./terminal.js";
@@ -128,7 +128,7 @@ function refusal(text: string, status: number): ProtoError {
     return new ProtoError("unauthenticated", "The gateway needs a valid key in PROTO_API_KEY.");
   const said = text.startsWith('{"error"') && parseJson(text);
   if (!isJsonObject(said) || !isJsonObject(said.error)) {
-    const code = status >= 502 && status <= 504 ? "unavailable" : "backend_failed";
+    const { code } = statusError(status, "the gateway");
     return new ProtoError(code, `That is no gateway's answer (HTTP ${status}).`);
   }
   const { code, message } = said.error as Failure;

@@ -1,9 +1,7 @@
-import type { TaskEvent } from "@proto/core";
+import { Backoff, sleep, type TaskEvent } from "@proto/core";
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { type Me, messageOf, path, Refusal, request, stream } from "./api.js";
-
-const retryMs = 1000;
 
 export const MeContext = createContext<Me | undefined>(undefined);
 export const useMe = () => useContext(MeContext) as Me;
@@ -13,8 +11,6 @@ export interface Loaded<Value> {
   error?: unknown;
   refresh(): void;
 }
-
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Reads a route, and with `everyMs` keeps reading it. The last value outlasts a failure. */
 export function useRoute<Value>(route: string, everyMs?: number): Loaded<Value> {
@@ -45,6 +41,7 @@ export function useLog(id: string): { events: TaskEvent[]; error?: unknown } {
   useEffect(() => {
     const left = new AbortController();
     const { signal } = left;
+    const backoff = new Backoff({ firstMs: 500, maxMs: 2000 });
     let events: TaskEvent[] = [];
     void (async () => {
       while (!signal.aborted) {
@@ -53,6 +50,7 @@ export function useLog(id: string): { events: TaskEvent[]; error?: unknown } {
           for await (const batch of stream<TaskEvent>(route, { signal })) {
             events = events.concat(batch);
             setLog({ events });
+            backoff.reset();
           }
         } catch (error) {
           if (signal.aborted) return;
@@ -60,7 +58,7 @@ export function useLog(id: string): { events: TaskEvent[]; error?: unknown } {
           if (error instanceof Refusal && error.code === "not_found") return;
         }
         if (events.at(-1)?.type === "end") return;
-        await sleep(retryMs);
+        await backoff.wait({});
       }
     })();
     return () => left.abort();

@@ -10,4 +10,4 @@ const links = {
   },
 };
 const cases = [...adapterContract(plain, links), ...faultContract(plain, links, { over: "http" })];
-for (const { name, run } of cases) test(name, run);
+for (const { name, run } of cases) test(name, run, 30_000);

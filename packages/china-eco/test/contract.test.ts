@@ -32,9 +32,6 @@ describe("Bailian's application", () => {
   const adapter = without("models");
   const links = { agent: link("agent", "/api/v1", { provider: "bailian", app: "scripted" }) };
   for (const { name, run } of adapterContract(adapter, links)) test(name, run);
-  // An application's stream cannot take text back. serving.test.ts checks that it shows the break.
-  const faults = faultContract(adapter, links, { over: "http" }).filter(
-    ({ name }) => !name.endsWith("the result holds only the final text"),
-  );
+  const faults = faultContract(adapter, links, { over: "http", appendOnly: true });
   for (const { name, run } of faults) test(name, run);
 });

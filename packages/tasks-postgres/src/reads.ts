@@ -1,5 +1,5 @@
 import type { TaskEvent } from "@proto/core";
-import type { Arrival, Standing, StoredTask } from "@proto/tasks";
+import type { Arrival, ConversationTurns, StoredTask } from "@proto/tasks";
 import { batched, columns } from "./batch.js";
 import { fromBody, fromId, toBound, toKey } from "./column.js";
 import type { Database } from "./database.js";
@@ -69,8 +69,8 @@ export function createReads(db: Database) {
       const [row] = await arrivals([...[caller, agent, messageId].map(toKey), conversation]);
       const task = (body?: string | null) => (body ? fromBody<StoredTask>({ body }) : undefined);
       const owner = row?.owner ? fromId(row.owner) : undefined;
-      const standing: Standing = { first: task(row?.first), last: task(row?.last), owner };
-      return { repeated: task(row?.repeated), standing, latest: row?.latest ?? null };
+      const turns: ConversationTurns = { first: task(row?.first), last: task(row?.last), owner };
+      return { repeated: task(row?.repeated), turns, latest: row?.latest ?? null };
     },
   };
 }

@@ -48,9 +48,9 @@ export function createWrites(db: Database, reads: Reads, hints: Hints) {
     // Nobody else can know the id of a conversation that is new.
     const isShared = conversationId !== undefined;
     return inTurn(JSON.stringify([caller, agent, conversationId ?? [messageId]]), async () => {
-      const { repeated, standing, latest } = await reads.arrival(arrival);
+      const { repeated, turns, latest } = await reads.arrival(arrival);
       if (repeated) return repeated;
-      const change = decide(standing);
+      const change = decide(turns);
       const { task } = change;
       const keys = [task.caller, task.agent, task.conversationId, task.messageId].map(toKey);
       if (!(await insertRow(change, [...keys, task.createdAt, isShared, latest, Date.now()])))

@@ -1,5 +1,5 @@
 import type { TaskEvent } from "@proto/core";
-import type { Arrival, Change, Standing, StoredTask, TaskStore } from "@proto/tasks";
+import type { Arrival, Change, ConversationTurns, StoredTask, TaskStore } from "@proto/tasks";
 import { expiryOf, pageOf } from "@proto/tasks/internal";
 import { fromBody, toBody } from "./body.js";
 import { createConversations } from "./conversations.js";
@@ -34,7 +34,7 @@ export function openSqliteStore(path: string): TaskStore {
       ...[caller, agent, messageId],
     )[0];
 
-  const standingOf = ({ caller, agent, conversationId }: Arrival): Standing => {
+  const turnsOf = ({ caller, agent, conversationId }: Arrival): ConversationTurns => {
     if (conversationId === undefined) return {};
     const key = [caller, agent, conversationId];
     const [first, last] = ["min", "max"].map(
@@ -84,10 +84,10 @@ export function openSqliteStore(path: string): TaskStore {
     return task;
   };
 
-  const insert = (arrival: Arrival, decide: (standing: Standing) => Change) => {
-    const standing = standingOf(arrival);
-    const task = save(decide(standing));
-    if (standing.owner !== undefined) {
+  const insert = (arrival: Arrival, decide: (turns: ConversationTurns) => Change) => {
+    const turns = turnsOf(arrival);
+    const task = save(decide(turns));
+    if (turns.owner !== undefined) {
       const sql = `UPDATE conversations SET updated_at = ?, expires_at = ${laterExpiry("?")}
                    WHERE caller = ? AND agent = ? AND id = ?`;
       const until = expiryOf(task) ?? null;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { ProtoError, type TaskRequest } from "@proto/core";
-import type { Change, Standing, StoredTask } from "./store.js";
+import type { Change, ConversationTurns, StoredTask } from "./store.js";
 
 /** What the node that a task arrives at knows. */
 export interface Host {
@@ -26,16 +26,21 @@ export function messageKey(id: string, { distinct, message }: TaskRequest): stri
 }
 
 /** A new task: whose it is, and whether it starts at once. Throws if it is to be refused. */
-export function admit(id: string, request: TaskRequest, standing: Standing, host: Host): Change {
+export function admit(
+  id: string,
+  request: TaskRequest,
+  turns: ConversationTurns,
+  host: Host,
+): Change {
   const { agent, message, caller, peer, conversationId = newId() } = request;
-  const { first, last } = standing;
+  const { first, last } = turns;
   if (first?.question) {
     const problem = `Task ${first.id} in this conversation is waiting for an answer. Answer or cancel it first.`;
     throw new ProtoError("conflict", problem);
   }
   // The backend's session is open on the node that had the last turn. But a caller with a session of
   // its own here may be asked for things, as an editor is for files, and so its turn stays.
-  const home = last?.owner ?? standing.owner;
+  const home = last?.owner ?? turns.owner;
   const owner = home !== undefined && !peer?.session && host.canHandTo(home) ? home : host.id;
   const dispatched =
     request.isUnderWay || (owner === host.id && !last && host.tryStart(conversationId));

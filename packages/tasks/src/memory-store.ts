@@ -13,8 +13,8 @@ import type {
   Arrival,
   Change,
   ConversationKey,
+  ConversationTurns,
   ConversationWrite,
-  Standing,
   StoredConversation,
   StoredTask,
   StoreQuery,
@@ -99,7 +99,7 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
     conversations.add(name, key.caller, dated(value, bytes, until, conversations.peek(name)));
   };
 
-  const standingOf = ({ caller, agent, conversationId: id }: Arrival): Standing => {
+  const turnsOf = ({ caller, agent, conversationId: id }: Arrival): ConversationTurns => {
     if (id === undefined) return {};
     const turns = ownedTasks().filter(
       (task) =>
@@ -125,7 +125,7 @@ export function createMemoryStore({ capacity = 10_000 }: { capacity?: number } =
     async insert(arrival, decide) {
       const existing = find(byMessage.get(messageKey(arrival)) ?? "");
       if (existing) return existing.task;
-      const task = write(decide(standingOf(arrival)));
+      const task = write(decide(turnsOf(arrival)));
       byMessage.set(messageKey(arrival), task.id);
       const key = { caller: task.caller, agent: task.agent, id: task.conversationId };
       const used = conversations.peek(conversationKey(key));

@@ -126,10 +126,10 @@ export class Runner {
     const arrival = { caller: caller.id, agent: agent.name, messageId, conversationId };
     return this.#holding(id, async () => {
       try {
-        const task = await store.insert(arrival, (standing) => {
+        const task = await store.insert(arrival, (turns) => {
           // A place from a decision that lost a race could be the one that the winner waits for.
           place.free();
-          const change = admit(id, request, standing, host);
+          const change = admit(id, request, turns, host);
           // Only here is it known that the message is no repeat, which no limit should refuse.
           ticket ??= agent.admit?.(caller);
           return change;

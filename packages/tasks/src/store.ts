@@ -110,8 +110,8 @@ export interface Arrival {
   conversationId?: string;
 }
 
-/** How a conversation stands when a turn arrives. */
-export interface Standing {
+/** A conversation's unfinished turns, and its node, when another turn arrives. */
+export interface ConversationTurns {
   /** Of its unfinished tasks, the ones that were inserted first and last. */
   first?: StoredTask;
   last?: StoredTask;
@@ -150,7 +150,7 @@ export interface TaskStore {
    * that as a use of the conversation, which then expires no sooner than the task. If the message
    * has come before, it returns that task instead.
    */
-  insert(arrival: Arrival, decide: (standing: Standing) => Change): Promise<StoredTask>;
+  insert(arrival: Arrival, decide: (turns: ConversationTurns) => Change): Promise<StoredTask>;
   /**
    * Reads a task, and writes what `decide` returns for it, with no other write between. Resolves to
    * the task as it then is.

@@ -127,7 +127,8 @@ export class Script {
     },
     ask: { call: ({ kind }: JsonObject, context) => ask(String(kind), context) },
     hang: {
-      call: async (_args, context) => {
+      call: async (args, context) => {
+        this.#receive(args);
         context.progress({ message: "waiting" });
         await this.#hang(context);
         return "completed";

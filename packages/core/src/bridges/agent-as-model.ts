@@ -34,7 +34,7 @@ class Exchange {
   readonly #context: Context;
   #reply = "";
   #isDispatched = false;
-  #isMarked = false;
+  #hasBookmark = false;
 
   constructor(chat: Chat, tasks: Tasks, request: ModelRequest, context: Context) {
     this.#chat = chat;
@@ -52,7 +52,8 @@ class Exchange {
         : error;
     } finally {
       // The caller hears of the failure itself, which a store that is down must not hide.
-      if (this.#reply && !this.#isMarked) await this.#chat.markBroken(this.#reply).catch(() => {});
+      if (this.#reply && !this.#hasBookmark)
+        await this.#chat.closeBroken(this.#reply).catch(() => {});
     }
   }
 
@@ -84,8 +85,8 @@ class Exchange {
       last.push(this.#paragraph(`(Task ${id})`));
     const isLeft = !isFinished(state) && !asked;
     // Before the question is shown, since an answer may come at once.
-    await this.#chat.mark(this.#reply, { task: id, seen: seq, isLeft, question: asked?.id });
-    this.#isMarked = true;
+    await this.#chat.bookmark(this.#reply, { task: id, seen: seq, isLeft, question: asked?.id });
+    this.#hasBookmark = true;
     yield* last;
     yield { type: "end", reason: question || isFinished(state) ? "stop" : "length" };
   }

@@ -34,7 +34,7 @@ export interface Place {
   task: Task;
 }
 
-/** Finds the one conversation that a request to a model API belongs to, and marks where it is left. */
+/** Finds the one conversation that a request to a model API belongs to, and bookmarks where it is left. */
 export class Chat {
   readonly #agent: AgentBackend;
   readonly #tasks: Tasks;
@@ -97,7 +97,7 @@ export class Chat {
     return this.#bookmarks.isSpent(await this.#hashWith(reply), this.#ticket);
   }
 
-  async mark(reply: string, at: Omit<Bookmark, "ticket" | "hash">): Promise<void> {
+  async bookmark(reply: string, at: Omit<Bookmark, "ticket" | "hash">): Promise<void> {
     const name = this.#context.conversation?.id;
     const { own } = this.#ids;
     const hash = await this.#hashWith(reply);
@@ -112,11 +112,11 @@ export class Chat {
   }
 
   /** For a reply that broke off. Its caller may send that much back, and another chat's may be the same. */
-  async markBroken(reply: string): Promise<void> {
+  async closeBroken(reply: string): Promise<void> {
     await this.#bookmarks.putByHistory(await this.#hashWith(reply), "closed");
   }
 
-  /** It is "other" if this agent did not give that reply, or the store has no mark of it. */
+  /** It is "other" if this agent did not give that reply, or the store has no bookmark of it. */
   async #byReply(id: string, isNamed: boolean): Promise<Place | "other" | undefined> {
     // The agent has not said what the request has it say.
     if (this.#newTurns.length < this.#request.turns.length) return undefined;

@@ -45,6 +45,18 @@ async function outage({ proxy }: Stage<Agent>, ms: number): Promise<void> {
   proxy.up();
 }
 
+/** Has the backend take text back. Where the stream cannot, a paragraph of notice must part the two. */
+async function assertTakenBack(
+  { port, script, appendOnly }: Stage<Agent>,
+  said: string,
+  [voided, final]: [string, string],
+): Promise<void> {
+  const { text = "", error } = await call(port, said, { onOutput: () => script.release() });
+  assert.ifError(error);
+  if (appendOnly) assert.match(text, new RegExp(`^${voided}\n\n.+\n\n${final}$`));
+  else assert.equal(text, final);
+}
+
 export const agentFaults: FaultCase<Agent>[] = [
   ...onceCases(call),
   ...sharedCases(call),
@@ -56,20 +68,14 @@ export const agentFaults: FaultCase<Agent>[] = [
     },
   },
   {
-    name: "of an artifact that is replaced, the result holds only the final text",
+    name: "an artifact that is replaced does not run into the text that replaces it",
     flags: ["streaming"],
-    async run({ port, script }) {
-      const outcome = await call(port, "rewrite", { onOutput: () => script.release() });
-      assert.deepEqual(outcome, { text: "final" });
-    },
+    run: (stage) => assertTakenBack(stage, "rewrite", ["draft", "final"]),
   },
   {
-    name: "of a run that begins again, the result holds only the final text",
+    name: "the output of a run that begins again does not run into what follows",
     flags: ["streaming"],
-    async run({ port, script }) {
-      const outcome = await call(port, "restart", { onOutput: () => script.release() });
-      assert.deepEqual(outcome, { text: "Hello" });
-    },
+    run: (stage) => assertTakenBack(stage, "restart", ["Hel", "Hello"]),
   },
   {
     name: "an outage in mid-task is waited out, and nothing is lost or repeated",

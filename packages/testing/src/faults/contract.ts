@@ -12,6 +12,8 @@ export interface FaultOptions {
   over: Transport;
   /** How long the outage in mid-task lasts. Default 5000. */
   outageMs?: number;
+  /** The protocol's stream cannot take text back, so void text is followed by a notice. */
+  appendOnly?: boolean;
 }
 
 /**
@@ -21,7 +23,7 @@ export interface FaultOptions {
 export function faultContract(
   adapter: Pick<Adapter, "name" | "capabilities">,
   links: Links,
-  { over: transport, outageMs = 5000 }: FaultOptions,
+  { over: transport, outageMs = 5000, appendOnly = false }: FaultOptions,
 ): ContractCase[] {
   const has = (flag: Capability) => adapter.capabilities.includes(flag);
   const applies = ({ flags = [], without = [], over }: Omit<FaultCase<unknown>, "run">) =>
@@ -38,7 +40,7 @@ export function faultContract(
     return cases.filter(applies).map((one) => ({
       name: `${flag}: ${one.name}`,
       async run() {
-        const stage = new Stage({ link, ports, transport, outageMs });
+        const stage = new Stage({ link, ports, transport, outageMs, appendOnly });
         try {
           await stage.open();
           await one.run(stage);

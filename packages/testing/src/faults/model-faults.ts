@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
 import { createContext, type Model, type ModelRequest, ProtoError } from "@proto/core";
-import { type Call, failAfterTaking, sharedCases, slowReaderCase } from "./shared-cases.js";
+import {
+  type Call,
+  emptyStream,
+  failAfterTaking,
+  sharedCases,
+  slowReaderCase,
+} from "./shared-cases.js";
 import { type FaultCase, networks } from "./stage.js";
 
 const call: Call<Model> = async (port, said, { onOutput, signal } = {}) => {
@@ -27,6 +33,15 @@ export const modelFaults: FaultCase<Model>[] = [
     async run(stage) {
       const text = failAfterTaking(stage);
       assert.deepEqual(await call(stage.port, `echo ${text}`), { text });
+    },
+  },
+  {
+    name: "a reply that ends before any output is no empty success",
+    over: ["http"],
+    async run(stage) {
+      const sent = failAfterTaking(stage, emptyStream);
+      const { text, error } = await call(stage.port, `echo ${sent}`);
+      if (!error) assert.equal(text, sent);
     },
   },
   {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type ProtoError, sleep } from "@proto/core";
 import { scriptedFlood } from "../scripted.js";
+import type { Interference } from "./proxy.js";
 import { type FaultCase, networks, type Stage } from "./stage.js";
 
 /** What came of a call. It has `text` only if it succeeded. */
@@ -20,13 +21,19 @@ const word = "pineapple";
 
 const tooMany = { status: 429, headers: { "retry-after": "60" } };
 
-/** Has the proxy pass the work on, and answer it with 502 once the backend has it. */
-export function failAfterTaking({ proxy, script }: Stage<unknown>): string {
+/** A success that ends with nothing of the protocol in it, as when a proxy closes a stream cleanly. */
+export const emptyStream = { status: 200, headers: { "content-type": "text/event-stream" } };
+
+/** Has the proxy pass the work on, and give an answer of its own once the backend has it. */
+export function failAfterTaking(
+  { proxy, script }: Stage<unknown>,
+  answer: Interference = { status: 502 },
+): string {
   const after = new Promise<void>((resolve) => (script.onReceived = resolve));
   proxy.interfere = (body) => {
     if (!body.includes(word)) return undefined;
     proxy.interfere = undefined;
-    return { status: 502, after };
+    return { ...answer, after };
   };
   return word;
 }
@@ -46,6 +53,14 @@ export function onceCases<Port>(call: Call<Port>): FaultCase<Port>[] {
       over: ["http"],
       async run(stage) {
         const text = failAfterTaking(stage);
+        assertNotRepeated(stage, await call(stage.port, `echo ${text}`), text);
+      },
+    },
+    {
+      name: "work whose reply ends early, after the backend took it, is not done again",
+      over: ["http"],
+      async run(stage) {
+        const text = failAfterTaking(stage, emptyStream);
         assertNotRepeated(stage, await call(stage.port, `echo ${text}`), text);
       },
     },
@@ -120,6 +135,18 @@ export function sharedCases<Port>(call: Call<Port>): FaultCase<Port>[] {
           closing = connection.close();
         };
         const { error } = await call(port, "hang", { onOutput });
+        await closing;
+        assert.equal(error?.code, "shutdown");
+        assert.deepEqual([connection.state, connection.stats().active], ["closed", 0]);
+      },
+    },
+    {
+      name: "closing the connection fails a call that the backend has just taken, as a shutdown",
+      without: ["streaming"],
+      async run({ connection, port, script }) {
+        const taken = new Promise<void>((resolve) => (script.onReceived = resolve));
+        const closing = taken.then(() => connection.close());
+        const { error } = await call(port, "hang");
         await closing;
         assert.equal(error?.code, "shutdown");
         assert.deepEqual([connection.state, connection.stats().active], ["closed", 0]);

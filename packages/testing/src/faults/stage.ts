@@ -29,6 +29,7 @@ interface Setting<Port> {
   ports(script: Script): ServeOptions;
   transport: Transport;
   outageMs: number;
+  appendOnly: boolean;
 }
 
 /** A scripted backend, a proxy in front of it, and a client of the proxy. */
@@ -36,6 +37,7 @@ export class Stage<Port> {
   readonly script = new Script();
   readonly proxy: FaultyProxy;
   readonly outageMs: number;
+  readonly appendOnly: boolean;
   connection!: Connection<Port>;
   tasks!: Tasks;
   readonly #setting: Setting<Port>;
@@ -45,6 +47,7 @@ export class Stage<Port> {
   constructor(setting: Setting<Port>) {
     this.#setting = setting;
     this.outageMs = setting.outageMs;
+    this.appendOnly = setting.appendOnly;
     this.proxy = new FaultyProxy(setting.transport);
   }
 
