@@ -23,9 +23,9 @@ export function connect(config, options = {}) {
 
   /** `place` is how far the turn has got. `stored` is an answer that came while nobody followed it. */
   function turn(place, context, { start, stored }) {
-    async function reply(question, given, { retry, signal }) {
+    async function reply(question, given, { retry }) {
       const path = `/${place.task}/${question}`;
-      const post = () =>
+      const post = (signal) =>
         given.kind === "declined"
           ? send("DELETE", path, { signal })
           : send("POST", path, { body: renderAnswer(given), signal });

@@ -1,5 +1,5 @@
 import { type ErrorCode, type Json, type Native, ProtoError } from "@proto/core";
-import { isTransient, objectsOf } from "@proto/core/internal";
+import { looksLikeOutage, objectsOf } from "@proto/core/internal";
 import { httpStatus, RpcError, type RpcErrorObject } from "@proto/wire";
 import { rpcCodes } from "@proto/wire/internal";
 import { kept } from "./native.js";
@@ -142,7 +142,7 @@ export function isTaskLost(thrown: unknown): boolean {
 
 /** Whether the task may be going on, although this call for it failed. */
 export function isInterruption(thrown: unknown): boolean {
-  return wireErrorOf(ProtoError.from(thrown)) ? !isTaskLost(thrown) : isTransient(thrown);
+  return wireErrorOf(ProtoError.from(thrown)) ? !isTaskLost(thrown) : looksLikeOutage(thrown);
 }
 
 /** To a run, a task that is not found has been lost. To whoever named it, it is just not there. */

@@ -99,6 +99,11 @@ export interface Context {
    * is called. Meanwhile it is queued work: it is not silent, and is cancelled if its caller is revoked.
    */
   queued?(): () => void;
+  /**
+   * Says that a cancel is still on its way to the backend, and may be after the turn has ended. If the
+   * process stops before `delivery` settles, the next one resumes the task with an aborted signal.
+   */
+  cancelling?(delivery: Promise<unknown>): void;
   peer?: Peer;
 }
 

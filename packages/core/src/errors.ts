@@ -25,7 +25,7 @@ export type ErrorCode =
   | "internal";
 
 /** An error as plain data, to be stored or carried in an event. */
-export type Failure = { code: ErrorCode; message: string; native?: Native };
+export type Failure = { code: ErrorCode; message: string; native?: Native; retryAfterMs?: number };
 
 const brand = Symbol.for("@proto/core.ProtoError");
 
@@ -41,6 +41,8 @@ export class ProtoError extends Error {
   readonly offset?: number;
   /** How long it will be before the same call can succeed, if that is known. */
   readonly retryAfterMs?: number;
+  /** It is an HTTP error page that is not in the backend's protocol, and so may be a proxy's. */
+  readonly isErrorPage: boolean;
 
   constructor(
     code: ErrorCode,
@@ -51,6 +53,7 @@ export class ProtoError extends Error {
       dispatched?: boolean;
       offset?: number;
       retryAfterMs?: number;
+      isErrorPage?: boolean;
     },
   ) {
     super(message, options);
@@ -59,6 +62,7 @@ export class ProtoError extends Error {
     this.dispatched = options?.dispatched ?? false;
     this.offset = options?.offset;
     this.retryAfterMs = options?.retryAfterMs;
+    this.isErrorPage = options?.isErrorPage ?? false;
     Object.defineProperty(this, brand, { value: true });
   }
 
@@ -84,14 +88,16 @@ export class ProtoError extends Error {
   /** A copy with some fields changed, which keeps all the others. */
   with(changes: Partial<Pick<ProtoError, "code" | "message" | "native" | "dispatched">>) {
     const { code = this.code, message = this.message, ...others } = changes;
-    const { native, dispatched, offset, retryAfterMs } = this;
-    const options = { cause: this, native, dispatched, offset, retryAfterMs, ...others };
-    return new ProtoError(code, message, options);
+    const { native, dispatched, offset, retryAfterMs, isErrorPage } = this;
+    const kept = { native, dispatched, offset, retryAfterMs, isErrorPage };
+    return new ProtoError(code, message, { cause: this, ...kept, ...others });
   }
 
   toJSON(): Failure {
-    const { code, message, native } = this;
-    return native ? { code, message, native } : { code, message };
+    const failure: Failure = { code: this.code, message: this.message };
+    if (this.native) failure.native = this.native;
+    if (this.retryAfterMs !== undefined) failure.retryAfterMs = this.retryAfterMs;
+    return failure;
   }
 }
 

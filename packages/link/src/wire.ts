@@ -131,7 +131,11 @@ export const event: ZodType<TaskEventBody> = z.discriminatedUnion("type", [
     message: message.optional(),
     direct: flag,
     error: z
-      .object({ code: z.custom<ErrorCode>(isErrorCode).catch("backend_failed"), message: text })
+      .object({
+        code: z.custom<ErrorCode>(isErrorCode).catch("backend_failed"),
+        message: text,
+        retryAfterMs: z.number().nonnegative().optional(),
+      })
       .optional(),
   }),
 ]);

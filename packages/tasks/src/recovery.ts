@@ -4,13 +4,12 @@ import {
   type Backend,
   createContext,
   isFinished,
-  type Logger,
   type Peer,
   ProtoError,
   type TaskEventBody,
 } from "@proto/core";
 import { withoutRepeats } from "./catch-up.js";
-import { failure, type Work } from "./run.js";
+import { failure, type RunOptions, type Work } from "./run.js";
 import type { Change, StoredTask } from "./store.js";
 import { append } from "./transitions.js";
 
@@ -103,11 +102,12 @@ export function continuation(task: StoredTask, agent: AgentBackend): Work {
 export async function tellCancelled(
   task: StoredTask,
   { port }: AgentBackend,
-  logger: Logger,
+  { logger, cancelling }: Pick<RunOptions, "logger" | "cancelling">,
 ): Promise<void> {
   const signal = AbortSignal.abort(new ProtoError("cancelled", "The task was cancelled."));
   const context = createContext({
     signal,
+    cancelling,
     caller: task.identity,
     trace: task.trace,
     warn: ({ message }) => logger.warn({ task: task.id, backend: task.agent }, message),

@@ -40,6 +40,7 @@ export interface RunOptions extends TurnOptions {
   silence?: Silence;
   /** Ends the wait for a store that is down. */
   givingUp: AbortSignal;
+  cancelling: Context["cancelling"];
 }
 
 export type Work = (context: Context, run: Run) => AsyncIterable<AgentEvent>;
@@ -309,6 +310,7 @@ export class Run {
         this.#options.logger.warn({ task: this.#task.id, backend: agent }, warning.message);
         if (!(this.#log.isFull && this.#log.isStalled)) this.#record({ type: "warning", warning });
       },
+      cancelling: this.#options.cancelling,
       queued: countUsers({
         first: () => (this.#isInQueue = true),
         last: () => (this.#isInQueue = false),

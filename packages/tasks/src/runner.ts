@@ -39,7 +39,7 @@ import type { StoredTask, TaskStore } from "./store.js";
 const drainPollMs = 20;
 /** How long a stopping node waits for its store to take the last writes, or a backend a cancel. */
 const lastWritesMs = 3000;
-const maxNamedSilent = 20;
+const maxNamedTasks = 20;
 /** A task that waits keeps a message up to this size in memory. */
 const smallMessageBytes = 4096;
 
@@ -85,6 +85,8 @@ export class Runner {
   readonly #inHand = new InFlightMap<string, Promise<unknown>>();
   /** The run of each conversation that has begun here. It may take a moment to stop after its end. */
   readonly #begun = new InFlightMap<string, Promise<void>>();
+  /** The tasks that have ended, and stay ours until their backends have taken a cancel. */
+  readonly #untold = new Set<string>();
   readonly #givingUp = new AbortController();
   #isDraining = false;
   #isStopping = false;
@@ -191,7 +193,7 @@ export class Runner {
           ? [[`${agent.name} (task ${run.task.id})`, run.silence.state]]
           : [],
       );
-    const nudge = aggregateNudges(silent.slice(0, maxNamedSilent));
+    const nudge = aggregateNudges(silent.slice(0, maxNamedTasks));
     if (nudge) this.#options.logger.warn({ silent: silent.length }, nudge.text);
   }
 
@@ -234,10 +236,12 @@ export class Runner {
       await Promise.all(this.runs.values().map(({ done }) => done));
     }
     clearInterval(timer);
+    const tasks = [...this.#untold].slice(0, maxNamedTasks);
+    if (tasks.length > 0) this.#options.logger.warn({ tasks }, untold.message);
   }
 
   #has(id: string): boolean {
-    return this.runs.has(id) || this.#inHand.has(id);
+    return this.runs.has(id) || this.#inHand.has(id) || this.#untold.has(id);
   }
 
   #holding<T>(id: string, work: () => Promise<T>): Promise<T> {
@@ -301,6 +305,11 @@ export class Runner {
     const { store, node, logger, questionTimeoutMs, retention } = this.#options;
     const { agent, place, opening, peer, isFirstTurn, work, delivery = 1 } = launch;
     const key = turnKey(task);
+    const cancels = new Set<Promise<unknown>>();
+    const cancelling = (delivery: Promise<unknown>) => {
+      cancels.add(delivery);
+      void Promise.allSettled([delivery]).then(() => cancels.delete(delivery));
+    };
     const run = new Run(task, {
       node,
       store,
@@ -309,6 +318,7 @@ export class Runner {
       peer,
       isFirstTurn,
       givingUp: this.#givingUp.signal,
+      cancelling,
       silence: agent.silence === false ? undefined : new Silence(agent, delivery),
       place,
       opening,
@@ -330,11 +340,11 @@ export class Runner {
         const wasAttached = work && (await run.execute(work, inTurn, canContinue));
         const left = run.task;
         if (!isFinished(left.state) || left.owner !== node || left.attempt !== task.attempt) return;
-        const tell = () => tellCancelled(left, agent, this.#options.logger).catch(() => {});
+        const tell = () => tellCancelled(left, agent, { logger, cancelling }).catch(() => {});
         // If a shutdown cannot wait for the backend, the task keeps its owner, for the next node.
         if (!wasAttached) await abortable(tell(), this.#givingUp.signal);
-        const told = () => store.update(task.id, (current) => release(current, node, undefined));
-        await persist(told, this.#givingUp.signal);
+        if (cancels.size > 0) void this.#releaseAfter(task.id, Promise.allSettled(cancels));
+        else await this.#release(task.id);
       })
       .catch((error) => this.#report(task.id, error))
       .finally(() => {
@@ -344,6 +354,22 @@ export class Runner {
       });
     this.runs.set(task.id, { ...launch, run, done });
     if (this.#isStopping) run.stop(interrupted());
+  }
+
+  /** Records that nothing is left to do for a task that has ended. */
+  async #release(id: string): Promise<void> {
+    const { store, node } = this.#options;
+    const write = () => store.update(id, (task) => release(task, node, undefined));
+    await persist(write, this.#givingUp.signal);
+  }
+
+  /** The backend may be away for minutes, so neither the next turn nor a shutdown waits for this. */
+  async #releaseAfter(id: string, cancels: Promise<unknown>): Promise<void> {
+    this.#untold.add(id);
+    await cancels;
+    if (this.#isStopping) return;
+    await this.#holding(id, () => this.#release(id)).catch((error) => this.#report(id, error));
+    this.#untold.delete(id);
   }
 
   /** A turn that was cancelled before it began may have had others still before it. */

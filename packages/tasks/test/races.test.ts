@@ -1,4 +1,4 @@
-import { createMessage } from "@proto/core";
+import { createMessage, followRemote, ProtoError } from "@proto/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createMemoryStore } from "../src/index.js";
 import { aborted, ann, backend, engine, gated, last, start, stateOf, until } from "./harness.js";
@@ -101,6 +101,42 @@ test("a backend that never takes a cancel holds up no shutdown, and is told by t
   vi.useRealTimers();
   node();
   await expect.poll(() => told).toEqual(["cancelled", "cancelled"]);
+});
+
+test("a cancel that waits out an outage holds up no turn, and is passed on by the next node", async () => {
+  const store = createMemoryStore();
+  const isUp = { first: false, second: true };
+  const told = [];
+  const node = (name) => {
+    const remote = {
+      name: "a",
+      async *follow({ signal }) {
+        yield { type: "text", text: "one" };
+        throw await aborted(signal);
+      },
+      async cancel() {
+        if (!isUp[name]) throw new ProtoError("unavailable", "Down.");
+        told.push(name);
+      },
+      handle: () => 1,
+    };
+    const port = {
+      run: (_, context) => followRemote({ ...remote, start: async () => {} }, context),
+      resume: (_handle, _answer, context) => followRemote(remote, context),
+    };
+    const agent = { kind: "agent", name: "a", port };
+    return { agent, tasks: engine({ store, findAgent: () => agent }) };
+  };
+  const { agent, tasks } = node("first");
+  const { id, conversationId } = await start(tasks, agent);
+  await last(tasks, id, "text");
+  await tasks.cancel(id, ann);
+  await last(tasks, (await start(tasks, agent, { conversationId })).id, "text");
+  await tasks.close();
+
+  node("second");
+  await expect.poll(() => told).toEqual(["second"]);
+  await expect.poll(async () => (await store.get(id)).owner).toBeUndefined();
 });
 
 test("a question can stay open for longer than one timer lasts", async () => {

@@ -12,7 +12,7 @@ import {
   type RemoteTask,
   type RetryPolicy,
 } from "@proto/core";
-import { isShutdown, isTransient, objectOf } from "@proto/core/internal";
+import { isShutdown, looksLikeOutage, objectOf } from "@proto/core/internal";
 import { stableId, validate } from "@proto/wire";
 import { missingExtensions } from "../card/description.js";
 import { isInterruption, isTaskLost, refusal, throwAsNotFound } from "../errors.js";
@@ -165,7 +165,7 @@ class Turn implements RemoteTask {
   }
 
   isOutage(error: ProtoError): boolean {
-    return isTransient(error) && !isTaskLost(error) && error !== this.#finalError;
+    return looksLikeOutage(error) && !isTaskLost(error) && error !== this.#finalError;
   }
 
   /** Has a question answered. Gives the task's next stop, if the reply to the answer gets that far. */
@@ -244,8 +244,8 @@ class Turn implements RemoteTask {
       if (stop) return stop;
     } catch (error) {
       failure = ProtoError.from(error);
-      // An answer that never arrived is sent again for as long as an outage is waited out.
-      if (!isInterruption(error) || (isTransient(error) && !failure.dispatched)) throw error;
+      // After an outage the task is read again, and the answer is sent again unless the task has it.
+      if (!isInterruption(error) || looksLikeOutage(error)) throw error;
     }
     // The question may have closed meanwhile. The task itself will say.
     if (!delivery.isTaken) delivery.failure = failure ?? unanswered(this.name);

@@ -8,7 +8,7 @@ import {
   type Message,
   type RemoteTask,
 } from "@proto/core";
-import { isTransient } from "@proto/core/internal";
+import { looksLikeOutage } from "@proto/core/internal";
 import { reconnectPolicy, stableId, validate } from "@proto/wire";
 import * as z from "zod";
 import { inputTitle } from "../specs.js";
@@ -74,16 +74,18 @@ export class RemoteRun {
       start,
       follow: (following) => this.#follow(following),
       // A caller that cannot be asked is no outage of the server.
-      isOutage: (error) => !this.#isAsking && isTransient(error),
+      isOutage: (error) => !this.#isAsking && looksLikeOutage(error),
       cancel: (signal) => api.post(`${this.#path}/cancel`, undefined, json, signal),
     };
   }
 
   async *#follow(following: Following): AsyncGenerator<AgentEvent> {
     const { api, discovery, context } = this.#turn;
-    if (this.#watched) {
+    if (!this.#isNew) {
       // A proxy may cut a long wait or a quiet stream. That is no outage while the server answers.
-      const { status } = await api.get(this.#path, runSchema, following.signal);
+      const { status } = await following.request((signal) =>
+        api.get(this.#path, runSchema, signal),
+      );
       if (status === "pending") following.reached();
     }
     this.#agent ??= await discovery.find(api, context);
@@ -129,7 +131,6 @@ export class RemoteRun {
     following: Following,
   ): AsyncGenerator<AgentEvent> {
     const { api, context } = this.#turn;
-    const { signal } = following;
     const { question, resume } = readInterrupt(interrupt, specs);
     const asked = question.id ?? stableId(interrupt, updatedAt);
     yield { type: "handle", handle: { ...this.#ids, asked } };
@@ -149,7 +150,7 @@ export class RemoteRun {
     }
 
     let tries = 0;
-    await following.retry(async () => {
+    await following.retry(async (signal) => {
       // An answer without a question's id would settle the next interrupt, if an earlier try arrived.
       if (tries++ > 0 && question.id === undefined) {
         const run = await api.get(this.#path, runSchema, signal);

@@ -1,5 +1,5 @@
 import { type AgentEvent, type Following, sleep } from "@proto/core";
-import { isTransient } from "@proto/core/internal";
+import { looksLikeOutage } from "@proto/core/internal";
 import { ignore } from "../to-wire.js";
 import { type RunOutput, waitSchema } from "../wire.js";
 import type { Api } from "./api.js";
@@ -53,7 +53,7 @@ async function* stream(
     }
   } catch (error) {
     // Our own stream is joined again. Otherwise the wait gets the same output, or says why it cannot.
-    if (run.isOurs && isTransient(error)) throw error;
+    if (run.isOurs && looksLikeOutage(error)) throw error;
   }
   return undefined;
 }

@@ -4,6 +4,7 @@ import type { Context } from "../context.js";
 import { ProtoError } from "../errors.js";
 import { waitingFor } from "../kit/task-cursor.js";
 import { describeEnding } from "../output.js";
+import type { Ending } from "../ports/agent.js";
 import type { Model, ModelEvent, ModelRequest } from "../ports/model.js";
 import { renderQuestion } from "../question.js";
 import { isFinished, operatorNotice, type Task, type TaskEvent, type Tasks } from "../tasks.js";
@@ -114,8 +115,7 @@ class Exchange {
         yield this.#paragraph(`${operatorNotice(id, event.question)}\n\n`);
         if (!waits) return { ...now, seq: event.seq };
       } else if (event.type === "end" && event.outcome !== "completed") {
-        const code = event.outcome === "cancelled" ? "cancelled" : "backend_failed";
-        if (isOwn) throw new ProtoError(code, describeEnding(event));
+        if (isOwn) throw errorOf(event);
         for (const piece of output.flush()) yield this.#piece(piece);
         yield this.#paragraph(describeEnding(event));
       }
@@ -146,6 +146,16 @@ class Exchange {
     const isBegun = this.#reply === "" || this.#reply.endsWith("\n\n") || text.startsWith("\n\n");
     return this.#say(isBegun ? text : `\n\n${text}`);
   }
+}
+
+/** An agent's own error codes are not about our caller's request, but a time to try again holds for it too. */
+function errorOf(ending: Ending): ProtoError {
+  const message = describeEnding(ending);
+  if (ending.outcome === "cancelled") return new ProtoError("cancelled", message);
+  const { code, retryAfterMs } = ending.error ?? {};
+  return new ProtoError(code === "rate_limited" ? code : "backend_failed", message, {
+    retryAfterMs,
+  });
 }
 
 function warnOfParts(event: TaskEvent, { warn }: Context): void {

@@ -147,3 +147,25 @@ test("a cancel is warned of if the work was sent and its id never came", async (
   const { warn } = await follow({ start, follow: hang }, { abort: ["cancelled", 10] });
   expect(warn.mock.calls).toMatchObject([[{ feature: "cancellation" }]]);
 });
+
+test("a request or a cancel that a proxy swallows is sent again", async () => {
+  const swallowedOnce = () => vi.fn(async () => {}).mockReturnValueOnce(new Promise(() => {}));
+  const read = swallowedOnce();
+  async function* reading({ request }) {
+    await request(read);
+    yield end;
+  }
+  expect((await follow({ follow: reading })).events).toEqual([end]);
+  expect(read.mock.calls.map(([signal]) => signal.reason?.code)).toEqual(["timeout", undefined]);
+
+  const cancel = swallowedOnce();
+  const { warn } = await follow({ follow: hang, cancel }, { abort: ["cancelled", 10] });
+  expect([cancel.mock.calls.length, warn.mock.calls.length]).toEqual([2, 0]);
+});
+
+test("a cancel that meets only a proxy's 404 page is warned of", async () => {
+  const page = new ProtoError("not_found", "No.", { isErrorPage: true });
+  const cancel = () => Promise.reject(page);
+  const { warn } = await follow({ follow: hang, cancel }, { abort: ["cancelled", 10] });
+  expect(warn.mock.calls).toMatchObject([[{ feature: "cancellation" }]]);
+});

@@ -13,11 +13,18 @@ export const defaultReconnectTimeoutMs = 2 * 60_000;
 const cancelGraceMs = 2000;
 /** How long a cancel waits for a `start` that is under way, and then for the backend to take it. */
 const cancelTimeoutMs = 5 * 60_000;
+/** How long a request may take if its reply is due at once. A proxy may swallow it, and say nothing. */
+const replyTimeoutMs = 15_000;
 /** A stream that lasted this long worked, and was cut by something like a proxy's idle limit. */
 const soundStreamMs = 5000;
 
 /** Made once, since an abort without a reason makes a stack trace. */
 const turnOver = new ProtoError("cancelled", "The turn is over.");
+
+/** Whether a backend that has a task of ours may only be away, or hidden by a proxy that fails. */
+export function looksLikeOutage(thrown: unknown): boolean {
+  return isTransient(thrown) || ProtoError.from(thrown).isErrorPage;
+}
 
 /** A task on a backend, in that backend's protocol. */
 export interface RemoteTask {
@@ -39,7 +46,7 @@ export interface RemoteTask {
   cancel(signal: AbortSignal): Promise<unknown>;
   /** What `resume` needs now. If this is given, it is stored after `start` and after each event. */
   handle?(): Json;
-  /** Whether the task may be going on despite this failure. Default: `isTransient`. */
+  /** Whether the task may be going on despite this failure. Default: `looksLikeOutage`. */
   isOutage?(error: ProtoError): boolean;
 }
 
@@ -51,8 +58,10 @@ export interface Following {
   reached(): void;
   /** Says that a stream is being opened. Unlike `reached`, that counts only if the stream lasts. */
   opened(): void;
-  /** Repeats a request through an outage, as for an answer. It must be safe to repeat. */
-  retry<T>(work: () => Promise<T>): Promise<T>;
+  /** Makes a request whose reply is due at once, as for the task's state. Silence is an outage. */
+  request<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
+  /** Repeats such a request through an outage, as for an answer. It must be safe to repeat. */
+  retry<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
   /** Has the task cancelled, before an ending that the backend did not give. */
   cancel(): void;
 }
@@ -119,7 +128,8 @@ class RemoteTurn {
       opened() {
         reachedAt ??= performance.now();
       },
-      retry: (work) => retry(work, { ...options, signal }).catch((error) => this.#giveUp(error)),
+      request: (work) => this.#request(work, signal),
+      retry: (work) => this.#retry(work, { signal }).catch((error) => this.#giveUp(error)),
       cancel: () => this.leave(turnOver),
     };
     for (;;) {
@@ -148,9 +158,12 @@ class RemoteTurn {
 
   /** Stops following. Nobody takes up a turn but after a shutdown, so otherwise the task is cancelled. */
   leave(reason: unknown): void {
-    if (hasCode(reason, "shutdown") || isShutdown(this.#context.signal))
+    if (hasCode(reason, "shutdown") || isShutdown(this.#context.signal)) {
       this.#requests.abort(reason);
-    else this.#cancelling ??= this.#cancel(reason);
+    } else if (!this.#cancelling) {
+      this.#cancelling = this.#cancel(reason);
+      this.#context.cancelling?.(this.#cancelling);
+    }
   }
 
   finish(): Promise<void> | undefined {
@@ -178,15 +191,27 @@ class RemoteTurn {
           if (this.#context.signal.aborted && ProtoError.from(error).dispatched) throw error;
         });
         await abortable(started, signal).finally(() => this.#requests.abort(reason));
-        const options = { ...this.#retryOptions(), signal, ref: false };
-        if (this.hasStarted) await retry(() => this.#task.cancel(signal), options);
+        if (this.hasStarted)
+          await this.#retry((own) => this.#task.cancel(own), { signal, ref: false });
       });
     } catch (error) {
       // It has ended meanwhile, or the backend has lost it.
-      if (hasCode(error, "conflict", "not_found")) return;
+      if (hasCode(error, "conflict", "not_found") && !looksLikeOutage(error)) return;
       const message = `A task of "${name}" could not be cancelled, and may still be running. ${ProtoError.from(error).message}`;
       this.#context.warn({ feature: "cancellation", message });
     }
+  }
+
+  #request<T>(work: (signal: AbortSignal) => Promise<T>, signal: AbortSignal): Promise<T> {
+    const limit = { what: `A request to "${this.#task.name}"`, timeoutMs: replyTimeoutMs, signal };
+    return withTimeLimit(limit, (own) => abortable(work(own), own));
+  }
+
+  #retry<T>(
+    work: (signal: AbortSignal) => Promise<T>,
+    { signal, ref }: { signal: AbortSignal; ref?: boolean },
+  ): Promise<T> {
+    return retry(() => this.#request(work, signal), { ...this.#retryOptions(), signal, ref });
   }
 
   #giveUp(thrown: unknown): never {
@@ -203,7 +228,7 @@ class RemoteTurn {
     return {
       ...task.reconnect,
       timeoutMs: task.reconnect?.timeoutMs ?? defaultReconnectTimeoutMs,
-      isRetryable: (error: ProtoError) => task.isOutage?.(error) ?? isTransient(error),
+      isRetryable: (error: ProtoError) => task.isOutage?.(error) ?? looksLikeOutage(error),
     };
   }
 }

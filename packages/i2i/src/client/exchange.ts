@@ -14,7 +14,7 @@ import {
   type RetryPolicy,
   renderAnswer,
 } from "@proto/core";
-import { isTransient } from "@proto/core/internal";
+import { looksLikeOutage } from "@proto/core/internal";
 import type { Policy } from "@proto/delivery";
 import * as z from "zod";
 import { errorOf } from "../errors.js";
@@ -122,7 +122,7 @@ export class Exchange {
       follow: (following) => this.#follow(following),
       cancel: () => this.#cancel(),
       handle: () => this.#handle().handle,
-      isOutage: (error) => this.#canRetry && isTransient(error),
+      isOutage: (error) => this.#canRetry && looksLikeOutage(error),
     };
     if (resumed) this.#restoreQuestion(resumed.answer);
     const release = onAbort(signal, () => this.#inputs.abandon(signal.reason));
@@ -167,12 +167,12 @@ export class Exchange {
     this.#canRetry = state.anchor !== undefined;
   }
 
-  async *#follow({ signal, reached }: Following): AsyncGenerator<AgentEvent> {
+  async *#follow({ signal, reached, request }: Following): AsyncGenerator<AgentEvent> {
     if (this.state.request !== undefined) {
       await abortable(this.#submit(), signal);
       yield this.#handle();
     }
-    if (!this.#firstReply) await abortable(this.#reattach(), signal);
+    if (!this.#firstReply) await abortable(this.#reattach(request), signal);
     for (;;) {
       const reply = this.#firstReply ?? (await this.#nextReply());
       this.#firstReply = undefined;
@@ -182,12 +182,12 @@ export class Exchange {
   }
 
   /** Asks for the rest of the task, and repeats an answer that may not have arrived. */
-  async #reattach(): Promise<void> {
+  async #reattach(request: Following["request"]): Promise<void> {
     const replyTo = this.state.anchor;
     if (replyTo !== undefined) {
       const ping = this.#next({ type: "PING", cc: ["follow"], replyTo, body: "ping" });
       this.#followed = ping.id;
-      await this.#send(ping);
+      await request(() => this.#send(ping));
     }
     if (!this.#redelivery?.signal.aborted) await this.#sendAnswer();
   }

@@ -14,7 +14,7 @@ import {
   retry,
   waitingFor,
 } from "@proto/core";
-import { isTransient } from "@proto/core/internal";
+import { looksLikeOutage } from "@proto/core/internal";
 import * as z from "zod";
 import { toWire } from "../unknown-fields.js";
 import * as wire from "../wire.js";
@@ -75,7 +75,7 @@ export class LinkTask implements RemoteTask {
   }
 
   isOutage(error: ProtoError): boolean {
-    return isTransient(error) && !this.#questionFailed.signal.aborted;
+    return looksLikeOutage(error) && !this.#questionFailed.signal.aborted;
   }
 
   async *follow(following: Following): AsyncGenerator<AgentEvent> {
@@ -140,17 +140,13 @@ export class LinkTask implements RemoteTask {
   async #nextEvents(following: Following, signal: AbortSignal) {
     const remote = this.#remote;
     const { link } = await remote.shared(signal);
-    try {
-      const { events } = await remote.call(link, "proto.task.events", this.handle(), wire.events, {
-        signal,
-      });
-      if (events.length > 0) return events;
-      throw new ProtoError("backend_failed", `${this.name} gave no ending for its task.`);
-    } catch (error) {
-      // A quiet task has no reply to show that the server was there, so its outage begins only now.
-      if (link.socket.closed) following.reached();
-      throw error;
-    }
+    // A quiet task has no reply to show that the server is there.
+    following.opened();
+    const { events } = await remote.call(link, "proto.task.events", this.handle(), wire.events, {
+      signal,
+    });
+    if (events.length > 0) return events;
+    throw new ProtoError("backend_failed", `${this.name} gave no ending for its task.`);
   }
 
   /** Does not wait for the answer, because the task may end meanwhile, or someone else may answer. */
@@ -167,7 +163,7 @@ export class LinkTask implements RemoteTask {
     const withdrawn = AbortSignal.any([this.#asking.signal, following.signal]);
     this.#context
       .ask(question, { signal: withdrawn })
-      .then((answer) => following.retry(() => this.#answer(question.id, answer, following.signal)))
+      .then((answer) => following.retry((signal) => this.#answer(question.id, answer, signal)))
       .catch((error) => withdrawn.aborted || this.#questionFailed.abort(error));
   }
 

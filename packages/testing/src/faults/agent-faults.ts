@@ -16,11 +16,12 @@ import {
 import { type Call, onceCases, sharedCases, slowReaderCase } from "./shared-cases.js";
 import { type FaultCase, networks, type Stage } from "./stage.js";
 
-const call: Call<Agent> = async (port, said, { onOutput, signal } = {}) => {
+const call: Call<Agent> = async (port, said, { onOutput, signal, answer } = {}) => {
   const events: AgentEvent[] = [];
+  const context = createContext({ signal, ...(answer && { canAsk: true, ask: answer }) });
   let listener = onOutput;
   try {
-    for await (const event of port.run(createMessage(said), createContext({ signal }))) {
+    for await (const event of port.run(createMessage(said), context)) {
       events.push(event);
       if (!renderEvent(event)) continue;
       await listener?.();
@@ -39,8 +40,8 @@ const call: Call<Agent> = async (port, said, { onOutput, signal } = {}) => {
 };
 
 /** Takes the proxy down, and resolves when it is up again. */
-async function outage({ proxy }: Stage<Agent>, ms: number): Promise<void> {
-  proxy.down();
+async function outage({ proxy }: Stage<Agent>, ms: number, status?: number): Promise<void> {
+  proxy.down(status);
   await sleep(ms);
   proxy.up();
 }
@@ -88,6 +89,33 @@ export const agentFaults: FaultCase<Agent>[] = [
       };
       assert.deepEqual(await call(stage.port, "stream", { onOutput }), { text: "one two" });
       assert.equal(stage.script.received.length, 1);
+    },
+  },
+  ...[404, 500].map(
+    (status): FaultCase<Agent> => ({
+      name: `a proxy's own ${status} page in mid-task is an outage, and is waited out`,
+      flags: ["streaming", "resume"],
+      over: ["http", "websocket"],
+      async run(stage) {
+        const onOutput = () => {
+          void outage(stage, 400, status);
+          stage.script.release();
+        };
+        assert.deepEqual(await call(stage.port, "stream", { onOutput }), { text: "one two" });
+      },
+    }),
+  ),
+  {
+    name: "an answer that a proxy refuses with 502, twice, is sent until it arrives",
+    flags: ["questions", "resume"],
+    over: ["http"],
+    async run({ port, proxy }) {
+      let refusals = 0;
+      proxy.interfere = (body) =>
+        body.includes("Zebedee") && refusals++ < 2 ? { status: 502 } : undefined;
+      const answer = async () => ({ kind: "text", text: "Zebedee" }) as const;
+      assert.deepEqual(await call(port, "ask text", { answer }), { text: "answer: Zebedee" });
+      assert.equal(refusals, 3);
     },
   },
   {

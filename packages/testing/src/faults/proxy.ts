@@ -27,7 +27,8 @@ export class FaultyProxy {
   readonly #server: net.Server;
   readonly #sockets = new Set<Duplex>();
   #target?: Target;
-  #isDown = false;
+  /** While it is down: the status that it answers with. */
+  #downStatus?: number;
 
   constructor(transport: Transport) {
     this.#server =
@@ -66,14 +67,14 @@ export class FaultyProxy {
     for (const socket of this.#sockets) socket.destroy();
   }
 
-  /** As `cut`, and until `up` nothing gets through: HTTP is answered with 502. */
-  down(): void {
-    this.#isDown = true;
+  /** As `cut`, and until `up` nothing gets through: HTTP is answered with `status`. */
+  down(status = 502): void {
+    this.#downStatus = status;
     this.cut();
   }
 
   up(): void {
-    this.#isDown = false;
+    this.#downStatus = undefined;
   }
 
   async close(): Promise<void> {
@@ -119,7 +120,7 @@ export class FaultyProxy {
   }
 
   #tunnel(client: Duplex, opening?: Buffer): void {
-    if (this.#isDown) {
+    if (this.#downStatus) {
       client.destroy();
       return;
     }
@@ -131,7 +132,7 @@ export class FaultyProxy {
   }
 
   #faultFor(body: string): Interference | undefined {
-    return this.#isDown ? { status: 502 } : this.interfere?.(body);
+    return this.#downStatus ? { status: this.#downStatus } : this.interfere?.(body);
   }
 
   #dial(): net.Socket {

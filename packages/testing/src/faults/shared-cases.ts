@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type ProtoError, sleep } from "@proto/core";
+import { type Context, type ProtoError, sleep } from "@proto/core";
 import { scriptedFlood } from "../scripted.js";
 import type { Interference } from "./proxy.js";
 import { type FaultCase, networks, type Stage } from "./stage.js";
@@ -11,6 +11,7 @@ interface Listening {
   /** Is called once, at the call's first output or progress. The reading waits for it. */
   onOutput?(): unknown;
   signal?: AbortSignal;
+  answer?: Context["ask"];
 }
 
 /** Sends a line of the script through a port. */

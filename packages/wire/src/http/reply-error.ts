@@ -25,9 +25,15 @@ export function replyError(
   const usual = statusError(status, name);
   const opening = code ? `"${name}" refused (HTTP ${status}).` : usual.message;
   const said = status === 401 || status === 403 ? undefined : reason?.slice(0, maxReasonLength);
-  return new ProtoError(code ?? usual.code, said ? `${opening} ${said}` : opening, {
+  const retryAfterMs = retryAfterOf(reply);
+  // Most protocols have no field for it once the failure is a task's ending.
+  const advice = retryAfterMs && `Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
+  return new ProtoError(code ?? usual.code, [opening, said, advice].filter(Boolean).join(" "), {
     dispatched: usual.dispatched && method !== "GET",
-    retryAfterMs: retryAfterOf(reply),
+    retryAfterMs,
+    // Some proxies say 404 or 500, and not 502, while they have no backend.
+    isErrorPage:
+      (status === 404 || status >= 500) && !reply.header("content-type")?.includes("json"),
   });
 }
 
