@@ -44,7 +44,7 @@ test.each([
   [
     "an artifact that is replaced by another comes after a plain break",
     [artifact("draft"), artifact("final")],
-    "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal",
+    "draft\n\nAn earlier piece of output was replaced. Its new version follows.\n\nfinal",
   ],
   [
     "a run that begins again does so after a plain break",

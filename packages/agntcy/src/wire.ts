@@ -9,6 +9,8 @@ export const keys = {
   outcome: "proto/outcome",
   /** On an output: what was degraded on the way. */
   warnings: "proto/warnings",
+  /** On an output: the ranges of its message's blocks whose texts grow apart from each other. */
+  sections: "proto/sections",
 } as const;
 
 export const json = z.custom<Json>((value) => value !== undefined, "expected a value");

@@ -258,7 +258,11 @@ describe.each([
 
   test.for([
     ["restart", "Hello", `Hel\n\n${restartNotice}\n\nHello`],
-    ["rewrite", "final", "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal"],
+    [
+      "rewrite",
+      "final",
+      "draft\n\nAn earlier piece of output was replaced. Its new version follows.\n\nfinal",
+    ],
     ["extend", "haha", "haha"],
   ])(
     "after a %s, gives the final text whole, and any break in a stream",

@@ -41,7 +41,11 @@ describe("text that is taken back", () => {
 
   test.each([
     ["restart", `Hel\n\n${restartNotice}\n\n`, "Hello"],
-    ["rewrite", "draft\n\nEarlier output was replaced. Only what follows holds.\n\n", "final"],
+    [
+      "rewrite",
+      "draft\n\nAn earlier piece of output was replaced. Its new version follows.\n\n",
+      "final",
+    ],
   ])("by a %s is followed by a notice, and is not in the result", async (said, before, final) => {
     const { text, result } = await streamOf(said);
     expect([text, result.body]).toEqual([before + final, final]);

@@ -24,7 +24,11 @@ async function serveScript() {
 describe.each(formats)("on %s", (format) => {
   test.for([
     ["restart", "Hello", `Hel\n\n${restartNotice}\n\nHello`],
-    ["rewrite", "final", "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal"],
+    [
+      "rewrite",
+      "final",
+      "draft\n\nAn earlier piece of output was replaced. Its new version follows.\n\nfinal",
+    ],
     ["extend", "haha", "haha"],
   ])(
     "after an agent's %s, a whole reply has the final text, and a stream any break",

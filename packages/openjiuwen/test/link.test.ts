@@ -60,7 +60,7 @@ test.each([
   [
     "begins again with others",
     [{ type: "restart" }, { type: "text", text: "Ha" }],
-    "Earlier output was replaced. Only what follows holds.\nHalo",
+    "An earlier piece of output was replaced. Its new version follows.\nHalo",
   ],
 ])("a peer of plain text is told what is new, when a task %s", async (_name, events, reply) => {
   const port = await serve({

@@ -32,7 +32,11 @@ test("streams the reply as it is produced", async () => {
 
 test.each([
   ["extend", "haha", "haha"],
-  ["rewrite", "draft\n\nEarlier output was replaced. Only what follows holds.\n\nfinal", "final"],
+  [
+    "rewrite",
+    "draft\n\nAn earlier piece of output was replaced. Its new version follows.\n\nfinal",
+    "final",
+  ],
   ["restart", "Hel\n\nThe task began again. Ignore its output so far.\n\nHello", "Hello"],
 ])(
   "after %s, a stream shows any break, and a whole reply only the final text",
@@ -44,6 +48,24 @@ test.each([
     }
   },
 );
+
+test.each([
+  [true, "Hel\n\nWor\n\nlo\n\nld"],
+  [false, "Hello\n\nWorld"],
+])("a reply of artifacts that grew in turn is known again; stream: %s", async (stream, reply) => {
+  const heard = [];
+  const port = defineAgent({ name: "a" }, async function* ({ text }) {
+    heard.push(text);
+    for (const [index, text] of ["Hel", "Wor", "lo", "ld"].entries()) {
+      const artifact = { id: `${index % 2}`, parts: [{ type: "text", text }] };
+      yield { type: "artifact", artifact, append: index > 1 };
+    }
+  });
+  const { chat } = setUp({ port }, { stream });
+  expect(await chat(["one"])).toBe(reply);
+  await chat(["one", reply, "two"]);
+  expect(heard).toEqual(["one", "two"]);
+});
 
 test("a known history continues, while a fork or another caller starts from the transcript", async () => {
   const { chat, script } = setUp();

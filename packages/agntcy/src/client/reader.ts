@@ -7,6 +7,7 @@ import { json, keys, present, type Result, type RunOutput } from "../wire.js";
 
 const text = z.string();
 const warningsSchema = z.array(z.object({ feature: text, message: text }));
+const rangesSchema = z.array(z.tuple([z.int(), z.int()]));
 
 /** Those of our own updates that the values do not repeat. */
 const updateSchema = z.discriminatedUnion("type", [
@@ -35,38 +36,43 @@ interface ReaderOptions {
 
 /**
  * Turns outputs that are each the whole so far into events. The reply is an artifact, so that a run
- * that is resumed can replace what was given of it before.
+ * that is resumed can replace what was given of it before. Where our own server names sections,
+ * each is an artifact, since any of them may grow.
  */
 export class OutputReader {
   readonly #options: ReaderOptions;
-  /** The reply as it was last given, if that is known. */
-  #text: string | undefined;
+  /** The text of each section as it was last given, if that is known. */
+  #given: string[] | undefined;
   /** Data and files are not given in pieces, so they wait for the run's end. */
   #others: Part[] = [];
   #warned = 0;
 
   constructor(options: ReaderOptions) {
     this.#options = options;
-    this.#text = options.isResumed ? undefined : "";
+    this.#given = options.isResumed ? undefined : [];
   }
 
   *read(result: Result & JsonObject, isFinal = false): Generator<AgentEvent> {
-    const { field, warn } = this.#options;
+    const { field, warn, isOurs } = this.#options;
     const warnings = warningsSchema.safeParse(result[keys.warnings]).data ?? [];
     for (const warning of warnings.slice(this.#warned)) warn(warning);
     this.#warned = Math.max(this.#warned, warnings.length);
 
     const parts = fromResult(result, field);
     this.#others = parts.filter(({ type }) => type !== "text");
-    const whole = textOf(parts);
+    const ranges =
+      isOurs && !field ? rangesSchema.safeParse(result[keys.sections]).data : undefined;
+    const texts = ranges?.map((range) => textOf(parts.slice(...range))) ?? [textOf(parts)];
+    const isEmpty = texts.every((one) => one === "");
     // The values of a step need not hold the reply. Only a result without one takes it back.
-    if (whole === this.#text || (whole === "" && !isFinal)) return;
-    if (whole === "" || !whole.startsWith(this.#text ?? "")) yield* this.#restart();
-    const earlier = this.#text ?? "";
-    this.#text = whole;
-    if (whole === "") return;
-    const piece: Part = { type: "text", text: whole.slice(earlier.length) };
-    yield { type: "artifact", artifact: { id: "reply", parts: [piece] }, append: earlier !== "" };
+    if (isEmpty && !isFinal) return;
+    if (this.#given ? this.#beginsAgain(texts, this.#given) : isEmpty) yield* this.#restart();
+    const given = this.#given;
+    this.#given = texts;
+    for (const [index, now] of texts.entries()) {
+      const earlier = given && (given[index] ?? "");
+      if (now !== earlier) yield changeOf(index, now, earlier);
+    }
   }
 
   *readUpdate(given: JsonObject): Generator<AgentEvent> {
@@ -97,6 +103,7 @@ export class OutputReader {
       run_id: _id,
       status: _status,
       [keys.warnings]: _warnings,
+      [keys.sections]: _sections,
       ...own
     } = output;
     const agntcy = { ...present(own), values: own.values ?? {} };
@@ -107,10 +114,26 @@ export class OutputReader {
     };
   }
 
-  *#restart(): Generator<AgentEvent> {
-    if (this.#text !== "") yield { type: "restart" };
-    this.#text = "";
+  /** Our own server tells of a restart, so any other change there is a replacement. */
+  #beginsAgain(texts: string[], given: string[]): boolean {
+    if (texts.length < given.length) return true;
+    return !this.#options.isOurs && given.some((one, index) => !texts[index]?.startsWith(one));
   }
+
+  *#restart(): Generator<AgentEvent> {
+    if (!this.#given?.every((one) => one === "")) yield { type: "restart" };
+    this.#given = [];
+  }
+}
+
+/** The rest of a section that has grown, and otherwise all of it. */
+function changeOf(index: number, now: string, earlier = ""): AgentEvent {
+  // The first has the id under which earlier releases stored all the text.
+  const id = index === 0 ? "reply" : `reply-${index + 1}`;
+  const append = earlier !== "" && now.startsWith(earlier);
+  const piece = append ? now.slice(earlier.length) : now;
+  const parts: Part[] = piece === "" ? [] : [{ type: "text", text: piece }];
+  return { type: "artifact", artifact: { id, parts }, append };
 }
 
 function statusOf(content: string | Part[]): AgentEvent {

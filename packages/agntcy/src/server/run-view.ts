@@ -1,10 +1,5 @@
-import {
-  collectOutput,
-  type JsonObject,
-  outputParts,
-  TaskCursor,
-  type TaskEvent,
-} from "@proto/core";
+import { type JsonObject, TaskCursor, type TaskEvent } from "@proto/core";
+import type { Section } from "@proto/core/internal";
 import { toError } from "../errors.js";
 import { toInterrupt, toResult } from "../to-wire.js";
 import { keys, type RunStatus } from "../wire.js";
@@ -54,18 +49,26 @@ export class RunView extends TaskCursor {
   }
 
   /** The events that its result is made of. */
-  outputEvents(): Promise<readonly TaskEvent[]> {
-    return this.#transcript.events();
+  async outputEvents(): Promise<readonly TaskEvent[]> {
+    return (await this.#transcript.result()).events;
   }
 
   /** The whole output so far. */
   async result(): Promise<JsonObject> {
-    const events = await this.outputEvents();
-    const warnings = events.flatMap((event) => (event.type === "warning" ? event.warning : []));
-    const parts = outputParts(collectOutput(events));
+    const result = await this.#transcript.result();
+    const warnings = result.events.flatMap((event) =>
+      event.type === "warning" ? event.warning : [],
+    );
+    const sections = result.sections();
+    const parts = sections.flatMap((section) => section.parts);
     const { values, messages } = toResult(parts, (warning) => warnings.push(warning));
+    const ours = {
+      values: { ...values, notice: this.notice },
+      messages,
+      [keys.sections]: rangesOf(sections, result.mostVoided),
+    };
     return {
-      ...(this.ending?.native?.agntcy ?? { values: { ...values, notice: this.notice }, messages }),
+      ...(this.ending?.native?.agntcy ?? ours),
       [keys.warnings]: warnings.length > 0 ? warnings : undefined,
     };
   }
@@ -77,4 +80,19 @@ export class RunView extends TaskCursor {
     if (this.ending && this.status !== "success") return toError(id, this.ending);
     return { ...(await this.result()), type: "result" };
   }
+}
+
+/**
+ * Where each section with text lies among the blocks, if there are several. Those that a restart
+ * has voided stay as empty ranges, so that a reader who missed it still learns that they are gone.
+ */
+function rangesOf(sections: Section[], voided: number): number[][] | undefined {
+  const ranges: number[][] = [];
+  let start = 0;
+  for (const { parts, hasHadText } of sections) {
+    if (hasHadText) ranges.push([start, start + parts.length]);
+    start += parts.length;
+  }
+  while (ranges.length < voided) ranges.push([start, start]);
+  return ranges.length > 1 ? ranges : undefined;
 }

@@ -1,5 +1,5 @@
-import { readResult, type TaskEvent } from "@proto/core";
-import { resultTypes, weigh } from "@proto/core/internal";
+import type { TaskEvent } from "@proto/core";
+import { OrderedResult, resultTypes } from "@proto/core/internal";
 import type { Reader } from "./run.js";
 
 export const outputTypes: readonly TaskEvent["type"][] = [...resultTypes, "warning"];
@@ -11,38 +11,36 @@ const maxKeptBytes = 256 * 1024;
  * otherwise read again when they are wanted, so a follower holds little however much its task gives.
  */
 export class Transcript {
-  readonly #read: (upTo: number) => Promise<TaskEvent[]>;
+  readonly #read: (upTo: number, result: OrderedResult) => Promise<unknown>;
   /** The number of the latest event that it stands for. */
   seq: number;
-  #kept?: { events: TaskEvent[]; bytes: number };
+  #kept?: OrderedResult;
 
   /** For a follower who begins after the event `seq`. */
   constructor({ tasks, caller }: Reader, { id, seq }: { id: string; seq: number }) {
-    this.#read = (upTo) => readResult(tasks, id, caller, { types: outputTypes, upTo });
+    this.#read = (upTo, result) => tasks.fold(id, caller, { types: outputTypes, upTo }, result);
     this.seq = seq;
     // The first event is the caller's message.
-    if (seq <= 1) this.#kept = { events: [], bytes: 0 };
+    if (seq <= 1) this.#kept = new OrderedResult();
   }
 
   add(event: TaskEvent): void {
     this.seq = event.seq;
-    if (outputTypes.includes(event.type)) this.#keep(event);
+    if (!this.#kept || !outputTypes.includes(event.type)) return;
+    this.#kept.add(event);
+    this.#keep(this.#kept);
   }
 
   /** Throws what `Tasks.history` does. Add no event until it has settled. */
-  async events(): Promise<readonly TaskEvent[]> {
-    if (this.#kept) return this.#kept.events;
-    const events = await this.#read(this.seq);
-    this.#kept = { events: [], bytes: 0 };
-    for (const event of events) this.#keep(event);
-    return events;
+  async result(): Promise<OrderedResult> {
+    if (this.#kept) return this.#kept;
+    const result = new OrderedResult();
+    await this.#read(this.seq, result);
+    this.#keep(result);
+    return result;
   }
 
-  #keep(event: TaskEvent): void {
-    const kept = this.#kept;
-    if (!kept) return;
-    kept.events.push(event);
-    kept.bytes += weigh(event);
-    if (kept.bytes > maxKeptBytes) this.#kept = undefined;
+  #keep(result: OrderedResult): void {
+    this.#kept = result.keptBytes() > maxKeptBytes ? undefined : result;
   }
 }

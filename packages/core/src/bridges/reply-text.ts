@@ -1,7 +1,9 @@
 import { budget } from "../budget.js";
 import { AppendOnly } from "../kit/append-only.js";
+import { renderPart } from "../message.js";
+import { OrderedResult } from "../ordered-result.js";
 import { renderEvent } from "../output.js";
-import type { TaskEvent } from "../tasks.js";
+import { resultTypes, type TaskEvent } from "../tasks.js";
 
 /** A piece of a reply. One that `isApart` begins a paragraph. */
 export type Piece = { text: string; isApart: boolean };
@@ -38,46 +40,44 @@ export class StreamedText implements ReplyText {
   }
 }
 
+const wholeTypes = new Set<TaskEvent["type"]>(resultTypes);
+
 /** For a caller who gets the reply whole, and so only the text that holds at its end. */
 export class WholeText implements ReplyText {
-  /** Runs of text from one source, in order. */
-  readonly #runs = new Set<{ source: string; text: string }>();
-  readonly #bySource = new Map<string, { source: string; text: string }[]>();
-  #last?: { source: string; text: string };
-  #length = 0;
+  #result = new OrderedResult();
+  /** The latest pieces from one source, which take far less room as one event. */
+  #run?: { first: TaskEvent; text: string };
 
   add(event: TaskEvent): Piece[] {
-    const source = sourceOf(event);
-    if (event.type === "restart") this.flush();
-    else if (event.type === "artifact" && !event.append) this.#drop(source);
-    const text = renderEvent(event);
-    if (!text) return [];
-    if (this.#last?.source !== source) {
-      this.#last = { source, text: "" };
-      this.#runs.add(this.#last);
-      if (!this.#bySource.get(source)?.push(this.#last)) this.#bySource.set(source, [this.#last]);
-    }
-    this.#last.text += text;
-    this.#length += text.length;
-    budget().checkSize(this.#length, "The reply");
+    if (!wholeTypes.has(event.type)) return [];
+    const isMore = event.type === "text" || (event.type === "artifact" && event.append);
+    if (this.#run && (!isMore || sourceOf(event) !== sourceOf(this.#run.first))) this.#endRun();
+    if (this.#run) this.#run.text += renderEvent(event);
+    else if (isMore) this.#run = { first: event, text: renderEvent(event) };
+    else this.#result.add(withText(event, renderEvent(event)));
+    budget().checkSize(this.#result.keptBytes() + (this.#run?.text.length ?? 0), "The reply");
     return [];
   }
 
   flush(): Piece[] {
-    const runs = [...this.#runs];
-    for (const source of this.#bySource.keys()) this.#drop(source);
-    return runs.map(({ source, text }, index) => ({
-      text,
-      isApart: source !== (runs[index - 1]?.source ?? source),
-    }));
+    this.#endRun();
+    const sections = this.#result.sections();
+    this.#result = new OrderedResult();
+    return sections
+      .map(({ parts }) => parts.map(renderPart).join("\n"))
+      .filter((text) => text !== "")
+      .map((text, index) => ({ text, isApart: index > 0 }));
   }
 
-  #drop(source: string): void {
-    for (const run of this.#bySource.get(source) ?? []) {
-      this.#runs.delete(run);
-      this.#length -= run.text.length;
-    }
-    this.#bySource.delete(source);
-    if (this.#last?.source === source) this.#last = undefined;
+  #endRun(): void {
+    if (this.#run) this.#result.add(withText(this.#run.first, this.#run.text));
+    this.#run = undefined;
   }
+}
+
+/** Data and files are written as text here, and so take their place as text does. */
+function withText(event: TaskEvent, text: string): TaskEvent {
+  if (event.type === "text") return { ...event, text };
+  if (event.type !== "artifact") return event;
+  return { ...event, artifact: { id: event.artifact.id, parts: [{ type: "text", text }] } };
 }

@@ -27,3 +27,15 @@ test.each([
   });
   expect(pieces.join("")).toBe(shown);
 });
+
+test.each([
+  [{}, "ONE", "An earlier piece of output was replaced. Its new version follows."],
+  [{ name: "plan" }, "ONE", '"plan" was replaced. Its new version follows.'],
+  [{}, "", "An earlier piece of output was withdrawn."],
+])("a notice voids only the artifact that was replaced: %j by %j", (fields, next, notice) => {
+  const output = new AppendOnly();
+  output.next(set("one"));
+  output.next({ type: "artifact", artifact: { id: "b", parts: [text("two")] } });
+  const artifact = { id: "a", ...fields, parts: [text(next)] };
+  expect(output.next({ type: "artifact", artifact }).notice).toBe(notice);
+});

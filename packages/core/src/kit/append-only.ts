@@ -48,8 +48,13 @@ export class AppendOnly {
   }
 }
 
-function replacedNotice({ name }: Artifact): string {
-  return `${name ? `"${name}"` : "Earlier output"} was replaced. Only what follows holds.`;
+/** It voids one artifact alone: the rest of the output holds, and is not sent again. */
+function replacedNotice({ name, parts }: Artifact): string {
+  const subject = name ? `"${name}"` : "An earlier piece of output";
+  const isEmpty = parts.every((part) => part.type === "text" && part.text === "");
+  return isEmpty
+    ? `${subject} was withdrawn.`
+    : `${subject} was replaced. Its new version follows.`;
 }
 
 /** Stands for what was sent, which may be too much to keep. It is the same however that was cut up. */

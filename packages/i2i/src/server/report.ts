@@ -1,14 +1,11 @@
 import {
   type Caller,
-  collectOutput,
   describeEnding,
   type Ending,
   exportQuestion,
   hasCode,
   isFinished,
   type OpenQuestion,
-  outputParts,
-  readResult,
   renderQuestion,
   stringifyJson,
   type Task,
@@ -17,7 +14,7 @@ import {
   textOf,
   waitingFor,
 } from "@proto/core";
-import { resultTypes } from "@proto/core/internal";
+import { OrderedResult, resultTypes } from "@proto/core/internal";
 import { refusal } from "../errors.js";
 import { toContent } from "../to-wire.js";
 import type { Bottle } from "../wire/bottle.js";
@@ -108,16 +105,19 @@ async function lastBottle(
 ): Promise<Bottle> {
   const { taskId, request, agent } = thread;
   const { outcome, error, seq } = ending;
-  let events: TaskEvent[];
+  // In the order of the stream, so that it goes on from what was streamed.
+  const result = new OrderedResult();
   try {
-    events = await readResult(tasks, taskId, caller, { types: [...resultTypes, "warning"] });
+    await tasks.fold(taskId, caller, { types: [...resultTypes, "warning"] }, result);
   } catch (thrown) {
     // Trying again would not help, so this is the last word on the task.
     if (!hasCode(thrown, "too_large")) throw thrown;
     return { ...refusal(request, agent, thrown), id: `${taskId}.${seq}` };
   }
-  const warnings = events.flatMap((event) => (event.type === "warning" ? event.warning : []));
-  const parts = outputParts(collectOutput(events));
+  const warnings = result.events.flatMap((event) =>
+    event.type === "warning" ? event.warning : [],
+  );
+  const parts = result.sections().flatMap((section) => section.parts);
   const reason = outcome === "completed" ? undefined : describeEnding(ending);
   const said = textOf(parts);
   if (reason && !said) parts.unshift({ type: "text", text: reason });
