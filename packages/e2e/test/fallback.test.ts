@@ -31,7 +31,7 @@ async function startRoute() {
     const reply = await fetch(`${entry.url}/agntcy/runs/wait`, { method: "POST", body });
     return (await reply.json()).output;
   };
-  return { first, spare, proxy, send };
+  return { first, spare, proxy, send, url: entry.url };
 }
 
 test("a run that a proxy answers with 502, after the server accepted it, is not run again", async () => {
@@ -47,4 +47,16 @@ test("a 502 before any run was sent goes to the fallback", async () => {
   proxy.down();
   expect((await send("echo pay")).values.text).toBe("pay");
   expect([first.received.length, spare.received.length]).toEqual([0, 1]);
+});
+
+test("an agent's Retry-After reaches a model API's caller, whose SDK is not to repeat the turn", async () => {
+  const { proxy, url } = await startRoute();
+  proxy.interfere = () => ({ status: 429, headers: { "retry-after": "7" } });
+  const body = JSON.stringify({ model: "first", messages: [{ role: "user", content: "Hi" }] });
+  const { status, headers } = await fetch(`${url}/v1/chat/completions`, { method: "POST", body });
+  expect([status, headers.get("retry-after"), headers.get("x-should-retry")]).toEqual([
+    429,
+    "7",
+    "false",
+  ]);
 });

@@ -151,6 +151,19 @@ test.each([
   await expect(turn()).rejects.toMatchObject({ code: "unavailable", dispatched: true });
 });
 
+test("a link that closes after each greeting is given up", async () => {
+  const server = await serve();
+  const { path } = await rawServer((socket) => {
+    const upstream = connect(server.path).on("error", () => {});
+    upstream.pipe(socket).on("close", () => upstream.destroy());
+    socket.on("data", (chunk) =>
+      chunk.includes("proto.task.events") ? socket.destroy() : upstream.write(chunk),
+    );
+  });
+  const { port } = closing(connectIpcAgent({ path, reconnectTimeout: "50ms" }));
+  expect((await runTurn(port, "hang")).ending.error.message).toMatch(/went away/);
+});
+
 test("without reconnect.attempts, the tries are not counted", async () => {
   const server = await serve();
   let refusals = 0;
