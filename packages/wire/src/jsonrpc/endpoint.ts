@@ -74,8 +74,8 @@ export interface RpcEndpointOptions<Header extends RpcHeader> extends RpcDialect
   /** A reply has come that nobody waits for, as to a request that was cancelled. */
   lateReply?(id: RpcId): void;
   /**
-   * At a server, the other end. Its messages count against its caller's share of the memory budget,
-   * and its open requests against its share of `requests`, which all connections draw on.
+   * At a server, the other end. Its open requests count against its caller's share of the memory
+   * budget, and against its share of `requests`, which all connections draw on.
    */
   client?: { caller?: string; requests?: Shares };
   limits?: Limits;
@@ -174,8 +174,7 @@ export class RpcEndpoint<
       // Before it is parsed, which may take many times its size.
       if (client?.caller !== undefined) release = holdRequest(client.caller, text, { bytes });
     } catch (error) {
-      const invalid = unreadable(ProtoError.from(error), text);
-      this.#refuse({ ...invalid, error: this.#toError(error) }, header);
+      this.#receiveWithoutRoom(text, header, ProtoError.from(error));
       return;
     }
     const message = decodeRpc(text, limits);
@@ -198,6 +197,21 @@ export class RpcEndpoint<
     this.#closed = reason;
     this.#reject(null, reason);
     for (const open of this.#open.values()) open.abort(reason);
+  }
+
+  /**
+   * Only a request is refused for want of memory. Nothing else is held once it has been handled, or
+   * can be sent again. A request that shows at the ends of its text is not even parsed.
+   */
+  #receiveWithoutRoom(text: string, header: Header, refusal: ProtoError): void {
+    const { id, isReply, mayAnswer } = unreadable(refusal, text);
+    if (id !== null && !isReply && !header.isReply && mayAnswer === undefined) {
+      this.fail(header, id, refusal);
+      return;
+    }
+    const message = decodeRpc(text, this.#options.limits);
+    if (message.kind === "request") this.fail(header, message.id, refusal);
+    else this.#dispatch(message, header);
   }
 
   #dispatch(message: Exclude<RpcMessage, RpcRequest> | RpcInvalid, header: Header): void {

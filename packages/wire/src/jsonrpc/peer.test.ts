@@ -1,8 +1,9 @@
 import { getEventListeners, once } from "node:events";
 import { PassThrough } from "node:stream";
 import { abortable, defaultLimits, ProtoError } from "@proto/core";
+import { budget } from "@proto/core/internal";
 import * as fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { awkwardText, chunking, cut, damage, seeded, spoil } from "../../test/bytes.js";
 import { lineDuplex } from "../line-duplex.js";
 import { maxOpenRequests } from "./endpoint.js";
@@ -233,4 +234,52 @@ test("a reply that is cut anywhere after its id fails its request at once", asyn
     input.write(`${head}${rest.slice(0, length)}\n`);
     await expect(call).rejects.toMatchObject({ code: "backend_failed" });
   }
+});
+
+describe("while its caller has its share of the memory", () => {
+  const text = "x".repeat(20_000);
+
+  function crowded(options) {
+    const { requests } = budget();
+    onTestFinished(requests.force({ caller: "ann" }, requests.capacity));
+    const sent = [];
+    let listener;
+    const duplex = {
+      listen: (given) => (listener = given),
+      send: (frame) => sent.push(JSON.parse(frame)),
+    };
+    const peer = new RpcPeer(duplex, { caller: "ann", ...options });
+    return { peer, sent, receive: (message) => listener.frame(JSON.stringify(message)) };
+  }
+
+  test.each([
+    ["its id first", { jsonrpc: "2.0", id: 1, result: { text } }],
+    ["its id last", { result: { method: "GET", text }, jsonrpc: "2.0", id: 1 }],
+    ["its id in the middle", { before: [text], jsonrpc: "2.0", id: 1, result: { text } }],
+  ])("a large reply with %s arrives", async (_, reply) => {
+    const { peer, receive } = crowded();
+    const call = peer.request("m");
+    receive(reply);
+    expect(await call).toEqual(reply.result);
+  });
+
+  test("a large notification arrives", () => {
+    const notification = vi.fn();
+    crowded({ notification }).receive({ jsonrpc: "2.0", method: "n", params: { id: 1, text } });
+    expect(notification).toHaveBeenCalledWith("n", { id: 1, text });
+  });
+
+  test.each([
+    ["is plainly one", { jsonrpc: "2.0", id: 1, method: "m", params: { text } }],
+    ["begins like a reply", { jsonrpc: "2.0", id: 1, result: text, method: "m", params: { text } }],
+  ])("a large request that %s is refused, and fails no call with its id", async (_, message) => {
+    const request = vi.fn();
+    const { peer, sent, receive } = crowded({ request });
+    const call = peer.request("m");
+    receive(message);
+    receive({ jsonrpc: "2.0", id: 1, result: "small" });
+    expect(await call).toBe("small");
+    expect(request).not.toHaveBeenCalled();
+    expect(sent[1]).toMatchObject({ id: 1, error: { message: expect.stringMatching(/memory/) } });
+  });
 });
