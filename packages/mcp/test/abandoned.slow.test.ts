@@ -33,7 +33,7 @@ test("a caller at its limit loses the connection of a session that is away befor
   };
   const first = await sessionOf("first");
   for (let id = 0; id < 20; id++) await sessionOf(`away ${id}`, performance.now());
-  for (let id = 0; id < 240; id++) await sessionOf(`here ${id}`);
+  for (let id = 0; id < 180; id++) await sessionOf(`here ${id}`);
   expect(await sessionOf("first")).toBe(first);
 });
 

@@ -54,3 +54,17 @@ test("a command that cannot start is held back, though each call is for a new ch
   }
   expect(started().length).toBeLessThan(15);
 });
+
+test("a caller's idle sessions leave places free for another", async () => {
+  const kit = defineToolset({ which: { call: (_args, { peer }) => peer.session.id } });
+  const { url } = await serve.legacyHttp({ tools: { kit } });
+  const { say } = connect({ url: `${url}/kit` });
+  const which = (id) => {
+    const session = { id, closed: new AbortController().signal, listen: () => () => {} };
+    return say("which", {}, { canAsk: true, peer: { protocol: "other", session } });
+  };
+  const atServer = [];
+  for (let id = 0; id < 193; id++) atServer.push(await which(`${id}`));
+  expect(await which("1")).toBe(atServer[1]);
+  expect(await which("0")).not.toBe(atServer[0]);
+});

@@ -1,8 +1,8 @@
 // What a caller is told when a server is busy or away, and what is tried again for it.
 import { EventEmitter } from "node:events";
 import { text } from "node:stream/consumers";
-import { defineToolset, ProtoError } from "@proto/core";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { createContext, defineToolset, ProtoError } from "@proto/core";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createMcpServer } from "../src/index.js";
 import { servers } from "./sdk-servers.js";
 import { connect, overHttp, serve } from "./support.js";
@@ -88,5 +88,46 @@ describe("a server's task", () => {
   test("is given up after reconnectTimeout, as work that is not to be sent elsewhere", async () => {
     const following = follow(tooMany, { reconnectTimeout: "50ms" });
     await expect(following).rejects.toMatchObject({ ...rateLimited, dispatched: true });
+  });
+});
+
+describe("a connection that is opened again for its watchers", () => {
+  /** How often a server is dialled in a minute, if each handshake fails with `code`. */
+  async function dialsInAMinute(code, contexts) {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+    onTestFinished(() => vi.useRealTimers());
+    let dials = 0;
+    const dial = () => ({
+      listen: ({ closed }) => {
+        dials++;
+        setTimeout(closed, 50, new ProtoError(code, "No."));
+      },
+      send: () => {},
+      drained: async () => {},
+      close: async () => {},
+    });
+    const { port } = connect({}, { dial });
+    for (const context of contexts) void port.watch({}, () => {}, context);
+    await vi.advanceTimersByTimeAsync(20);
+    port.callTool({ name: "any" }, contexts[0]).catch(() => {});
+    await vi.advanceTimersByTimeAsync(60_000);
+    return dials;
+  }
+
+  const inSession = (id) => {
+    const session = { id, closed: new AbortController().signal, listen: () => () => {} };
+    return createContext({ canAsk: true, peer: { protocol: "other", session } });
+  };
+
+  test.each(["unauthenticated", "unavailable"])("backs off after %s", async (code) => {
+    const dials = await dialsInAMinute(code, [createContext()]);
+    expect(dials).toBeGreaterThan(10);
+    expect(dials).toBeLessThan(100);
+  });
+
+  test("backs off though another session watches a spare that it could take over", async () => {
+    const dials = await dialsInAMinute("unavailable", [inSession("a"), inSession("b")]);
+    expect(dials).toBeGreaterThan(10);
+    expect(dials).toBeLessThan(100);
   });
 });

@@ -59,6 +59,7 @@ export class Pool {
       name: options.name,
       max: maxConnections,
       idleMs: options.idleMs,
+      sharesIdle: true,
       refusesWhenFull: true,
       backsOffByKey: true,
       isReady: ({ isReady }) => isReady,
@@ -82,11 +83,9 @@ export class Pool {
 
   /** Does `work` on the connection of `scope`, and once more on a new one if its session has expired. */
   async use<T>(scope: Scope, context: Context, work: Work<T>): Promise<T> {
-    // Dialling costs little, so only a process is held back from a call that wants it.
-    const skipsBackoff = !this.#options.dialer.spawns;
     for (let isRepeat = false; ; isRepeat = true) {
       try {
-        const result = await this.#lease(scope, context, skipsBackoff, work);
+        const result = await this.#lease(scope, context, work);
         this.#isUnreachable = false;
         return result;
       } catch (error) {
@@ -100,7 +99,7 @@ export class Pool {
 
   /** Has the server report to a new watcher. Rejects if it will not report on `uri`. */
   subscribe(scope: Scope, context: Context, uri?: string): Promise<void> {
-    return this.#lease(scope, context, !this.#options.dialer.spawns, (connection) => {
+    return this.#lease(scope, context, (connection) => {
       this.#keepIfWatched(scope);
       return connection.subscribe(uri);
     });
@@ -142,25 +141,31 @@ export class Pool {
   async #lease<T>(
     scope: Scope,
     context: Context,
-    skipsBackoff: boolean,
     work: Work<T>,
+    { isBackground = false } = {},
   ): Promise<T> {
     const { key, owner: party } = scope;
+    const { spawns } = this.#options.dialer;
+    // Dialling costs little, so only a process is held back from a call that wants it.
+    const skipsBackoff = !spawns && !isBackground;
+    // To take over a spare has the next one opened at once, which would get round the back-off.
+    const find = () => (isBackground ? this.peek(scope) : this.#find(scope));
     let starting: Release | undefined;
     let lease: Lease<ServerConnection> | undefined;
     context.signal.throwIfAborted();
     try {
-      if (!this.#find(scope) && this.#options.dialer.spawns) {
+      if (!find() && spawns) {
         starting =
           this.#starting.tryTake({ caller: party }) ??
           (await this.#starting
             .take({ caller: party }, 1, context.signal)
             .finally(context.queued?.()));
-        this.#find(scope);
+        find();
       }
       // A command that cannot start for one scope cannot for any other with the same spare.
       const setup = (scope.spare ?? scope).key;
-      const reserved = this.#pool.reserve({ key, party, setup, skipsBackoff }, context);
+      const request = { key, party, setup, skipsBackoff, isBackground };
+      const reserved = this.#pool.reserve(request, context);
       lease = reserved instanceof Promise ? await reserved : reserved;
       const opened = lease.open(() => {
         const connection = this.#start(scope);
@@ -263,7 +268,8 @@ export class Pool {
     this.#reopening.set(scope.key, stop);
     const open = async () => {
       if (!isWanted && !this.watchers.any(scope)) return this.#reopening.delete(scope.key);
-      return this.#lease(scope, createContext({ signal }), false, ({ ready }) => ready);
+      const context = createContext({ signal });
+      return this.#lease(scope, context, ({ ready }) => ready, { isBackground: true });
     };
     await sleep(retryAfterMs, signal, { ref: false });
     await retry<unknown>(open, {

@@ -22,24 +22,17 @@ export class Places {
   }
 
   tryTake(key: string, party: string): Release | undefined {
-    return this.#hasRoom(key, party) ? this.#take(key, party) : undefined;
+    return this.#hasRoom(key, party) ? this.force(key, party) : undefined;
   }
 
   /** For when `tryTake` has given nothing. Rejects with the reason if `signal` aborts first. */
   wait(key: string, party: string, signal: AbortSignal): Promise<Release> {
-    const wanted = { fits: () => this.#hasRoom(key, party), take: () => this.#take(key, party) };
+    const wanted = { fits: () => this.#hasRoom(key, party), take: () => this.force(key, party) };
     return this.#queue.wait(party, wanted, signal);
   }
 
-  #hasRoom(key: string, party: string): boolean {
-    const users = this.#byKey.get(key);
-    if (users?.has(party)) return true;
-    const held = this.#held.get(party) ?? 0;
-    // To join others takes no new place, but it can keep theirs busy after they have left.
-    return leavesRoom(this.#max - (users ? held : this.#byKey.size), held);
-  }
-
-  #take(key: string, party: string): Release {
+  /** For a call that is under way, and so cannot wait. */
+  force(key: string, party: string): Release {
     const users = this.#byKey.get(key) ?? new Map<string, number>();
     this.#byKey.set(key, users);
     if (add(users, party, 1) === 1) add(this.#held, party, 1);
@@ -52,6 +45,14 @@ export class Places {
       if (users.size === 0) this.#byKey.delete(key);
       this.#queue.admit();
     };
+  }
+
+  #hasRoom(key: string, party: string): boolean {
+    const users = this.#byKey.get(key);
+    if (users?.has(party)) return true;
+    const held = this.#held.get(party) ?? 0;
+    // To join others takes no new place, but it can keep theirs busy after they have left.
+    return leavesRoom(this.#max - (users ? held : this.#byKey.size), held);
   }
 }
 

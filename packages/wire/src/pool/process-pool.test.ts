@@ -195,3 +195,103 @@ test("hangs can hold back one key alone, however long its members ran", async ()
   await use("b");
   expect(pool.reserve({ key: "a", skipsBackoff: true }, as("ann")).open(() => "a")).toBe("a");
 });
+
+test("a missing login holds back a start in the background, and no caller's own", async () => {
+  const { pool, use } = keyed();
+  const noLogin = new ProtoError("unauthenticated", "Log in.");
+  for (let count = 0; count < 6; count++) {
+    (await use("a")).release();
+    pool.crashed("a", noLogin, { atStart: true });
+    await pool.remove("a");
+  }
+  await expect(pool.reserve({ key: "a", isBackground: true }, as("ann"))).rejects.toMatchObject({
+    code: "unauthenticated",
+    retryAfterMs: expect.any(Number),
+  });
+  expect(pool.reserve({ key: "a" }, as("ann")).open(() => "a")).toBe("a");
+});
+
+test("a full pool stops one member for each key that waits, all at once", async () => {
+  const gone = Promise.withResolvers();
+  const stop = vi.fn(() => gone.promise);
+  const { pool, use } = keyed({ max: 8, stop });
+  onTestFinished(gone.resolve);
+  for (const key of "abcdefgh") (await use(key)).release();
+  const waiting = [..."xxyz"].map((key) => use(key, "bob"));
+  await new Promise(setImmediate);
+  expect(stop.mock.calls.map(([member]) => member)).toEqual([..."abc"]);
+  gone.resolve();
+  await Promise.all(waiting);
+  expect(pool.members()).toEqual([..."defghxyz"]);
+});
+
+test("no room is made for a call that has given up waiting", async () => {
+  const gone = Promise.withResolvers();
+  const { pool, use } = keyed({ stop: () => gone.promise });
+  for (const key of "ab") (await use(key)).release();
+  const patience = new AbortController();
+  const lease = pool.reserve({ key: "x" }, as("bob", { signal: patience.signal }));
+  const opening = lease.open(() => "x");
+  patience.abort(new ProtoError("cancelled", "No."));
+  await opening.catch(lease.release);
+  const next = use("y", "bob");
+  await new Promise(setImmediate);
+  gone.resolve();
+  await next;
+  expect(pool.members()).toEqual(["b", "y"]);
+});
+
+test("idle members can count against a share, which keeps places free for others", async () => {
+  const holdsState = (member) => member === "a";
+  const { pool, stopped, use } = keyed({ max: 8, sharesIdle: true, holdsState });
+  for (const key of "abcdefgh") (await use(key)).release();
+  expect(stopped).toEqual(["b", "c"]);
+  const lease = pool.reserve({ key: "spare" }, as("bob"));
+  expect(lease.open(() => "spare")).toBe("spare");
+  lease.release();
+  pool.rename("spare", "i", "ann");
+  expect(pool.members()).toEqual([..."aefgh", "spare"]);
+});
+
+test("a member that is renamed in a call is idle only once that call has ended", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { pool, stopped, use } = keyed({ idleMs: 1000 });
+  const long = await use("a");
+  pool.rename("a", "own", "ann");
+  (await use("own")).release();
+  for (const key of "bc") (await use(key)).release();
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(stopped).toEqual(["b", "c"]);
+  long.release();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(stopped).toEqual(["b", "c", "a"]);
+});
+
+test("a member that is renamed in a call goes on counting against its caller", async () => {
+  const { pool, use } = keyed({ max: 1, refusesWhenFull: true });
+  const long = await use("a");
+  pool.rename("a", "own", "ann");
+  expect(() => pool.reserve({ key: "a" }, as("ann"))).toThrow("has its share");
+  long.release();
+  await use("b");
+});
+
+test("a crash is forgotten when another member has served a call since", async () => {
+  const { pool, use } = keyed();
+  const [healthy, doomed] = [await use("a"), await use("b")];
+  pool.crashed("b", death);
+  await pool.remove("b");
+  doomed.release();
+  healthy.release();
+  await pool.remove("a");
+  expect(pool.state).toBe("idle");
+
+  const last = await use("c");
+  pool.crashed("c", death);
+  last.release();
+  await pool.remove("c");
+  expect(pool.state).toBe("failed");
+  pool.recovered(as("ann"));
+  expect(pool.state).toBe("idle");
+});

@@ -5,6 +5,8 @@ import {
   ProtoError,
   type Release,
 } from "@proto/core";
+import { leavesRoom } from "@proto/core/internal";
+import { type Candidate, firstToGo } from "./eviction.js";
 import { Places } from "./places.js";
 import { Restarts } from "./restarts.js";
 
@@ -23,6 +25,11 @@ export interface PoolOptions<Member> {
   holdsState?(member: Member): boolean;
   /** Whether its user seems to have left. It then makes room before its party's other members. */
   isAbandoned?(member: Member): boolean;
+  /**
+   * Idle members count against their party's share too. Past it, a new one stops the party's longest
+   * idle, so that others find a free place. Default: an idle member stays until the pool is full.
+   */
+  sharesIdle?: boolean;
   /** A call past its party's share fails as `rate_limited`. Default: it waits. */
   refusesWhenFull?: boolean;
   /** A crash puts off only the next start with the same key. Default: every start of its users. */
@@ -39,6 +46,8 @@ export interface PoolRequest {
   setup?: string;
   /** Starts at once, whatever has failed before. For a member that costs little to try. */
   skipsBackoff?: boolean;
+  /** No caller has asked for it. It then backs off after a missing login too, which a call does not. */
+  isBackground?: boolean;
 }
 
 /** A call's right to use the member with one key. That is not stopped for idleness until `release`. */
@@ -56,6 +65,8 @@ export type PoolCall = Pick<Context, "caller" | "signal" | "progress" | "queued"
 /** One call's use of a member. */
 interface Use extends Required<PoolRequest> {
   call: PoolCall;
+  /** Gives back its place, once it has one. */
+  leave?: Release;
 }
 
 interface Entry<Member> {
@@ -68,6 +79,7 @@ interface Entry<Member> {
   startedAt: number;
   idleSince: number;
   idleTimer?: NodeJS.Timeout;
+  hasCrashed?: boolean;
   /** Resolves when it has gone. It is there from when the member is told to stop. */
   gone?: Promise<void>;
   onGone?(): void;
@@ -89,7 +101,10 @@ export class ProcessPool<Member> {
   readonly #crashes = new Restarts();
   /** Calls that wait for some member to go or to fall idle. */
   readonly #waiting = new Set<() => void>();
+  /** The keys that have no member because the pool is full. */
+  readonly #wanted = new Set<string>();
   readonly #closing = new AbortController();
+  /** A member has crashed, and none has been started or has served a call since. */
   #hasFailed = false;
 
   constructor(options: PoolOptions<Member>) {
@@ -99,8 +114,7 @@ export class ProcessPool<Member> {
 
   /** For `createConnection`. */
   get state(): Exclude<ConnectionState, "closed"> {
-    for (const { member } of this.#byKey.values())
-      if (this.#options.isReady?.(member) ?? true) return "connected";
+    for (const entry of this.#byKey.values()) if (this.#isReady(entry)) return "connected";
     if (this.#byKey.size > 0) return "connecting";
     return this.#hasFailed ? "failed" : "idle";
   }
@@ -115,12 +129,20 @@ export class ProcessPool<Member> {
     return Array.from(this.#byKey.values(), ({ member }) => member);
   }
 
-  /** Gives a running member to another party, under a key that has no member. */
+  /** Gives a running member to another party, under a key that has no member. Its calls go along. */
   rename(member: Member, key: string, party: string): void {
     const entry = this.#entries.get(member);
     if (!entry || entry.gone) return;
     this.#byKey.delete(entry.key);
-    this.#byKey.set(key, Object.assign(entry, { key, owner: party }));
+    entry.key = key;
+    entry.owner = party;
+    for (const use of entry.uses) {
+      const { leave } = use;
+      use.key = key;
+      use.leave = this.#places.force(key, use.party);
+      leave?.();
+    }
+    this.#list(entry);
     this.#noteIfIdle(key);
   }
 
@@ -141,8 +163,9 @@ export class ProcessPool<Member> {
   reserve(request: PoolRequest, call: PoolCall): Lease<Member> | Promise<Lease<Member>> {
     this.#throwIfOver(call);
     const { name, max } = this.#options;
-    const { key, party = call.caller.id, setup = "", skipsBackoff = false } = request;
-    const use = { key, party, setup, skipsBackoff, call };
+    const { key, party = call.caller.id, setup = "" } = request;
+    const { skipsBackoff = false, isBackground = false } = request;
+    const use: Use = { key, party, setup, skipsBackoff, isBackground, call, leave: undefined };
     const leave = this.#places.tryTake(key, party);
     if (leave && !this.#isHeldBack(use)) return this.#lease(use, leave);
 
@@ -155,8 +178,8 @@ export class ProcessPool<Member> {
       const lease = this.#lease(use, leave ?? (await this.#places.wait(key, party, signal)));
       try {
         if (this.#isHeldBack(use)) {
-          await this.#failedStarts.wait(setup, signal);
-          await this.#crashes.wait(this.#blamed(use), signal);
+          await this.#failedStarts.wait(setup, isBackground, signal);
+          await this.#crashes.wait(this.#blamed(use), isBackground, signal);
         }
         return lease;
       } catch (error) {
@@ -214,6 +237,7 @@ export class ProcessPool<Member> {
     const entry = this.#entries.get(member);
     if (!entry) return;
     const { key, setup, startedAt, uses } = entry;
+    entry.hasCrashed = true;
     this.#hasFailed = true;
     // Members that were started together fail together, which counts once against everyone.
     if (atStart && !this.#failedStarts.hasFailedSince(setup, startedAt)) {
@@ -241,6 +265,7 @@ export class ProcessPool<Member> {
 
   #lease(use: Use, leave: Release): Lease<Member> {
     let used: Entry<Member> | undefined;
+    use.leave = leave;
     const open: Lease<Member>["open"] = (start) => {
       this.#throwIfOver(use.call);
       const hasPlace = this.#entries.size < this.#options.max;
@@ -250,17 +275,15 @@ export class ProcessPool<Member> {
         if (used.owner !== use.party) used.owner = undefined;
         return used.member;
       }
-      // With a lease, a place is sure to come: in a full pool, some member is stopping or is idle.
-      const isAnyStopping = this.#entries.size > this.#byKey.size;
-      if (!isAnyStopping) this.#evict();
+      this.#makeRoom(use.key);
       return this.#nextChange(use.call).then(() => open(start));
     };
     return {
       open,
       recovered: () => this.#recovered(this.#blamed(use), use.setup),
       release: () => {
-        used?.uses.delete(use);
-        leave();
+        if (used?.uses.delete(use) && this.#isHealthy(used)) this.#hasFailed = false;
+        use.leave?.();
         this.#noteIfIdle(use.key);
       },
     };
@@ -271,15 +294,34 @@ export class ProcessPool<Member> {
     const uses = new Set<Use>();
     const entry = { member, key, setup, owner: party, uses, startedAt: now, idleSince: now };
     this.#entries.set(member, entry);
-    this.#byKey.set(key, entry);
+    this.#list(entry);
     this.#hasFailed = false;
     return entry;
   }
 
+  /** Makes it the member that calls with its key are given. */
+  #list(entry: Entry<Member>): void {
+    this.#byKey.set(entry.key, entry);
+    this.#wanted.delete(entry.key);
+    if (this.#options.sharesIdle) this.#keepToShare(entry);
+  }
+
+  #isReady({ member }: Entry<Member>): boolean {
+    return this.#options.isReady?.(member) ?? true;
+  }
+
+  #isHealthy(entry: Entry<Member>): boolean {
+    return !entry.hasCrashed && !entry.gone && this.#isReady(entry);
+  }
+
   /** Only a start is held back: a call may always join a member that is running. */
   #isHeldBack(use: Use): boolean {
-    if (use.skipsBackoff || this.#byKey.has(use.key)) return false;
-    return this.#failedStarts.isDelayed(use.setup) || this.#crashes.isDelayed(this.#blamed(use));
+    const { key, setup, skipsBackoff, isBackground } = use;
+    if (skipsBackoff || this.#byKey.has(key)) return false;
+    return (
+      this.#failedStarts.isDelayed(setup, isBackground) ||
+      this.#crashes.isDelayed(this.#blamed(use), isBackground)
+    );
   }
 
   #blamed({ key, party }: Use): string {
@@ -287,14 +329,17 @@ export class ProcessPool<Member> {
   }
 
   #recovered(party: string, setup: string): void {
+    this.#hasFailed = false;
     this.#failedStarts.recovered(setup);
     this.#crashes.recovered(party);
   }
 
   #noteIfIdle(key: string): void {
     const { idleMs, holdsState } = this.#options;
+    if (this.#places.isInUse(key)) return;
+    this.#wanted.delete(key);
     const entry = this.#byKey.get(key);
-    if (!entry || this.#places.isInUse(key)) return;
+    if (!entry) return;
     entry.idleSince = performance.now();
     this.#changed();
     if (idleMs === undefined) return;
@@ -305,27 +350,40 @@ export class ProcessPool<Member> {
     entry.idleTimer.refresh();
   }
 
-  /** The party with most members loses its longest idle, but state is lost only if it has to be. */
-  #evict(): void {
+  /**
+   * Sees that a member is stopping for each key that waits, so that none waits for another's. With a
+   * lease, a place is sure to come: in a full pool, some member is stopping or is idle.
+   */
+  #makeRoom(key: string): void {
+    this.#wanted.add(key);
+    if (this.#byKey.size + this.#wanted.size <= this.#options.max) return;
+    const evicted = firstToGo(this.#idleOf([...this.#byKey.values()]));
+    if (evicted) void this.remove(evicted.member);
+  }
+
+  /** Stops an idle member of the party that has just got `added`, if that takes it past its share. */
+  #keepToShare(added: Entry<Member>): void {
+    const others = [...this.#byKey.values()].filter(
+      (entry) => entry.owner === added.owner && entry !== added,
+    );
+    if (leavesRoom(this.#options.max - others.length, others.length)) return;
+    const evicted = firstToGo(this.#idleOf(others));
+    if (evicted && !evicted.holdsState) void this.remove(evicted.member);
+  }
+
+  #idleOf(entries: Entry<Member>[]): Candidate<Member>[] {
     const { holdsState, isAbandoned } = this.#options;
-    const all = [...this.#byKey.values()];
-    const idle = all
+    const counts = new Map<string | undefined, number>();
+    for (const { owner } of entries) counts.set(owner, (counts.get(owner) ?? 0) + 1);
+    return entries
       .filter(({ key }) => !this.#places.isInUse(key))
       .map(({ member, owner, idleSince }) => ({
         member,
+        holdsState: holdsState?.(member) ?? false,
+        owned: owner === undefined ? 0 : (counts.get(owner) ?? 0),
+        isAbandoned: isAbandoned?.(member) ?? false,
         idleSince,
-        state: holdsState?.(member) ? 1 : 0,
-        owned: owner === undefined ? 0 : all.filter((other) => other.owner === owner).length,
-        abandoned: isAbandoned?.(member) ? 1 : 0,
       }));
-    const [evicted] = idle.sort(
-      (a, b) =>
-        a.state - b.state ||
-        b.owned - a.owned ||
-        b.abandoned - a.abandoned ||
-        a.idleSince - b.idleSince,
-    );
-    if (evicted) void this.remove(evicted.member);
   }
 
   #throwIfOver({ signal }: PoolCall): void {

@@ -31,11 +31,12 @@ export class Restarts {
     return (this.#failures.peek(key)?.at ?? 0) > time;
   }
 
-  /** Whether it is too early to start. */
-  isDelayed(key: string): boolean {
+  /** Whether it is too early to start. A start `isBackground` if no caller has asked for it. */
+  isDelayed(key: string, isBackground: boolean): boolean {
     const failure = this.#failures.peek(key);
-    // A login can come at any moment, and the call after it has to work.
-    if (!failure || failure.reason.code === "unauthenticated") return false;
+    if (!failure) return false;
+    // A login can come at any moment, and the caller's next call has to work.
+    if (failure.reason.code === "unauthenticated" && !isBackground) return false;
     return failure.retryAt > performance.now();
   }
 
@@ -45,9 +46,9 @@ export class Restarts {
   }
 
   /** Gives a promise only if it is too early to start. That rejects if it is much too early. */
-  wait(key: string, signal: AbortSignal): Promise<void> | undefined {
+  wait(key: string, isBackground: boolean, signal: AbortSignal): Promise<void> | undefined {
     const failure = this.#failures.peek(key);
-    if (!failure || !this.isDelayed(key)) return undefined;
+    if (!failure || !this.isDelayed(key, isBackground)) return undefined;
     const leftMs = failure.retryAt - performance.now();
     if (leftMs <= maxWaitMs) return sleep(leftMs, signal);
     const { code, message } = failure.reason;
