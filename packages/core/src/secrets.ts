@@ -9,12 +9,22 @@ const minLength = 8;
 const secretName =
   /key$|token|secret|password|passwd|passphrase|credential|authorization|cookie|^(sig|signature)$|(^|_)(pat|pass)$/i;
 
-/** In the name of a header or a query parameter these words mean one too, though not in `author` or `design`. */
+/** In the name of a header or a query parameter these words mean one too. */
 const secretWord =
   /(^|[^a-z])(o?auth(n|z|entication)?|(api)?keys?|sig(n|nature)?|pass(code)?)([^a-z]|$)/i;
 
-function isSecretField(name: string): boolean {
-  return secretName.test(name) || secretWord.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "-"));
+/** So do these inside a word, as in `accesskeyid`, unless the value is short, as in `authuser=0`. */
+const secretPart = /auth|key|sig|pass/i;
+
+/** Words that have such a part by chance. `bypass` alone is not one, as it often names a token. */
+const ordinaryWord = /\b(author|design|assignee|keyword|bypass-cache)s?\b/gi;
+
+/** Whether a header or a query parameter holds a secret. */
+function isSecretField(name: string, value: string): boolean {
+  const words = name.replace(/_|(?<=[a-z])(?=[A-Z])/g, "-");
+  if (secretName.test(name) || secretWord.test(words)) return true;
+  const rest = words.replace(ordinaryWord, "");
+  return value.length >= minLength && secretPart.test(rest);
 }
 
 /**
@@ -22,7 +32,7 @@ function isSecretField(name: string): boolean {
  * command, in a header, or in a URL's query or password.
  */
 export function secretsIn(settings: unknown): string[] {
-  return [...find(settings, false)];
+  return [...new Set(find(settings, false))];
 }
 
 function* find(value: unknown, isSecret: boolean): Generator<string> {
@@ -44,27 +54,36 @@ function* find(value: unknown, isSecret: boolean): Generator<string> {
 
 function* findInHeaders(headers: object): Generator<string> {
   for (const [name, value] of Object.entries(headers)) {
-    // Whoever quotes a header may leave out its scheme, such as "Bearer".
-    if (isSecretField(name)) yield `${value}`.trim().replace(/^\w+ +/, "");
-    yield* find(value, false);
+    // YAML reads a value that is all digits as a number.
+    yield* find(typeof value === "object" ? value : `${value}`, isSecretField(name, `${value}`));
   }
 }
 
-/** Reads `text` as a URL, and as a command line. */
+/** Reads `text` as a command line, and as a URL or a text with URLs in it. */
 function* findInText(text: string): Generator<string> {
-  for (const [, lead, name = "", given = ""] of text.matchAll(/([?&]|--)([\w.-]+)[= ]([^&\s]+)/g)) {
-    if (lead === "--" ? secretName.test(name) : isSecretField(name)) yield* withDecoded(given);
+  for (const [, flag = "", given = ""] of text.matchAll(/--([\w.-]+)[= ](?=([^&\s]+))/g)) {
+    if (secretName.test(flag)) yield* [given, decode(given)];
+  }
+  for (const [, name = "", given = ""] of text.matchAll(/[?&]([^?&=\s]+)[= ](?=([^&\s]+))/g)) {
+    if (!isSecretField(decode(name), given)) continue;
+    // Some servers read a "+" as a space, and some do not.
+    yield* [given, decode(given), decode(given.replaceAll("+", " "))];
+  }
+  // Where the text is one URL, a value may have a space in it, and ends at a "#".
+  if (/^\s*https?:/i.test(text) && URL.canParse(text)) {
+    for (const [name, given] of new URL(text).searchParams) {
+      if (given && isSecretField(name, given)) yield given;
+    }
   }
   const password = /:\/\/[^/:@\s]*:([^/\s]+)@/.exec(text)?.[1];
-  if (password) yield* withDecoded(password);
+  if (password) yield* [password, decode(password)];
 }
 
-function withDecoded(text: string): string[] {
-  try {
-    return [...new Set([text, decodeURIComponent(text)])];
-  } catch {
-    return [text];
-  }
+/** Undoes percent-encoding. Unlike `decodeURIComponent`, it passes over a "%" that begins no escape. */
+function decode(text: string): string {
+  return (
+    new URLSearchParams(`text=${text.replace(/[+&]/g, encodeURIComponent)}`).get("text") ?? text
+  );
 }
 
 /** Replaces the secrets that it knows with `[secret]`, in what a backend says. */
@@ -76,9 +95,13 @@ export class Redactor {
     this.add(secrets);
   }
 
-  /** Each is also found as it is written inside a JSON string or a URL. */
+  /**
+   * Each is also found as it is written inside a JSON string or a URL, and without its first word, since
+   * whoever quotes it may leave out a scheme such as "Bearer".
+   */
   add(secrets: string[]): void {
-    for (const secret of secrets.filter(({ length }) => length >= minLength)) {
+    const forms = secrets.flatMap((secret) => [secret, secret.trim().replace(/^\w+ +/, "")]);
+    for (const secret of forms.filter(({ length }) => length >= minLength)) {
       this.#known.add(secret);
       this.#known.add(JSON.stringify(secret).slice(1, -1));
       // Half of a surrogate pair cannot be encoded.
