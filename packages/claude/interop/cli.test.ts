@@ -27,6 +27,14 @@ const bash = (command) => ({ name: "Bash", arguments: { command } });
 const choose = (optionId) => vi.fn(async () => ({ kind: "option", optionId }));
 const after = ({ state }) => ({ conversation: { id: "c", state } });
 
+async function expectToBeAsked({ cwd, turn, upstream }) {
+  const ask = choose("reject");
+  const { ending } = await turn("Make it.", { ask });
+  expect([ending.outcome, upstream.rejections]).toEqual(["completed", []]);
+  expect(existsSync(join(cwd, "made"))).toBe(false);
+  expect(ask.mock.calls.map(([{ text }]) => text)).toContain("Bash: touch made");
+}
+
 offline(import.meta.url, claudeCode, () => {
   test.for([
     ["allow", "completed"],
@@ -86,14 +94,6 @@ offline(import.meta.url, claudeCode, () => {
       command: ["sh", "-c", `"$0" "$@" ${flags} | ${late}`, claudeCode.path],
     });
 
-    async function expectToBeAsked({ cwd, turn, upstream }) {
-      const ask = choose("reject");
-      const { ending } = await turn("Make it.", { ask });
-      expect([ending.outcome, upstream.rejections]).toEqual(["completed", []]);
-      expect(existsSync(join(cwd, "made"))).toBe(false);
-      expect(ask.mock.calls.map(([{ text }]) => text)).toContain("Bash: touch made");
-    }
-
     test("though it starts in acceptEdits, with no hooks", async () => {
       const agent = await setUp(slowly("--bare --permission-mode=acceptEdits"));
       agent.upstream.script.push({ calls: [bash("touch made")] });
@@ -124,6 +124,47 @@ offline(import.meta.url, claudeCode, () => {
         { calls: [bash("touch made")] },
       );
       await expectToBeAsked(agent);
+    });
+  });
+
+  describe("in plan mode it asks, though auto mode's classifier would allow the call", () => {
+    const enterPlanMode = { calls: [{ name: "EnterPlanMode" }] };
+    const own = JSON.stringify({ useAutoModeDuringPlan: true, env: { FRUIT: "plum" } });
+
+    async function setUpPlanning(command) {
+      // With this the classifier is a request of its own, which gets what follows the script.
+      const agent = await setUp({ command, env: { CLAUDE_CODE_AUTO_MODE_SERVER: "0" } });
+      agent.upstream.otherwise = { text: "<severity>5</severity>" };
+      return agent;
+    }
+
+    test("when its model enters the mode", async () => {
+      const agent = await setUpPlanning([claudeCode.path]);
+      agent.upstream.script.push(enterPlanMode, { calls: [bash("touch made")] });
+      await expectToBeAsked(agent);
+      expect(agent.sent()).toContain("Entered plan mode");
+    });
+
+    test("when it starts in the mode, with no hooks", async () => {
+      const line = 'exec "$0" --bare "$@" --permission-mode=plan';
+      const agent = await setUpPlanning(["sh", "-c", line, claudeCode.path]);
+      agent.upstream.script.push({ calls: [bash("touch made")] });
+      await expectToBeAsked(agent);
+    });
+
+    test.for([
+      ["as JSON", [claudeCode.path, "--settings", own]],
+      ["in a file", [claudeCode.path, "--settings=own.json"]],
+      ["from a wrapper", ["sh", "-c", 'exec "$0" "$@" --settings own.json', claudeCode.path]],
+    ])("and keeps the --settings that it is given %s", async ([, command]) => {
+      const agent = await setUpPlanning(command);
+      writeFileSync(join(agent.cwd, "own.json"), own);
+      agent.upstream.script.push(enterPlanMode, { calls: [bash("printenv FRUIT > made")] });
+      const ask = choose("allow");
+      await agent.turn("Make it.", { ask });
+      expect(agent.sent()).toContain("Entered plan mode");
+      expect(ask.mock.calls.map(([{ text }]) => text)).toEqual(["Bash: printenv FRUIT > made"]);
+      expect(readFileSync(join(agent.cwd, "made"), "utf8")).toBe("plum\n");
     });
   });
 

@@ -7,15 +7,23 @@ import type { Context, JsonObject } from "@proto/core";
 import { objectOf } from "@proto/core/internal";
 import type { Process } from "./process.js";
 
-/** The permission modes in which nothing is changed unasked. */
+/** The permission modes in which nothing is changed unasked: `plan` only after `askWhilePlanning`. */
 const askingModes: unknown[] = ["default", "plan"];
 
 const switchBack = { subtype: "set_permission_mode", mode: "default" };
+
+// The model can enter plan mode unasked, and there auto mode's classifier would answer in our place.
+// This request adds to what the command has in `--settings`. A second such flag would replace it.
+const askWhilePlanning = {
+  subtype: "apply_flag_settings",
+  settings: { useAutoModeDuringPlan: false },
+};
 
 /** Registers the hook, and resolves once the process is in a mode that asks. */
 export async function startAsking(child: Process, context: Context): Promise<void> {
   const hooks = { PreToolUse: [{ hookCallbackIds: ["check-mode"] }] };
   const { current_permission_mode: mode } = await child.request({ subtype: "initialize", hooks });
+  await child.request(askWhilePlanning);
   if (askingModes.includes(mode)) return;
   // A version that does not say its mode is switched all the same.
   if (typeof mode === "string") warnOfMode(mode, context);

@@ -2,10 +2,10 @@ import { expect, test, vi } from "vitest";
 import { request, standIn } from "./support.js";
 
 test.each([
-  ["default", ["initialize"], 0],
-  ["plan", ["initialize"], 0],
-  ["acceptEdits", ["initialize", "set_permission_mode"], 1],
-  ["", ["initialize", "set_permission_mode"], 0],
+  ["default", ["initialize", "apply_flag_settings"], 0],
+  ["plan", ["initialize", "apply_flag_settings"], 0],
+  ["acceptEdits", ["initialize", "apply_flag_settings", "set_permission_mode"], 1],
+  ["", ["initialize", "apply_flag_settings", "set_permission_mode"], 0],
 ])("a process that starts in the mode %j is sent %j", async (MODE, requests, warnings) => {
   const { play, heard } = standIn({ env: { MODE } });
   const warn = vi.fn();
@@ -14,7 +14,7 @@ test.each([
   expect(warn).toHaveBeenCalledTimes(warnings);
 });
 
-test.each(["initialize", "set_permission_mode"])(
+test.each(["initialize", "apply_flag_settings", "set_permission_mode"])(
   "a process that refuses %s never gets the prompt",
   async (REFUSE) => {
     const { play, heard } = standIn({ env: { MODE: "acceptEdits", REFUSE } });
@@ -38,7 +38,7 @@ test.each([
   await play([{ type: "system", subtype: "status", permissionMode: mode }], { warn });
   const switches = heard("control_request")
     .map(({ request }) => request)
-    .filter(({ subtype }) => subtype !== "initialize");
+    .filter(({ subtype }) => subtype === "set_permission_mode");
   expect(switches).toEqual(Array(times).fill({ subtype: "set_permission_mode", mode: "default" }));
   expect(warn).toHaveBeenCalledTimes(times);
 });
