@@ -120,7 +120,8 @@ export class Redactor {
   /** The same failure, unless it holds a secret. The backend's own form of it is then left out. */
   failure(failure: Failure): Failure {
     if (!this.#isIn(failure)) return failure;
-    return { code: failure.code, message: this.text(failure.message) };
+    const { code, message, retryAfterMs } = failure;
+    return new ProtoError(code, this.text(message), { retryAfterMs }).toJSON();
   }
 
   /** As `failure`, for what was thrown. Its cause is left out too. */
