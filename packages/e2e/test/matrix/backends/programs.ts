@@ -37,7 +37,7 @@ export async function claudeCode() {
       .on("error", () => {})
       .on("line", async (line) => {
         const { message, request, request_id, response } = JSON.parse(line);
-        if (request?.subtype === "initialize") {
+        if (["initialize", "apply_flag_settings"].includes(request?.subtype)) {
           const result = {
             subtype: "success",
             request_id,
