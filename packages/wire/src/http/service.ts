@@ -48,20 +48,12 @@ export function createHttpService(parts: ServiceParts): Required<Omit<HttpServic
   const open = new InFlight<AbortController>();
   let closed: ProtoError | undefined;
 
-  async function respond(request: HttpRequest, stop: AbortController): Promise<HttpResponse> {
+  async function respond(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
     const { value: route, params = {} } = table.match(request.method, request.path) ?? {};
     const caller = typeof route === "object" ? anonymous : await authenticate(request);
     if (closed) throw closed;
     if (!route) return unmatched(request);
-    const call: RouteCall = {
-      request,
-      params,
-      caller,
-      // Node makes a controller's signal when it is first read, so a route that needs none pays little.
-      get signal() {
-        return stop.signal;
-      },
-    };
+    const call: RouteCall = { request, params, caller, signal };
     return typeof route === "object" ? route.public(call) : route(call);
   }
 
@@ -84,7 +76,7 @@ export function createHttpService(parts: ServiceParts): Required<Omit<HttpServic
         stop.abort(new ProtoError("cancelled", "The caller has left."));
       });
       try {
-        const response = await respond(request, stop);
+        const response = await respond(request, stop.signal);
         if (typeof response.body === "object")
           return { ...response, body: bracket(response.body, () => release) };
         release();

@@ -2,6 +2,7 @@ import {
   abortable,
   type ConnectionState,
   type Context,
+  InFlight,
   ProtoError,
   type Release,
 } from "@proto/core";
@@ -75,7 +76,7 @@ interface Entry<Member> {
   setup: string;
   /** The party that started it, unless others have used it too. */
   owner?: string;
-  uses: Set<Use>;
+  uses: InFlight<Use>;
   startedAt: number;
   idleSince: number;
   idleTimer?: NodeJS.Timeout;
@@ -136,7 +137,7 @@ export class ProcessPool<Member> {
     this.#byKey.delete(entry.key);
     entry.key = key;
     entry.owner = party;
-    for (const use of entry.uses) {
+    for (const use of entry.uses.values()) {
       const { leave } = use;
       use.key = key;
       use.leave = this.#places.force(key, use.party);
@@ -245,7 +246,7 @@ export class ProcessPool<Member> {
       return;
     }
     const livedMs = atStart || hasHung ? 0 : performance.now() - startedAt;
-    const blamed = this.#options.backsOffByKey ? [key] : [...uses].map((use) => use.party);
+    const blamed = this.#options.backsOffByKey ? [key] : uses.values().map((use) => use.party);
     for (const one of new Set(blamed)) this.#crashes.failed(one, reason, livedMs);
   }
 
@@ -265,13 +266,15 @@ export class ProcessPool<Member> {
 
   #lease(use: Use, leave: Release): Lease<Member> {
     let used: Entry<Member> | undefined;
+    let stopUsing: Release | undefined;
     use.leave = leave;
     const open: Lease<Member>["open"] = (start) => {
       this.#throwIfOver(use.call);
       const hasPlace = this.#entries.size < this.#options.max;
       used = this.#byKey.get(use.key) ?? (hasPlace ? this.#add(use, start()) : undefined);
       if (used) {
-        used.uses.add(use);
+        stopUsing?.();
+        stopUsing = used.uses.add(use);
         if (used.owner !== use.party) used.owner = undefined;
         return used.member;
       }
@@ -282,7 +285,9 @@ export class ProcessPool<Member> {
       open,
       recovered: () => this.#recovered(this.#blamed(use), use.setup),
       release: () => {
-        if (used?.uses.delete(use) && this.#isHealthy(used)) this.#hasFailed = false;
+        if (used && this.#isHealthy(used)) this.#hasFailed = false;
+        used = undefined;
+        stopUsing?.();
         use.leave?.();
         this.#noteIfIdle(use.key);
       },
@@ -291,7 +296,7 @@ export class ProcessPool<Member> {
 
   #add({ key, party, setup }: Use, member: Member): Entry<Member> {
     const now = performance.now();
-    const uses = new Set<Use>();
+    const uses = new InFlight<Use>();
     const entry = { member, key, setup, owner: party, uses, startedAt: now, idleSince: now };
     this.#entries.set(member, entry);
     this.#list(entry);
