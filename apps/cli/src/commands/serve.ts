@@ -20,6 +20,8 @@ export async function serve(
 ): Promise<void> {
   // V8 would let garbage take several times the room of what is live, which is much with many tasks.
   setFlagsFromString("--heap-growing-percent=15");
+  // V8 may come to make some of a call's objects in the old generation, where they keep all the others alive.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const { gateway, logger } = await openService(configFile(config ?? options.config), options);
   const { host, port, publicUrl } = gateway.address(options.listen);
   const authority = (port: number) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
