@@ -64,8 +64,9 @@ export function modernClient(params: JsonObject | undefined): Client {
 /** Throws unless the client has declared that it takes this request. */
 export function checkTakes({ capabilities }: Client, method: string, params?: JsonObject): void {
   const [family = ""] = method.split("/", 1);
-  const [feature] = [params?.mode === "url" && "url", params?.tools && "tools"].filter(Boolean);
-  const path = typeof feature === "string" ? [family, feature] : [family];
+  const path = [family];
+  if (params?.mode === "url") path.push("url");
+  else if (params?.tools) path.push("tools");
   if (method === "ping" || at(capabilities, ...path)) return;
   const required = path.reduceRight((inner: JsonObject, key) => ({ [key]: inner }), {});
   throw missingCapability(required, `"${method}"`);

@@ -14,7 +14,9 @@ test("a turn waits for a place, says so, and the longest wait goes first", async
   const spawned = [];
   const context = createContext({ progress: ({ message }) => told.push(message) });
   const start = (name) => pool.start(context, () => spawned.push(name) && name);
-  const [, second, third] = [await start("a"), start("b"), start("c")];
+  await start("a");
+  const second = start("b");
+  const third = start("c");
   expect([spawned, pool.state]).toEqual([["a"], "connected"]);
   expect(told).toEqual(Array(2).fill('Waiting for one of the 1 processes of "team".'));
   await pool.remove("a");
@@ -279,7 +281,8 @@ test("a member that is renamed in a call goes on counting against its caller", a
 
 test("a crash is forgotten when another member has served a call since", async () => {
   const { pool, use } = keyed();
-  const [healthy, doomed] = [await use("a"), await use("b")];
+  const healthy = await use("a");
+  const doomed = await use("b");
   pool.crashed("b", death);
   await pool.remove("b");
   doomed.release();
