@@ -2,7 +2,6 @@ import {
   type Answer,
   asAgent,
   type Backends,
-  type Caller,
   createMessage,
   type HttpRequest,
   isJsonObject,
@@ -11,24 +10,15 @@ import {
   ProtoError,
   stringifyJson,
   type TaskEvent,
-  type TaskQuery,
   type Tasks,
-  taskStates,
 } from "@proto/core";
 import { isBlank } from "@proto/core/internal";
 import { jsonResponse, type Route, type SseEvent, sseResponse, validate } from "@proto/wire";
 import * as z from "zod";
 import { json, readBody } from "./json.js";
+import { taskListRoutes } from "./task-list.js";
 
 const count = z.coerce.number().int().nonnegative();
-
-const listSchema = z.strictObject({
-  agent: z.string().optional(),
-  conversationId: z.string().optional(),
-  state: z.enum(taskStates).optional(),
-  limit: count.min(1).max(1000).optional(),
-  cursor: z.string().optional(),
-});
 
 const startSchema = z.strictObject({
   agent: z.string(),
@@ -54,17 +44,7 @@ type Parts = { tasks: Tasks; backends: Backends; limits: Limits };
 /** The tasks of every protocol, in the engine's own terms. */
 export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, Route> {
   return {
-    async "GET /tasks"({ request, caller }) {
-      const query = validate(listSchema, queryOf(request), "query");
-      const page = await listVisible(tasks, query, caller);
-      // The inbox has a held call's own task, and not also the task that passes its question on.
-      const isInbox = query.state === "input-required";
-      // Nor does it have a task that waits for its caller's own tools.
-      const shown = page.tasks.filter(
-        ({ question }) => !(isInbox && (question?.standsFor || question?.calls)),
-      );
-      return json({ ...page, tasks: shown });
-    },
+    ...taskListRoutes(tasks),
     async "POST /tasks"({ request, caller }) {
       const { agent: name, text, conversationId } = await readBody(startSchema, request, limits);
       const agent = asAgent(backends.get(name, caller));
@@ -94,22 +74,6 @@ export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, R
 }
 
 const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
-
-/** The engine gives an operator of some agents their tasks only by name, so those lists are merged. */
-async function listVisible(tasks: Tasks, query: TaskQuery, caller: Caller) {
-  const { admin, approve } = caller;
-  if (admin || !approve || query.agent !== undefined) return tasks.list(query, caller);
-  const pages = await Promise.all(
-    [undefined, ...new Set(approve)].map((agent) => tasks.list({ ...query, agent }, caller)),
-  );
-  const byId = new Map(pages.flatMap((page) => page.tasks).map((task) => [task.id, task]));
-  const all = [...byId.values()].sort(
-    (a, b) => b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1),
-  );
-  const page = all.slice(0, query.limit ?? 50);
-  const last = all.length > page.length || pages.some(({ next }) => next) ? page.at(-1) : undefined;
-  return { tasks: page, next: last && `${last.updatedAt}_${last.id}` };
-}
 
 /** A log may be larger than memory, so its JSON is written as it is read. */
 async function* asJson(events: AsyncIterable<TaskEvent>): AsyncGenerator<string> {
