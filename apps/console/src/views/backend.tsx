@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
-import { type Description, path, type Status } from "../api.js";
-import { useMe, useRoute } from "../hooks.js";
+import { type Description, path } from "../api.js";
+import { useRoute } from "../hooks.js";
 import { Chart } from "../parts/chart.js";
+import { Connect } from "../parts/connect.js";
 import { Empty, Heading, href, Problem, State } from "../parts/ui.js";
-import { snippetsFor } from "../snippets.js";
 import { Capabilities, summaryOf, useBackends } from "./backends.js";
 
 export function BackendView({ name }: { name: string }) {
@@ -27,41 +26,6 @@ export function BackendView({ name }: { name: string }) {
       <Connect backend={backend} />
       {backend.kind !== "model" && <Offers name={name} />}
     </>
-  );
-}
-
-function Connect({ backend }: { backend: Status }) {
-  const snippets = snippetsFor(backend, useMe().gateway);
-  const [client, setClient] = useState("");
-  const [copied, setCopied] = useState("");
-  const shown = snippets.find((one) => one.client === client) ?? snippets[0];
-  if (!shown) return null;
-  const copy = () => navigator.clipboard.writeText(shown.code).then(() => setCopied(shown.code));
-  return (
-    <section class="card padded stack tight">
-      <div class="row spread">
-        <h2>Connect a client</h2>
-        {isSecureContext && (
-          <button type="button" class="small" onClick={copy}>
-            {copied === shown.code ? "Copied" : "Copy"}
-          </button>
-        )}
-      </div>
-      <div class="segments">
-        {snippets.map(({ client }) => (
-          <button
-            key={client}
-            type="button"
-            aria-pressed={client === shown.client}
-            onClick={() => setClient(client)}
-          >
-            {client}
-          </button>
-        ))}
-      </div>
-      <pre class="code">{shown.code}</pre>
-      <small>{shown.hint}</small>
-    </section>
   );
 }
 

@@ -1,7 +1,6 @@
 import {
   type Backend,
   type Backends,
-  type Caller,
   type Context,
   createContext,
   type HttpResponse,
@@ -14,17 +13,13 @@ import {
 import { type Route, type RouteCall, SseStream } from "@proto/wire";
 import { z } from "zod";
 import type { Access } from "../access/access.js";
-import type { BackendStatus } from "../status.js";
 import { json, readBody } from "./json.js";
 
 export interface BackendParts {
   access: Access;
   backends: Backends;
   limits: Limits;
-  status(): BackendStatus[];
 }
-
-const kinds: Backend["kind"][] = ["agent", "toolset", "model"];
 
 const callSchema = z.strictObject({
   tool: z.string(),
@@ -36,7 +31,7 @@ const generateSchema = z.strictObject({
   turns: z.array(z.strictObject({ role: z.enum(["user", "assistant"]), text: z.string() })).min(1),
 });
 
-/** What a caller may use: how it is doing, what it offers, and calls that are no tasks. */
+/** What a caller may use: what it offers, and calls that are no tasks. */
 export function backendRoutes(parts: BackendParts): Record<string, Route> {
   const { backends, limits } = parts;
   const backendOf = ({ params: { name = "" }, caller }: RouteCall) => backends.get(name, caller);
@@ -49,7 +44,6 @@ export function backendRoutes(parts: BackendParts): Record<string, Route> {
   });
 
   return {
-    "GET /backends": ({ caller }) => json({ backends: statusFor(caller, parts) }),
     "GET /backends/{name}": async (call) =>
       json(await describe(backendOf(call), createContext(contextOf(call)))),
     async "POST /backends/{name}/call"(call) {
@@ -75,17 +69,6 @@ export function backendRoutes(parts: BackendParts): Record<string, Route> {
       });
     },
   };
-}
-
-function statusFor(caller: Caller, { access, backends, status }: BackendParts): BackendStatus[] {
-  const usable = new Set(backends.list(caller).map(({ name }) => name));
-  // A problem is in the words of a failure that may have been another caller's.
-  const mayRead = (name: string) =>
-    !access.isRequired || caller.admin || caller.approve?.includes(name);
-  return status()
-    .filter(({ name }) => usable.has(name))
-    .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind))
-    .map((one) => (mayRead(one.name) ? one : { ...one, problem: undefined }));
 }
 
 async function describe(backend: Backend, context: Context): Promise<object> {

@@ -13,13 +13,14 @@ import { notifyRoutes } from "../notify/routes.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { type BackendParts, backendRoutes } from "./backends.js";
 import { type CallsParts, callRoutes } from "./calls.js";
+import { type HealthParts, healthRoutes } from "./health.js";
 import { json } from "./json.js";
 import { type KeyParts, keyRoutes } from "./keys.js";
 import { type LoadConsole, pageRoutes } from "./page.js";
 import { taskRoutes } from "./tasks.js";
 
-interface Parts extends KeyParts, BackendParts, CallsParts {
-  authenticate: BackendParts["access"]["authenticate"];
+interface Parts extends KeyParts, BackendParts, HealthParts, CallsParts {
+  authenticate: HealthParts["access"]["authenticate"];
   telemetry: Telemetry;
   routeMetrics(): string;
   tasks: TaskEngine;
@@ -55,6 +56,7 @@ function routesOf(parts: Parts): Record<string, Route> {
   const api: Record<string, Route> = {
     ...taskRoutes(parts),
     ...backendRoutes(parts),
+    ...healthRoutes(parts),
     ...keyRoutes(parts),
     ...callRoutes(parts),
     ...notifyRoutes(parts.notifier),
