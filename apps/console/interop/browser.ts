@@ -68,6 +68,12 @@ export async function visitAnotherSite(url) {
   return page;
 }
 
+export const link = (page, name) => page.getByRole("link", { name }).first();
+export const button = (page, name) => page.getByRole("button", { name });
+export const sees = (page, text) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+export const go = (page, place) => page.evaluate((hash) => (location.hash = hash), `#/${place}`);
+
 export const hasFocus = (locator) => locator.evaluate((one) => one === document.activeElement);
 
 /** Presses Tab until `locator` has the focus. */

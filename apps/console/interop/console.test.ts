@@ -8,7 +8,7 @@ import OpenAI from "openai";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { bin } from "../../cli/test/processes.js";
 import { markup } from "./actor.js";
-import { hasFocus, shoot, tabTo, visit } from "./browser.js";
+import { button, go, hasFocus, link, sees, shoot, tabTo, visit } from "./browser.js";
 import { guide, startGateway, startModel } from "./gateway.js";
 
 let model;
@@ -25,11 +25,6 @@ afterEach(async () => {
   const { tasks } = await (await fetch(`${api}?state=input-required`)).json();
   for (const { id } of tasks) await fetch(`${api}/${id}/cancel`, { method: "POST" });
 });
-
-const link = (page, name) => page.getByRole("link", { name }).first();
-const button = (page, name) => page.getByRole("button", { name });
-const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
-const go = (page, place) => page.evaluate((hash) => (location.hash = hash), `#/${place}`);
 
 async function askAsOpenAi(content) {
   const client = new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey: "none" });

@@ -8,6 +8,8 @@ import {
   type Tool,
 } from "@proto/core";
 import { createParser } from "eventsource-parser";
+import { holdConnection } from "./connections.js";
+import { key } from "./key.js";
 
 export interface Me {
   id: string;
@@ -47,34 +49,35 @@ export class Refusal extends Error {
 }
 
 type Failure = { error: { code: string; message: string } };
-type Options = { body?: object; signal?: AbortSignal };
 
-const keyName = `proto-key:${location.pathname}`;
+interface Options {
+  body?: object;
+  /** By default GET, or with a body POST. */
+  method?: "DELETE" | "PATCH";
+  signal?: AbortSignal;
+  /** How long the gateway may be silent. */
+  timeoutMs?: number;
+  /** A key to try in place of the one that is held. */
+  key?: string;
+}
+
+const usualTimeoutMs = 8000;
+/** The gateway sends a comment on a stream that is quiet, every 15 s. */
+const streamTimeoutMs = 40_000;
 /** The gateway's own limit is on what it is sent, which it gives back a few levels further down. */
 const limits = { jsonDepth: Number.POSITIVE_INFINITY };
-
-/** The key lasts as long as the tab. No cookie holds it, so no other page can have it sent. */
-export const key = {
-  get: () => sessionStorage.getItem(keyName),
-  set: (value: string) => sessionStorage.setItem(keyName, value),
-  forget: () => sessionStorage.removeItem(keyName),
-};
-
-/** Joins path segments, each of which stays one whatever it holds. */
-export const path = (...segments: string[]) => `/${segments.map(encodeURIComponent).join("/")}`;
 
 export const messageOf = (error: unknown) =>
   error instanceof TypeError ? "The gateway cannot be reached." : (error as Error).message;
 
-/** A GET, or with a body a POST. */
 export async function request<Value>(route: string, options: Options = {}): Promise<Value> {
-  return parse(await (await send(route, options)).text());
+  let text = "";
+  for await (const piece of read(route, options)) text += piece;
+  return parse(text);
 }
 
-/** The same for server-sent events, which come in batches as they arrive. `EventSource` sends no key. */
+/** Server-sent events, in batches as they arrive. `EventSource` sends no key. */
 export async function* stream<Event>(route: string, options: Options): AsyncGenerator<Event[]> {
-  const { body } = await send(route, options);
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
   const batch: Event[] = [];
   let failure: Failure | undefined;
   const parser = createParser({
@@ -83,27 +86,56 @@ export async function* stream<Event>(route: string, options: Options): AsyncGene
       else batch.push(parse(data));
     },
   });
-  for (let chunk = await reader?.read(); chunk?.done === false; chunk = await reader?.read()) {
-    parser.feed(chunk.value);
+  for await (const piece of read(route, { timeoutMs: streamTimeoutMs, ...options })) {
+    parser.feed(piece);
     if (batch.length > 0) yield batch.splice(0);
     if (failure) throw new Refusal(failure.error);
   }
 }
 
-async function send(route: string, { body, signal }: Options): Promise<Response> {
+/** The text of a reply, as it arrives. */
+async function* read(route: string, options: Options): AsyncGenerator<string> {
+  const { timeoutMs = usualTimeoutMs } = options;
+  const release = timeoutMs > usualTimeoutMs ? await holdConnection() : undefined;
+  const silence = new AbortController();
+  const signal = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])]);
+  const inTime = <Value>(work: Promise<Value>) => {
+    const late = () =>
+      silence.abort(new Error(`The gateway gave no answer in ${timeoutMs / 1000} s.`));
+    const timer = setTimeout(late, timeoutMs);
+    return work.finally(() => clearTimeout(timer));
+  };
+  try {
+    const { body } = await inTime(send(route, { ...options, signal }));
+    if (!body) return;
+    const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let piece = await inTime(reader.read()); !piece.done; piece = await inTime(reader.read()))
+      yield piece.value;
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    silence.abort();
+    release?.();
+  }
+}
+
+async function send(route: string, { body, method, signal, ...options }: Options) {
   const headers = new Headers(body && { "content-type": "application/json" });
-  const held = key.get();
-  if (held) headers.set("authorization", `Bearer ${held}`);
+  const sent = options.key ?? key.get();
+  if (sent) headers.set("authorization", `Bearer ${sent}`);
   const response = await fetch(`${location.pathname}/api${route}`, {
+    method: method ?? (body ? "POST" : "GET"),
     headers,
+    body: body && stringifyJson(body),
     signal,
-    ...(body && { method: "POST", body: stringifyJson(body) }),
+    // Through its cache, a browser makes the tabs that ask for one address wait for each other.
+    cache: "no-store",
   });
   if (response.ok) return response;
   // A proxy's error page is not JSON.
   const { error }: Partial<Failure> = await response.json().catch(() => ({}));
-  const message = `The gateway answered with HTTP ${response.status}.`;
-  throw new Refusal(error ?? { code: "unavailable", message });
+  if (!error?.code) throw new Error(`The gateway's address answered with HTTP ${response.status}.`);
+  throw new Refusal(error);
 }
 
 const parse = <Value>(text: string) => parseJson(text, limits) as Value;

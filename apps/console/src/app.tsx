@@ -1,8 +1,10 @@
 import type { Task } from "@proto/core";
 import { useEffect, useRef } from "preact/hooks";
-import { key, type Me, messageOf, Refusal } from "./api.js";
+import { type Me, messageOf, Refusal } from "./api.js";
 import { MeContext, useMe, useRoute } from "./hooks.js";
-import { Brand, href, Icon, Problem } from "./parts/ui.js";
+import { key } from "./key.js";
+import { Brand, Icon, Problem } from "./parts/ui.js";
+import { href } from "./place.js";
 import { BackendView } from "./views/backend.js";
 import { Backends } from "./views/backends.js";
 import { Inbox } from "./views/inbox.js";

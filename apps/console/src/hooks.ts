@@ -1,69 +1,42 @@
-import { Backoff, sleep, type TaskEvent } from "@proto/core";
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { type Me, messageOf, path, Refusal, request, stream } from "./api.js";
+import { type Me, messageOf, request } from "./api.js";
+import { usePoll } from "./poll.js";
 
 export const MeContext = createContext<Me | undefined>(undefined);
 export const useMe = () => useContext(MeContext) as Me;
 
 export interface Loaded<Value> {
   value?: Value;
+  /** Why there is no value. */
   error?: unknown;
+  /** The value is the last that could be read. The shell says so. */
+  isStale: boolean;
   refresh(): void;
 }
 
-/** Reads a route, and with `everyMs` keeps reading it. The last value outlasts a failure. */
-export function useRoute<Value>(route: string, everyMs?: number): Loaded<Value> {
-  const [state, setState] = useState<{ route: string; value?: Value; error?: unknown }>({ route });
+/** Reads a route, and with `everyMs` keeps reading it. */
+export function useRoute<Value>(
+  route: string,
+  everyMs?: number,
+  timeoutMs?: number,
+): Loaded<Value> {
+  const [read, setRead] = useState<{ route: string; value: Value }>();
   const [round, setRound] = useState(0);
-  useEffect(() => {
-    const left = new AbortController();
-    const { signal } = left;
-    void (async () => {
-      do {
-        const read = await request<Value>(route, { signal }).then(
-          (value) => ({ value, error: undefined }),
-          (error: unknown) => ({ error }),
-        );
-        if (signal.aborted) return;
-        setState((old) => ({ ...(old.route === route && old), route, ...read }));
-        await sleep(everyMs ?? 0);
-      } while (everyMs && !signal.aborted);
-    })();
-    return () => left.abort();
-  }, [route, everyMs, round]);
-  return { ...(state.route === route && state), refresh: () => setRound((count) => count + 1) };
-}
-
-/** A task's log as it grows. After a break it goes on from the last event that it has. */
-export function useLog(id: string): { events: TaskEvent[]; error?: unknown } {
-  const [log, setLog] = useState<{ events: TaskEvent[]; error?: unknown }>({ events: [] });
-  useEffect(() => {
-    const left = new AbortController();
-    const { signal } = left;
-    const backoff = new Backoff({ firstMs: 500, maxMs: 2000 });
-    let events: TaskEvent[] = [];
-    void (async () => {
-      while (!signal.aborted) {
-        try {
-          const route = `${path("tasks", id, "stream")}?after=${events.at(-1)?.seq ?? 0}`;
-          for await (const batch of stream<TaskEvent>(route, { signal })) {
-            events = events.concat(batch);
-            setLog({ events });
-            backoff.reset();
-          }
-        } catch (error) {
-          if (signal.aborted) return;
-          setLog({ events, error });
-          if (error instanceof Refusal && error.code === "not_found") return;
-        }
-        if (events.at(-1)?.type === "end") return;
-        await backoff.wait({});
-      }
-    })();
-    return () => left.abort();
-  }, [id]);
-  return log;
+  const { error, stale } = usePoll(
+    route,
+    async (signal) => {
+      setRead({ route, value: await request<Value>(route, { signal, timeoutMs }) });
+      return everyMs;
+    },
+    { untilRefused: !everyMs, round },
+  );
+  return {
+    value: read?.route === route && !error ? read.value : undefined,
+    error,
+    isStale: stale !== undefined,
+    refresh: () => setRound((count) => count + 1),
+  };
 }
 
 /** Work that a person starts: one at a time, with its failure kept, and stopped when they leave. */

@@ -1,7 +1,9 @@
 import { render } from "preact";
-import { key } from "./api.js";
 import { App } from "./app.js";
 import { keepFocus } from "./focus.js";
+import { key } from "./key.js";
+import { WithStaleNotice } from "./parts/staleness.js";
+import { segments } from "./place.js";
 
 const root = document.getElementById("app") as HTMLElement;
 let signIns = 0;
@@ -14,20 +16,17 @@ function show(): void {
     history.replaceState(null, "", location.pathname);
   }
   // With a new `key`, nothing that one caller was shown is left for the next.
-  render(<App key={signIns} place={placeOf(location.hash)} onKeyChange={restart} />, root);
+  render(
+    <WithStaleNotice>
+      <App key={signIns} place={segments()} onKeyChange={restart} />
+    </WithStaleNotice>,
+    root,
+  );
 }
 
 function restart(): void {
   signIns++;
   show();
-}
-
-function placeOf(hash: string): string[] {
-  try {
-    return hash.split("/").slice(1).map(decodeURIComponent);
-  } catch {
-    return [];
-  }
 }
 
 addEventListener("hashchange", show);

@@ -7,12 +7,13 @@ import {
   waitingFor,
 } from "@proto/core";
 import { useRef } from "preact/hooks";
-import { path, request } from "../api.js";
+import { request } from "../api.js";
 import { reveal } from "../format.js";
 import { useAction, useMe } from "../hooks.js";
+import { href, path } from "../place.js";
 import { Activity } from "./content.js";
 import { Fields, readFields } from "./fields.js";
-import { href, Problem, submit } from "./ui.js";
+import { Problem, submit } from "./ui.js";
 
 /** An option's label is the agent's own, so what choosing it does is said in our words first. */
 const effects: Record<PermissionOption["effect"], [verb: string, style: string]> = {

@@ -1,11 +1,8 @@
 import {
-  type Answer,
   collectOutput,
   describeEnding,
-  isApproval,
   type OpenQuestion,
   outputParts,
-  renderAnswer,
   type Task,
   type TaskEvent,
 } from "@proto/core";
@@ -14,7 +11,8 @@ import { reveal } from "../format.js";
 import { cursorOf, type Entry, entriesOf } from "../log.js";
 import { Activity, Parts } from "./content.js";
 import { Question } from "./question.js";
-import { Badge, Guard, states, Time, type Tone } from "./ui.js";
+import { Settled } from "./settled.js";
+import { Badge, Folded, Guard, states, Time, type Tone } from "./ui.js";
 
 type Subject = Pick<Task, "id" | "agent" | "caller">;
 type Row = [label: string, tone: Tone, body?: ComponentChildren];
@@ -100,47 +98,4 @@ function rowOf(entry: Entry, task: Subject, open: OpenQuestion | undefined): Row
     default:
       return ["Restarted", "wait", <p class="muted">The output before this is void.</p>];
   }
-}
-
-const Folded = ({ summary, body }: Record<"summary" | "body", ComponentChildren>) => (
-  <details>
-    <summary>{summary}</summary>
-    <div class="stack tight">{body}</div>
-  </details>
-);
-
-/** A question that is over: what was asked, and who decided what. */
-function Settled({ question, closed }: { question: OpenQuestion } & Pick<Entry, "closed">) {
-  const action = question.kind === "permission" ? question.action : undefined;
-  const text = reveal(question.text);
-  const asked = action ? (
-    <Folded summary={text} body={<Activity activity={action} />} />
-  ) : (
-    <p class="text">{text}</p>
-  );
-  const { by, at } = closed ?? {};
-  const answer: Answer = closed?.answer ?? { kind: "declined" };
-  const [verdict, tone]: [string, Tone] = isApproval(question, answer)
-    ? ["Approved", "good"]
-    : question.kind === "permission"
-      ? ["Refused", "bad"]
-      : [answer.kind === "declined" ? "Declined" : "Answered", "plain"];
-  const given = answer.kind === "declined" ? "" : renderAnswer(answer);
-  const option =
-    "options" in question ? question.options.find(({ id }) => id === given) : undefined;
-  return (
-    <>
-      {asked}
-      <p class="row">
-        {by ? (
-          <Badge tone={tone}>{`${verdict} by ${by}`}</Badge>
-        ) : (
-          <Badge tone="plain">Nobody answered</Badge>
-        )}
-        <span class="text">{option?.label ?? given}</span>
-        {at && <Time at={at} />}
-      </p>
-      {answer.reason && <p class="text">{answer.reason}</p>}
-    </>
-  );
 }

@@ -1,12 +1,10 @@
 import type { TaskState } from "@proto/core";
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary } from "preact/hooks";
-import { messageOf, path, type Status } from "../api.js";
+import { messageOf, type Status } from "../api.js";
 import { clock } from "../format.js";
 
 export type Tone = "good" | "bad" | "wait" | "busy" | "plain";
-
-export const href = (...segments: string[]) => `#${path(...segments)}`;
 
 const icons = {
   backends: "M4 4h16v6H4zM4 14h16v6H4zM8 7h.01M8 17h.01",
@@ -92,6 +90,13 @@ export const Empty = ({ title, children }: { title: string; children: ComponentC
     <strong>{title}</strong>
     <p class="muted">{children}</p>
   </div>
+);
+
+export const Folded = ({ summary, body }: Record<"summary" | "body", ComponentChildren>) => (
+  <details>
+    <summary>{summary}</summary>
+    <div class="stack tight">{body}</div>
+  </details>
 );
 
 /** Handles a form in the page. */

@@ -1,8 +1,9 @@
-import { type Description, path } from "../api.js";
+import type { Description } from "../api.js";
 import { useRoute } from "../hooks.js";
 import { Chart } from "../parts/chart.js";
 import { Connect } from "../parts/connect.js";
-import { Empty, Heading, href, Problem, State } from "../parts/ui.js";
+import { Empty, Heading, Problem, State } from "../parts/ui.js";
+import { href, path } from "../place.js";
 import { Capabilities, summaryOf, useBackends } from "./backends.js";
 
 export function BackendView({ name }: { name: string }) {

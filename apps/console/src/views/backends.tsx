@@ -1,7 +1,8 @@
 import type { Status } from "../api.js";
 import { useRoute } from "../hooks.js";
 import { Chart } from "../parts/chart.js";
-import { Empty, Heading, href, Problem, State } from "../parts/ui.js";
+import { Empty, Heading, Problem, State } from "../parts/ui.js";
+import { href } from "../place.js";
 
 export const useBackends = () => useRoute<{ backends: Status[] }>("/backends", 2000);
 

@@ -1,7 +1,8 @@
 import type { Task } from "@proto/core";
 import { type Loaded, useMe } from "../hooks.js";
 import { Question } from "../parts/question.js";
-import { Badge, Empty, Guard, Heading, href, Problem, Time } from "../parts/ui.js";
+import { Badge, Empty, Guard, Heading, Problem, Time } from "../parts/ui.js";
+import { href } from "../place.js";
 
 export function Inbox({ open }: { open: Loaded<{ tasks: Task[]; next?: string }> }) {
   const { admin, approve } = useMe();

@@ -1,10 +1,11 @@
 import type { Task } from "@proto/core";
 import { useEffect, useState } from "preact/hooks";
 import { request } from "../api.js";
-import { useAction, useLog } from "../hooks.js";
+import { useAction } from "../hooks.js";
 import { Composer } from "../parts/composer.js";
 import { Timeline } from "../parts/timeline.js";
 import { Problem } from "../parts/ui.js";
+import { useLog } from "../use-log.js";
 import { cancelTask } from "./task.js";
 
 /** A conversation with an agent. Each turn is a task, which goes on if the visitor leaves. */

@@ -1,10 +1,11 @@
 import type { ModelEvent, Warning } from "@proto/core";
 import { useState } from "preact/hooks";
-import { path, stream } from "../api.js";
+import { stream } from "../api.js";
 import { plural } from "../format.js";
 import { useAction } from "../hooks.js";
 import { Composer } from "../parts/composer.js";
 import { Problem } from "../parts/ui.js";
+import { path } from "../place.js";
 
 type Event = ModelEvent | { type: "warning"; warning: Warning };
 

@@ -7,11 +7,12 @@ import {
   type Warning,
 } from "@proto/core";
 import { useState } from "preact/hooks";
-import { type Description, path, request, stream } from "../api.js";
+import { type Description, request, stream } from "../api.js";
 import { useAction, useRoute } from "../hooks.js";
 import { Data, Parts } from "../parts/content.js";
 import { Fields, readFields } from "../parts/fields.js";
-import { Badge, Empty, href, Problem, submit } from "../parts/ui.js";
+import { Badge, Empty, Problem, submit } from "../parts/ui.js";
+import { href, path } from "../place.js";
 
 type Event =
   | ({ type: "result" } & ToolResult)

@@ -1,4 +1,5 @@
-import { Empty, Heading, href, Problem } from "../parts/ui.js";
+import { Empty, Heading, Problem } from "../parts/ui.js";
+import { href } from "../place.js";
 import { kinds, useBackends } from "./backends.js";
 import { PlayAgent } from "./play-agent.js";
 import { PlayModel } from "./play-model.js";

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
-import { key } from "../api.js";
 import { useMe } from "../hooks.js";
+import { forgetAllKept } from "../kept.js";
+import { key } from "../key.js";
 import { Heading, Problem, submit } from "../parts/ui.js";
 
 interface Props {
@@ -45,6 +46,7 @@ export function SignIn({ onKeyChange }: Props) {
   const { id } = useMe();
   const signOut = () => {
     key.forget();
+    forgetAllKept();
     onKeyChange();
   };
   return (

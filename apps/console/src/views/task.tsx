@@ -1,9 +1,11 @@
 import { isFinished, type Task } from "@proto/core";
-import { path, request } from "../api.js";
-import { useAction, useLog, useRoute } from "../hooks.js";
+import { request } from "../api.js";
+import { useAction, useRoute } from "../hooks.js";
 import { cursorOf } from "../log.js";
 import { Timeline } from "../parts/timeline.js";
 import { Heading, Problem, State } from "../parts/ui.js";
+import { path } from "../place.js";
+import { useLog } from "../use-log.js";
 
 export const cancelTask = (id: string) => request(path("tasks", id, "cancel"), { body: {} });
 

@@ -2,7 +2,8 @@ import { isFinished, type Task, taskStates } from "@proto/core";
 import { useState } from "preact/hooks";
 import { duration } from "../format.js";
 import { useRoute } from "../hooks.js";
-import { Empty, Heading, href, Problem, State, states, Time } from "../parts/ui.js";
+import { Empty, Heading, Problem, State, states, Time } from "../parts/ui.js";
+import { href } from "../place.js";
 
 export function Tasks() {
   const [state, setState] = useState("");

@@ -9,6 +9,7 @@ import {
   type Limits,
   ProtoError,
   stringifyJson,
+  TaskCursor,
   type TaskEvent,
   type Tasks,
 } from "@proto/core";
@@ -19,6 +20,12 @@ import { json, readBody } from "./json.js";
 import { taskListRoutes } from "./task-list.js";
 
 const count = z.coerce.number().int().nonnegative();
+
+const eventsSchema = z.object({
+  after: count.default(0),
+  limit: count.min(1).default(Number.POSITIVE_INFINITY),
+  only: z.literal("changes").optional(),
+});
 
 const startSchema = z.strictObject({
   agent: z.string(),
@@ -52,9 +59,14 @@ export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, R
       return json(await tasks.start({ agent, message, conversationId, caller, attended: true }));
     },
     "GET /tasks/{id}": async ({ params: { id = "" }, caller }) => json(await tasks.get(id, caller)),
-    async "GET /tasks/{id}/events"({ params: { id = "" }, caller, signal }) {
+    async "GET /tasks/{id}/events"({ request, params: { id = "" }, caller, signal }) {
+      const { after, limit, only } = validate(eventsSchema, queryOf(request), "query");
       const { seq: upTo } = await tasks.get(id, caller);
-      return { ...jsonResponse(200, ""), body: asJson(tasks.follow(id, caller, { upTo, signal })) };
+      // This is what most polls find.
+      if (after >= upTo) return json({ events: [] });
+      const types = only && TaskCursor.stateTypes;
+      const events = tasks.follow(id, caller, { after, upTo, types, signal });
+      return { ...jsonResponse(200, ""), body: asJson(events, limit) };
     },
     async "GET /tasks/{id}/stream"({ request, params: { id = "" }, caller, signal }) {
       const given = { after: request.header("last-event-id") ?? queryOf(request).after ?? 0 };
@@ -76,13 +88,13 @@ export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, R
 const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
 
 /** A log may be larger than memory, so its JSON is written as it is read. */
-async function* asJson(events: AsyncIterable<TaskEvent>): AsyncGenerator<string> {
-  let separator = "";
+async function* asJson(events: AsyncIterable<TaskEvent>, limit: number): AsyncGenerator<string> {
+  let given = 0;
   yield '{"events":[';
   for await (const event of events) {
     if (isBlank(event)) continue;
-    yield separator + stringifyJson(event);
-    separator = ",";
+    yield (given > 0 ? "," : "") + stringifyJson(event);
+    if (++given === limit) break;
   }
   yield "]}";
 }
