@@ -70,10 +70,16 @@ export interface TaskRequest extends Pick<Context, "caller" | "trace" | "peer"> 
 
 export interface TaskQuery {
   agent?: string;
+  /** Of the tasks that may be seen, only those of the caller with this id. */
+  caller?: string;
   conversationId?: string;
   state?: TaskState;
   /** Only tasks whose state changed at this time or later. */
   updatedSince?: number;
+  /** Only tasks whose state last changed before this time. */
+  updatedBefore?: number;
+  /** Which come first, by `updatedAt`. Default "newest". */
+  order?: "newest" | "oldest";
   /** Default 50. */
   limit?: number;
   /** The `next` of the page before. */
@@ -140,7 +146,7 @@ export interface Tasks {
   /** Resolves once the task is stored. Throws `conflict` while the conversation has a question open. */
   start(request: TaskRequest): Promise<Task>;
   get(id: string, caller: Caller): Promise<Task>;
-  /** The caller's tasks, or everyone's for an admin, the most recently updated first. */
+  /** The caller's tasks, or everyone's for an admin. By default the most recently updated are first. */
   list(query: TaskQuery, caller: Caller): Promise<{ tasks: Task[]; next?: string }>;
   /** How many tasks `list` has in all, up to `query.limit`, which here is 10,000 by default. */
   count(query: TaskQuery, caller: Caller): Promise<number>;

@@ -8,10 +8,11 @@ const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "reject
 
 export function listing(query: StoreQuery): Query {
   const [sql, ...values] = eachState("position, updated_at, id", query);
-  const page = `${sql} ORDER BY updated_at DESC, id DESC LIMIT ?`;
+  const direction = query.order === "oldest" ? "ASC" : "DESC";
+  const page = `${sql} ORDER BY updated_at ${direction}, id ${direction} LIMIT ?`;
   return [
     `SELECT body FROM (${page}) AS page CROSS JOIN tasks USING (position)
-     ORDER BY page.updated_at DESC, page.id DESC`,
+     ORDER BY page.updated_at ${direction}, page.id ${direction}`,
     ...values,
     query.limit,
   ];
@@ -25,12 +26,14 @@ export function counting(query: StoreQuery): Query {
 /** One range of an index for each state. SQLite merges them as it reads, and stops at the limit. */
 function eachState(columns: string, query: StoreQuery): Query {
   const { caller, agent, conversationId, state, after } = query;
+  const beyond = query.order === "oldest" ? ">" : "<";
   const filters = Object.entries({
     "caller = ?": caller,
     "agent = ?": agent,
     "conversation_id = ?": conversationId,
     "updated_at >= ?": query.updatedSince,
-    "(updated_at, id) < (?, ?)": after && [after.updatedAt, after.id],
+    "updated_at < ?": query.updatedBefore,
+    [`(updated_at, id) ${beyond} (?, ?)`]: after && [after.updatedAt, after.id],
   }).filter(([, value]) => value !== undefined);
   const keys = [caller !== undefined && "caller", agent !== undefined && "agent"].filter(Boolean);
   const index = conversationId === undefined ? keys.join("_") || "state" : "conversation";

@@ -137,14 +137,16 @@ export class TaskEngine implements Tasks {
 
   async list({ cursor, limit = 50, ...query }: TaskQuery, caller: Caller) {
     const after = cursor === undefined ? undefined : readCursor(cursor);
-    const found = await this.#store.list({ ...scoped(query, caller), after, limit: limit + 1 });
+    const filter = scoped(query, caller);
+    const found = filter ? await this.#store.list({ ...filter, after, limit: limit + 1 }) : [];
     const tasks = found.slice(0, limit).map(publicView);
     const last = found.length > limit ? tasks.at(-1) : undefined;
     return { tasks, next: last && `${last.updatedAt}_${last.id}` };
   }
 
-  count({ cursor: _cursor, limit = 10_000, ...query }: TaskQuery, caller: Caller): Promise<number> {
-    return this.#store.count({ ...scoped(query, caller), limit });
+  async count({ cursor: _cursor, limit = 10_000, ...query }: TaskQuery, caller: Caller) {
+    const filter = scoped(query, caller);
+    return filter ? this.#store.count({ ...filter, limit }) : 0;
   }
 
   async history(id: string, caller: Caller, query: LogQuery = {}): Promise<TaskEvent[]> {
@@ -245,10 +247,11 @@ export class TaskEngine implements Tasks {
   }
 }
 
-/** An operator is shown everyone's tasks, and any other caller its own. */
+/** An operator is shown everyone's tasks, and any other caller its own, so none if it asks for another's. */
 function scoped<Query extends TaskQuery>(query: Query, caller: Caller) {
   const seesAll = query.agent === undefined ? caller.admin : isOperator(caller, query.agent);
-  return { ...query, caller: seesAll ? undefined : caller.id };
+  if (seesAll) return query;
+  return (query.caller ?? caller.id) === caller.id ? { ...query, caller: caller.id } : undefined;
 }
 
 /** Another caller's task is not found, rather than forbidden, so that its id tells nothing. */

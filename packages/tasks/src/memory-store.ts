@@ -129,12 +129,15 @@ export function createMemoryStore({
     return { first: turns[0], last: turns.at(-1), owner };
   };
 
-  const list = ({ limit, after, updatedSince = 0, ...wanted }: StoreQuery) => {
+  const list = ({ limit, after, order, ...wanted }: StoreQuery) => {
+    const { updatedSince = 0, updatedBefore = Number.POSITIVE_INFINITY } = wanted;
+    const compare = order === "oldest" ? oldestFirst : newestFirst;
     const keys = ["caller", "agent", "conversationId", "state"] as const;
     return [...ownedTasks(), ...settledTasks()]
       .filter((task) => keys.every((key) => (wanted[key] ?? task[key]) === task[key]))
-      .filter((task) => task.updatedAt >= updatedSince && (!after || newestFirst(after, task) < 0))
-      .sort(newestFirst)
+      .filter(({ updatedAt }) => updatedAt >= updatedSince && updatedAt < updatedBefore)
+      .filter((task) => !after || compare(after, task) < 0)
+      .sort(compare)
       .slice(0, limit);
   };
 
@@ -284,4 +287,8 @@ type Position = Pick<StoredTask, "updatedAt" | "id">;
 
 function newestFirst(a: Position, b: Position): number {
   return b.updatedAt - a.updatedAt || Number(a.id < b.id) - Number(a.id > b.id);
+}
+
+function oldestFirst(a: Position, b: Position): number {
+  return newestFirst(b, a);
 }

@@ -134,12 +134,11 @@ export interface ConversationTurns {
 }
 
 export interface StoreFilter extends Omit<TaskQuery, "cursor" | "limit"> {
-  caller?: string;
   limit: number;
 }
 
 export interface StoreQuery extends StoreFilter {
-  /** Only tasks that come after this one. */
+  /** Only tasks that come after this one, in the `order` asked for. */
   after?: Pick<Task, "updatedAt" | "id">;
 }
 
@@ -187,7 +186,10 @@ export interface TaskStore {
     decide: (task: StoredTask) => Change | undefined,
   ): Promise<StoredTask | undefined>;
   get(id: string): Promise<StoredTask | undefined>;
-  /** By `updatedAt` and then `id`, both descending. Its cost does not grow with what is stored. */
+  /**
+   * By `updatedAt` and then `id`, both descending unless the `order` is "oldest". Its cost does not
+   * grow with what is stored.
+   */
   list(query: StoreQuery): Promise<StoredTask[]>;
   /** How many `list` would give. */
   count(filter: StoreFilter): Promise<number>;

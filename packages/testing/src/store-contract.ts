@@ -167,6 +167,17 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
     assert.equal(await list({ state: "completed" }), "b");
     assert.equal(await list({ conversationId: "d" }), "c");
     assert.equal(await list({ updatedSince: 2 }), "acb");
+    assert.equal(await list({ updatedBefore: 3 }), "cbd");
+    assert.equal(await list({ updatedSince: 2, updatedBefore: 3 }), "cb");
+    assert.equal(await list({ updatedBefore: 3, after: { updatedAt: 2, id: "c" } }), "bd");
+    assert.equal(await list({ updatedBefore: 2, after: { updatedAt: 2, id: "c" } }), "d");
+    const oldest = (query: object) => list({ order: "oldest", ...query });
+    assert.equal(await oldest({}), "dbca");
+    assert.equal(await oldest({ limit: 2 }), "db");
+    assert.equal(await oldest({ state: "working", caller: "ann", limit: 1 }), "c");
+    assert.equal(await oldest({ after: { updatedAt: 2, id: "b" } }), "ca");
+    assert.equal(await oldest({ updatedSince: 2, after: { updatedAt: 2, id: "b" } }), "ca");
+    assert.equal(await oldest({ updatedSince: 3, after: { updatedAt: 2, id: "b" } }), "a");
     assert.equal(await list({ caller: "ann", agent: "coder", state: "working" }), "ac");
     await store.update("d", (task) => ({
       task: { ...task, state: "failed", updatedAt: 4 },
@@ -178,9 +189,10 @@ const cases: Record<string, (store: TaskStore) => Promise<void>> = {
       { limit: 3 },
       { caller: "ann", updatedSince: 3 },
       { conversationId: "none" },
+      { updatedBefore: 3 },
     ];
     const counts = filters.map((filter) => store.count({ limit: 10, ...filter }));
-    assert.deepEqual(await Promise.all(counts), [4, 3, 1, 0]);
+    assert.deepEqual(await Promise.all(counts), [4, 3, 1, 0, 2]);
   },
 
   "keeps conversations apart by caller and agent": async (store) => {

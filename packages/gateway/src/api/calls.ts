@@ -12,20 +12,7 @@ import { clip } from "../records/arguments.js";
 import { maxToolLength } from "../records/recorder.js";
 import { dayMs, dayOf, toDollars } from "../records/units.js";
 import { json } from "./json.js";
-
-const expectedTime = "expected a date, such as 2030-01-31, or a time, such as 2030-01-31T12:00:00Z";
-const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
-
-const since = z.string().transform((given, context) => {
-  // Unix time has ten digits in seconds, and thirteen in milliseconds.
-  if (/^(0|\d{10,15})$/.test(given)) return Number(given) * (given.length <= 10 ? 1000 : 1);
-  // A "+" that was not escaped has become a space.
-  const text = given.replace(/ (?=\d\d:\d\d$)/, "+").replace(/(?<=T\d\d:\d\d)(?=[Z+-])/, ":00");
-  const hasZone = !text.includes("T") || /(Z|[+-]\d\d:\d\d)$/.test(text);
-  if (isoTime.safeParse(text).success) return Date.parse(hasZone ? text : `${text}Z`);
-  context.addIssue(expectedTime);
-  return z.NEVER;
-});
+import { since } from "./times.js";
 
 const cursor = z
   .string()

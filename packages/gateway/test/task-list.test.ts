@@ -1,0 +1,140 @@
+import { createMessage, defineAgent } from "@proto/core";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { open } from "./harness.js";
+
+const questions = {
+  ask: {},
+  pass: { standsFor: "another" },
+  call: { calls: [{ type: "tool-call", id: "1", name: "mine", arguments: {} }] },
+};
+
+const scripted = defineAgent({ name: "scripted" }, async ({ text }, { ask }) => {
+  if (questions[text]) await ask({ kind: "text", text: "Well?", ...questions[text] });
+  return "done";
+});
+
+const keys = {
+  ann: { key: "ann" },
+  bob: { key: "bob" },
+  olga: { key: "olga", approve: ["one"] },
+  root: { key: "root", admin: true },
+};
+
+async function serve() {
+  const agents = { one: scripted, two: scripted };
+  const gateway = await open({ store: "memory", auth: { keys } }, { agents });
+  const get = (key, query) =>
+    gateway.fetch(
+      new Request(`http://localhost/console/api/tasks?${query}`, { headers: { "x-api-key": key } }),
+    );
+  const list = async (key, query) => (await get(key, query)).json();
+  const ids = async (key, query) => (await list(key, query)).tasks.map(({ id }) => id);
+  /** Resolves once the task has ended or asked. */
+  const run = async (id, name, content = "go") => {
+    const caller = { id };
+    const agent = gateway.backends("acp").get(name, caller);
+    const message = createMessage(content);
+    const task = await gateway.tasks.start({ agent, message, caller, attended: true });
+    for await (const _ of gateway.tasks.follow(task.id, caller, { types: ["question"] })) break;
+    return task.id;
+  };
+  return { gateway, get, list, ids, run };
+}
+
+function clock() {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  return (time) => vi.setSystemTime(new Date(time));
+}
+
+describe("the tasks that wait", () => {
+  const inbox = "state=input-required&order=oldest";
+
+  test.each(["root", "olga"])("come oldest first for %s, page by page", async (key) => {
+    const { list, run } = await serve();
+    const started = [];
+    for (const [id, agent] of [
+      ["bob", "one"],
+      ["olga", "two"],
+      ["olga", "one"],
+      ["olga", "two"],
+      ["ann", "one"],
+    ]) {
+      started.push(await run(id, agent, "ask"));
+      await run(id, agent, "pass");
+    }
+    const pages = [await list(key, `${inbox}&limit=2`)];
+    while (pages.at(-1).next)
+      pages.push(await list(key, `${inbox}&limit=2&cursor=${pages.at(-1).next}`));
+    expect(pages.map(({ tasks }) => tasks.map(({ id }) => id))).toEqual([
+      started.slice(0, 2),
+      started.slice(2, 4),
+      started.slice(4),
+    ]);
+  });
+
+  test("are not crowded out by those that wait for no person, which `all` gives too", async () => {
+    const { list, ids, run } = await serve();
+    await Promise.all(
+      Array.from({ length: 150 }, (_, n) => run("ann", "one", n % 2 ? "pass" : "call")),
+    );
+    const real = await run("ann", "one", "ask");
+    for (const key of ["root", "olga", "ann"])
+      expect(await list(key, `${inbox}&limit=100`)).toEqual({
+        tasks: [expect.objectContaining({ id: real })],
+      });
+    expect(await ids("root", `${inbox}&limit=200&all=true`)).toHaveLength(151);
+  });
+
+  test("are looked for among a bounded number, and the page then says where to go on", async () => {
+    const { gateway, list } = await serve();
+    const endless = vi.spyOn(gateway.tasks, "list").mockImplementation(async ({ limit }) => ({
+      tasks: Array(limit).fill({ question: questions.pass }),
+      next: "1_more",
+    }));
+    expect(await list("root", inbox)).toEqual({ tasks: [], next: "1_more" });
+    expect(endless).toHaveBeenCalledTimes(21);
+  });
+});
+
+describe("a filter", () => {
+  test("by caller stays within what the reader may see", async () => {
+    const { gateway, ids, run } = await serve();
+    const bobs = [await run("bob", "one"), await run("bob", "two")];
+    const anns = await run("ann", "one");
+    const olgas = await run("olga", "two");
+    expect(await ids("root", "caller=bob&order=oldest")).toEqual(bobs);
+    expect(await ids("root", "caller=bob&agent=two")).toEqual([bobs[1]]);
+    expect(await ids("olga", "caller=bob")).toEqual([bobs[0]]);
+    expect(await ids("olga", "caller=bob&agent=two")).toEqual([]);
+    expect(await ids("olga", "caller=olga")).toEqual([olgas]);
+    expect(await ids("ann", "caller=ann")).toEqual([anns]);
+    expect(await ids("ann", "caller=bob")).toEqual([]);
+    expect(await ids("ann", "caller=bob&agent=one")).toEqual([]);
+    expect(await gateway.tasks.count({ caller: "bob" }, { id: "ann" })).toBe(0);
+  });
+
+  test("by time takes dates and times, and a last date is included", async () => {
+    const setTime = clock();
+    const { ids, run } = await serve();
+    const tasks = [];
+    for (const time of ["2040-01-01T00:00:00Z", "2040-01-02T23:59:59Z", "2040-01-03T00:00:00Z"]) {
+      setTime(time);
+      tasks.unshift(await run("ann", "one"));
+    }
+    expect(await ids("olga", "since=2040-01-02")).toEqual(tasks.slice(0, 2));
+    expect(await ids("olga", "since=2040-01-02&until=2040-01-02")).toEqual([tasks[1]]);
+    expect(await ids("ann", "until=2040-01-03T00:00:00Z")).toEqual(tasks.slice(1));
+    expect(await ids("root", "until=2040-01-02T01:00+01:00")).toEqual([tasks[2]]);
+  });
+
+  test.each([
+    ["since=yesterday", "since: expected a date"],
+    ["until=2040-02-30", "until: expected a date"],
+    ["order=up", "order: "],
+  ])("%s is refused", async (query, expected) => {
+    const response = await (await serve()).get("ann", query);
+    expect(response.status).toBe(400);
+    expect((await response.json()).error.message).toContain(expected);
+  });
+});
