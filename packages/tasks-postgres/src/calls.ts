@@ -136,14 +136,21 @@ export function listingCalls(
 }
 
 function summing(schema: string, query: TotalsQuery): [sql: string, ...values: unknown[]] {
-  const { kind, owner, groupBy } = totalsPlan(query);
+  const { kind, owner, groupBy, sumsOwn } = totalsPlan(query);
+  const backends = query.backend === undefined ? [] : [toKey(query.backend)];
+  const sums = sumsOwn ? "own" : "totals";
+  const joined = `JOIN ${schema}.call_totals AS own
+    ON own.kind = 'own' AND own.owner = totals.key AND own.day = totals.day`;
   const sql = `
-    SELECT ${groupBy === "key" ? "min(name)" : `${groupBy}::text`} AS key, sum(calls) AS calls,
-           sum(input_tokens) AS "inputTokens", sum(output_tokens) AS "outputTokens",
-           sum(picodollars) AS picodollars, sum(unpriced_calls) AS "unpricedCalls"
-    FROM ${schema}.call_totals WHERE kind = $1 AND owner = $2 AND day >= $3::bigint
-    GROUP BY call_totals.${groupBy}`;
-  return [sql, kind, toKey(owner), toBound(query.fromDay)];
+    SELECT ${groupBy === "key" ? "min(totals.name)" : `totals.${groupBy}::text`} AS key,
+           sum(${sums}.calls) AS calls,
+           sum(${sums}.input_tokens) AS "inputTokens", sum(${sums}.output_tokens) AS "outputTokens",
+           sum(${sums}.picodollars) AS picodollars, sum(${sums}.unpriced_calls) AS "unpricedCalls"
+    FROM ${schema}.call_totals AS totals ${sumsOwn ? joined : ""}
+    WHERE totals.kind = $1 AND totals.owner = $2 AND totals.day >= $3::bigint
+      ${backends.length > 0 ? `AND ${sums}.key = $4` : ""}
+    GROUP BY totals.${groupBy}`;
+  return [sql, kind, toKey(owner), toBound(query.fromDay), ...backends];
 }
 
 /** Deletes some of what has expired, and says whether there may be more. */

@@ -107,13 +107,20 @@ export function listingRows(
 }
 
 export function summing(query: TotalsQuery): [sql: string, ...values: Value[]] {
-  const { kind, owner, groupBy } = totalsPlan(query);
+  const { kind, owner, groupBy, sumsOwn } = totalsPlan(query);
+  const backends = query.backend === undefined ? [] : [query.backend];
+  const sums = sumsOwn ? "own" : "call_totals";
+  const joined = `CROSS JOIN call_totals AS own
+    ON own.kind = 'own' AND own.owner = call_totals.key AND own.day = call_totals.day`;
   const sql = `
-    SELECT CAST(${groupBy} AS TEXT) AS key, sum(calls) AS calls, sum(input_tokens) AS inputTokens,
-           sum(output_tokens) AS outputTokens, sum(picodollars) AS picodollars,
-           sum(unpriced_calls) AS unpricedCalls
-    FROM call_totals WHERE kind = ? AND owner = ? AND day >= ? GROUP BY call_totals.${groupBy}`;
-  return [sql, kind, owner, query.fromDay];
+    SELECT CAST(call_totals.${groupBy} AS TEXT) AS key, sum(${sums}.calls) AS calls,
+           sum(${sums}.input_tokens) AS inputTokens, sum(${sums}.output_tokens) AS outputTokens,
+           sum(${sums}.picodollars) AS picodollars, sum(${sums}.unpriced_calls) AS unpricedCalls
+    FROM call_totals ${sumsOwn ? joined : ""}
+    WHERE call_totals.kind = ? AND call_totals.owner = ? AND call_totals.day >= ?
+      ${backends.length > 0 ? `AND ${sums}.key = ?` : ""}
+    GROUP BY call_totals.${groupBy}`;
+  return [sql, kind, owner, query.fromDay, ...backends];
 }
 
 /** Deletes some of what has expired, and says whether there may be more. Only inside `write`. */

@@ -37,7 +37,7 @@ export interface DailyTotal extends CallSums {
   day: number;
   caller: string;
   backend: string;
-  /** It is left out of the totals that are read for one caller. */
+  /** It is left out of the totals that are read for one caller, or by caller for one backend. */
   isUnserved?: boolean;
 }
 
@@ -66,6 +66,7 @@ export interface CallQuery {
 export interface TotalsQuery {
   by: "caller" | "backend" | "day";
   caller?: string;
+  backend?: string;
   /** The first day to count. */
   fromDay: number;
 }

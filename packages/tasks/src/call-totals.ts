@@ -43,10 +43,14 @@ export function totalsRows(totals: DailyTotal[]): TotalsRow[] {
   return [...rows.values()];
 }
 
-/** The rows that a query reads, and the field that it groups them by. */
-export function totalsPlan({ by, caller }: TotalsQuery) {
+/**
+ * The rows that a query reads, and the field that it groups them by. With `sumsOwn`, a row only names
+ * a caller and a day, and what counts is that caller's `own` row for the query's backend.
+ */
+export function totalsPlan({ by, caller, backend }: TotalsQuery) {
   const kind: TotalsKind = caller !== undefined ? "own" : by === "caller" ? "caller" : "backend";
   const isOneRow = by === "caller" && caller !== undefined;
   const groupBy = by === "day" ? "day" : isOneRow ? "owner" : "key";
-  return { kind, owner: caller ?? "", groupBy } as const;
+  const sumsOwn = kind === "caller" && backend !== undefined;
+  return { kind, owner: caller ?? "", groupBy, sumsOwn } as const;
 }

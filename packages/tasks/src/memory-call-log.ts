@@ -78,14 +78,17 @@ export function createMemoryCallLog(capacity: number): CallLog & { prune(now: nu
     },
 
     async totals(query) {
-      const { kind, owner, groupBy } = totalsPlan(query);
+      const { kind, owner, groupBy, sumsOwn } = totalsPlan(query);
+      const { backend, fromDay } = query;
       const byKey = new Map<string, KeyedSums>();
       for (const row of totals.get(`${kind} ${owner}`)?.values() ?? []) {
-        if (row.day < query.fromDay) continue;
+        if (row.day < fromDay) continue;
+        const counted = sumsOwn ? totals.get(`own ${row.key}`)?.get(`${row.day} ${backend}`) : row;
+        if (!counted || (backend !== undefined && counted.key !== backend)) continue;
         const key = `${row[groupBy]}`;
         const sums = byKey.get(key) ?? { key, ...noSums() };
         byKey.set(key, sums);
-        addSums(sums, row);
+        addSums(sums, counted);
       }
       return [...byKey.values()];
     },

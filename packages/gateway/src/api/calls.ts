@@ -35,16 +35,20 @@ const callsSchema = z.strictObject({
 const usageSchema = z.strictObject({
   by: z.enum(["caller", "backend", "day"]).default("caller"),
   caller: z.string().optional(),
+  backend: z.string().optional(),
   since: since.default(0),
 });
 
 export interface CallsParts {
   /** The log, once it has what this node has recorded so far. */
   callLog(): Promise<CallLog>;
+  isRecording(): boolean;
 }
 
 /** The record of calls, and its totals. An admin reads everyone's, and any other caller its own. */
-export function callRoutes({ callLog }: CallsParts): Record<string, Route> {
+export function callRoutes({ callLog, isRecording }: CallsParts): Record<string, Route> {
+  // An empty record must not pass for a quiet gateway.
+  const reply = (body: object) => json({ ...body, isOff: !isRecording() || undefined });
   return {
     async "GET /calls"({ request, caller }) {
       const query = validate(callsSchema, queryOf(request), "query");
@@ -61,24 +65,25 @@ export function callRoutes({ callLog }: CallsParts): Record<string, Route> {
       });
       const page = found.slice(0, limit);
       const last = found.length > limit ? page.at(-1) : undefined;
-      return json({ calls: page.map(toCall), next: last && `${last.time}_${last.id}` });
+      return reply({ calls: page.map(toCall), next: last && `${last.time}_${last.id}` });
     },
 
     async "GET /usage"({ request, caller }) {
       const query = validate(usageSchema, queryOf(request), "query");
-      const { by } = query;
+      const { by, backend } = query;
       const whose = readableBy(caller, query.caller);
       const log = await callLog();
-      const sums = await log.totals({ by, caller: whose, fromDay: dayOf(query.since) });
+      const sums = await log.totals({ by, caller: whose, backend, fromDay: dayOf(query.since) });
       const rows = sums.map((one) => toRow(one, by === "day" ? dateOf(one.key) : one.key));
-      return json({ rows: rows.sort((a, b) => (a.key < b.key ? -1 : 1)) });
+      return reply({ rows: rows.sort((a, b) => (a.key < b.key ? -1 : 1)) });
     },
   };
 }
 
-const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
+export const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
 
-function readableBy(reader: Caller, wanted: string | undefined): string | undefined {
+/** Whose calls a request may read: everyone's, if this gives nothing. */
+export function readableBy(reader: Caller, wanted: string | undefined): string | undefined {
   if (reader.admin) return wanted;
   if (wanted === undefined || wanted === reader.id) return reader.id;
   throw new ProtoError("forbidden", 'The calls of other callers take a key with "admin: true".');

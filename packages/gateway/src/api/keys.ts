@@ -15,6 +15,7 @@ import { hasExpired, type StoredKey } from "../access/key-records.js";
 import { type Referable, referenceCheck } from "../access/references.js";
 import type { StoredKeys } from "../access/stored-keys.js";
 import { rightsSchema } from "../config/auth.js";
+import type { BudgetSettings } from "../config/limits.js";
 import { json, readBody } from "./json.js";
 import { expirySchema } from "./key-expiry.js";
 
@@ -24,6 +25,7 @@ export interface KeyParts {
   limits: Limits;
   logger: Logger;
   referable(): Referable;
+  usualBudget(): BudgetSettings | undefined;
 }
 
 /** Every node holds every key's rights. */
@@ -38,6 +40,7 @@ export function keyRoutes(parts: KeyParts): Record<string, Route> {
   const { keys, limits, logger } = parts;
   const routes: Record<string, (call: RouteCall) => Promise<object>> = {
     "GET /keys": async () => ({ keys: (await keys.list()).map(describer(parts)) }),
+    "GET /key-options": async () => optionsOf(parts),
     async "POST /keys"({ request, caller }) {
       const { text, key } = await create(
         await readBody(objectSchema, request, limits),
@@ -72,6 +75,19 @@ export function keyRoutes(parts: KeyParts): Record<string, Route> {
     },
   ]);
   return Object.fromEntries(forAdmins);
+}
+
+/** What the config has to do with a new key. */
+function optionsOf({ access, usualBudget }: KeyParts) {
+  const { roles = {}, keys = {} } = access.auth ?? {};
+  return {
+    roles: Object.entries(roles).map(([name, { limits: _limits, ...rights }]) => {
+      return { name, ...rights };
+    }),
+    configKeys: Object.keys(keys),
+    budget: usualBudget(),
+    problem: access.auth ? undefined : whyUnused(access),
+  };
 }
 
 function create(body: JsonObject, caller: Caller, { access, keys, referable }: KeyParts) {

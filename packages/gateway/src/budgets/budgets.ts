@@ -4,10 +4,11 @@ import type { PortCall } from "../backends/methods.js";
 import type { BudgetSettings } from "../config/limits.js";
 import { andThen } from "../limits/quotas.js";
 import type { BudgetNews } from "../notify/budgets.js";
-import { dayMs, toDollars, toPicodollars } from "../records/units.js";
+import { dayMs, toDollars } from "../records/units.js";
 import type { CallWriter } from "../records/writer.js";
 import { payerOf } from "../spend/passes.js";
 import type { Pricing } from "../spend/pricing.js";
+import { levelOf } from "./level.js";
 import { periodOf } from "./period.js";
 
 /** What other nodes have spent is read again after this long. */
@@ -19,7 +20,6 @@ const briefWaitMs = 1000;
 const longWaitMs = 5000;
 /** By this time after a call, its cost is in the store, and so is what other nodes spent before it. */
 const reviewMs = 500;
-const nearlySpent = 0.8;
 
 export interface BudgetsParts {
   writer: CallWriter;
@@ -43,6 +43,7 @@ interface Account {
 export class Budgets {
   readonly #parts: BudgetsParts;
   readonly #accounts = new FairTable<Account>({ what: "budgets", capacity: 10_000 });
+  readonly #tokenHolders = new FairTable<Caller>({ what: "scopes", capacity: 10_000 });
 
   constructor(parts: BudgetsParts) {
     this.#parts = parts;
@@ -51,7 +52,7 @@ export class Budgets {
   /** Throws or rejects if the caller may make no new call. It waits only to read the store. */
   check(given: Caller): Promise<void> | void {
     const caller = payerOf(given);
-    const budget = this.#parts.budgetOf(caller);
+    const budget = this.#budgetOf(caller);
     if (!budget) return;
     const account = this.#accountOf(caller.id);
     return andThen(this.#refresh(caller.id, account), () => {
@@ -72,7 +73,7 @@ export class Budgets {
     if (method === "countTokens") return;
     const caller = payerOf(context.caller);
     if (!pricing) return context.origin?.taskId === undefined ? this.check(caller) : undefined;
-    if (!this.#parts.budgetOf(caller)) return;
+    if (!this.#budgetOf(caller)) return;
     if (method === "generate" && (input as ModelRequest).original?.body.background)
       throw backgroundError(caller);
     return andThen(pricing.isKnown(method === "embed" ? "embed" : "generate"), (isKnown) => {
@@ -83,7 +84,7 @@ export class Budgets {
 
   /** Counts the cost of a call that has ended, and says whether its caller has a budget. */
   spend(caller: Caller, day: number, picodollars: number): boolean {
-    const budget = this.#parts.budgetOf(caller);
+    const budget = this.#budgetOf(caller);
     const account = this.#accounts.peek(caller.id);
     if (account) add(account.picodollarsByDay, day, picodollars);
     if (account && budget) {
@@ -91,6 +92,18 @@ export class Budgets {
       this.#reviewSoon(caller.id, account, budget);
     }
     return budget !== undefined;
+  }
+
+  /** Those who have called this node with a token, each with the scopes that it last had. */
+  tokenHolders(): Caller[] {
+    return Array.from(this.#tokenHolders.entries(), ([, holder]) => holder);
+  }
+
+  #budgetOf(caller: Caller): BudgetSettings | undefined {
+    const { id, scopes } = caller;
+    if (scopes && this.#tokenHolders.peek(id)?.scopes !== scopes)
+      this.#tokenHolders.add(id, "", { id, scopes });
+    return this.#parts.budgetOf(caller);
   }
 
   /** Calls on several nodes may cross a mark together that none does alone, with no call after them. */
@@ -121,11 +134,11 @@ export class Budgets {
     const [first, next] = periodOf(per, Date.now());
     let spent = 0;
     for (const [day, picodollars] of picodollarsByDay) if (day >= first) spent += picodollars;
-    const limit = toPicodollars(usd);
+    const level = levelOf(spent, usd);
     const resetsAt = next * dayMs;
-    if (spent > 0 && spent >= limit * nearlySpent)
+    if (spent > 0 && level !== "within")
       this.#parts.onNearlySpent({ caller, usd, spent: toDollars(spent), per, resetsAt });
-    return { isSpent: spent >= limit, resetsAt };
+    return { isSpent: level === "spent", resetsAt };
   }
 
   /** Never rejects: a failure shows in the account's age. */
