@@ -95,6 +95,9 @@ export async function createGateway<
       registry,
       notifier: parts.notifier,
       callLog: parts.records.callLog,
+      isRecording: () => deployment.loaded.config.audit.enabled,
+      budgets: parts.records.budgets,
+      usualBudget: () => deployment.loaded.config.limits.perCaller?.budget,
       logger,
       keys: parts.keys,
       referable: () => ({

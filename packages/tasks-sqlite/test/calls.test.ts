@@ -51,3 +51,11 @@ test("a total reads only the days that it covers, and no call", async () => {
         "SEARCH call_totals USING PRIMARY KEY (kind=? AND owner=? AND day>?)",
       );
 });
+
+test("a total by caller for one backend looks up one row for each caller and day", async () => {
+  const planOf = await planner();
+  expect(planOf(summing({ by: "caller", backend: "gpt", fromDay: 1 })).slice(0, 2)).toEqual([
+    "SEARCH call_totals USING PRIMARY KEY (kind=? AND owner=? AND day>?)",
+    "SEARCH own USING PRIMARY KEY (kind=? AND owner=? AND day=? AND key=?)",
+  ]);
+});

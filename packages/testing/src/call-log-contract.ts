@@ -178,6 +178,14 @@ const cases: Record<string, (log: CallLog, store: TaskStore) => Promise<void>> =
     assert.deepEqual(await callsByKey(log, { by: "backend", caller: "bob" }), { gpt: 16 });
     assert.deepEqual(await callsByKey(log, { by: "day", caller: "ann" }), { 1: 2, 2: 12 });
     assert.deepEqual(await callsByKey(log, { caller: "eve" }), {});
+    const backend = "gpt";
+    assert.deepEqual(await callsByKey(log, { backend }), { ann: 6, bob: 16 });
+    assert.deepEqual(await callsByKey(log, { backend, fromDay: 2 }), { ann: 4, bob: 16 });
+    assert.deepEqual(await callsByKey(log, { backend, caller: "ann" }), { ann: 6 });
+    assert.deepEqual(await callsByKey(log, { backend, by: "backend" }), { gpt: 22 });
+    assert.deepEqual(await callsByKey(log, { backend, by: "day" }), { 1: 2, 2: 20 });
+    assert.deepEqual(await callsByKey(log, { backend, by: "day", caller: "bob" }), { 2: 16 });
+    assert.deepEqual(await callsByKey(log, { backend: "files" }), { ann: 8 });
     assert.deepEqual(await log.totals({ by: "caller", caller: "ann", fromDay: 0 }), [
       {
         key: "ann",

@@ -12,14 +12,15 @@ import type { Notifier } from "../notify/notifier.js";
 import { notifyRoutes } from "../notify/routes.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { type BackendParts, backendRoutes } from "./backends.js";
-import { type CallsParts, callRoutes } from "./calls.js";
+import { type BudgetParts, budgetRoutes } from "./budgets.js";
+import { callRoutes } from "./calls.js";
 import { type HealthParts, healthRoutes } from "./health.js";
 import { json } from "./json.js";
 import { type KeyParts, keyRoutes } from "./keys.js";
 import { type LoadConsole, pageRoutes } from "./page.js";
 import { taskRoutes } from "./tasks.js";
 
-interface Parts extends KeyParts, BackendParts, HealthParts, CallsParts {
+interface Parts extends KeyParts, BackendParts, HealthParts, BudgetParts {
   authenticate: HealthParts["access"]["authenticate"];
   telemetry: Telemetry;
   routeMetrics(): string;
@@ -59,6 +60,7 @@ function routesOf(parts: Parts): Record<string, Route> {
     ...healthRoutes(parts),
     ...keyRoutes(parts),
     ...callRoutes(parts),
+    ...budgetRoutes(parts),
     ...notifyRoutes(parts.notifier),
     "GET /me": (call) => me(call, parts),
   };

@@ -4,7 +4,8 @@ import type { Nudge } from "./nudge.js";
 /** The console's page for a nudge. `base` is the gateway's own URL. */
 export function linkTo(nudge: Nudge, base: string): string {
   const page = `${base.replace(/\/$/, "")}/console`;
-  if (nudge.type === "budget") return `${page}#/usage?${new URLSearchParams({ caller: nudge.data.caller })}`;
+  if (nudge.type === "budget")
+    return `${page}#/usage?${new URLSearchParams({ caller: nudge.data.caller })}`;
   if (nudge.type !== "overflow") return `${page}#/tasks/${encodeURIComponent(nudge.data.taskId)}`;
   return `${page}#/${nudge.data.event === "question" ? "inbox" : "tasks"}`;
 }

@@ -391,7 +391,7 @@ test("a budget is told of anew in its next period, and when it has been raised",
       ...budget,
       level: "nearly_spent",
       resetsAt: "2100-01-01T00:00:00.000Z",
-      link: "https://gw.example/console",
+      link: "https://gw.example/console#/usage?caller=ann",
     },
   });
 });
