@@ -58,6 +58,8 @@ export class ProtoError extends Error {
   /** The caller's budget is spent, so neither a retry nor another backend can help. */
   readonly isSpent: boolean;
   readonly fault?: Fault;
+  /** Where the message is a backend's own words: its name, and the HTTP status that came with them. */
+  readonly source?: { name: string; status?: number };
 
   constructor(
     code: ErrorCode,
@@ -72,6 +74,7 @@ export class ProtoError extends Error {
       isAnswer?: boolean;
       isSpent?: boolean;
       fault?: Fault;
+      source?: { name: string; status?: number };
     },
   ) {
     super(message, options);
@@ -84,6 +87,7 @@ export class ProtoError extends Error {
     this.isAnswer = options?.isAnswer ?? false;
     this.isSpent = options?.isSpent ?? false;
     this.fault = options?.fault;
+    this.source = options?.source;
     Object.defineProperty(this, brand, { value: true });
   }
 
@@ -109,7 +113,10 @@ export class ProtoError extends Error {
   /** A copy with some fields changed, which keeps all the others. */
   with(
     changes: Partial<
-      Pick<ProtoError, "code" | "message" | "native" | "dispatched" | "isAnswer" | "fault">
+      Pick<
+        ProtoError,
+        "code" | "message" | "native" | "dispatched" | "isAnswer" | "fault" | "source"
+      >
     >,
   ) {
     const { code = this.code, message = this.message, ...others } = changes;
@@ -124,6 +131,7 @@ export class ProtoError extends Error {
       isAnswer,
       isSpent,
       fault,
+      source: this.source,
     };
     return new ProtoError(code, message, { cause: this, ...kept, ...others });
   }
@@ -139,6 +147,14 @@ export class ProtoError extends Error {
 /** Whether what was thrown has one of these codes, as `ProtoError.from` reads it. */
 export function hasCode(thrown: unknown, ...codes: ErrorCode[]): boolean {
   return codes.includes(ProtoError.from(thrown).code);
+}
+
+/** What was thrown, with its `source` in its message, for a reader who cannot tell whose words they are. */
+export function withSourceNamed<Thrown>(thrown: Thrown): Thrown | ProtoError {
+  if (!(thrown instanceof ProtoError) || !thrown.source) return thrown;
+  const { name, status } = thrown.source;
+  const what = status === undefined ? "failed" : `answered with HTTP ${status}`;
+  return thrown.with({ message: `"${name}" ${what}: ${thrown.message}`, source: undefined });
 }
 
 /** Whether work was stopped because its process is stopping, and so may be taken up by another. */

@@ -32,7 +32,7 @@ export {
   type Say,
 } from "./durable/durable.js";
 export { interruptedStep } from "./durable/entries.js";
-export { isShutdown } from "./errors.js";
+export { isShutdown, withSourceNamed } from "./errors.js";
 export { estimatePart, estimatePrompt, estimateText, isTextFile } from "./estimate-tokens.js";
 export { FairQueue, type Wanted } from "./fair-queue.js";
 export { Gate } from "./gate.js";

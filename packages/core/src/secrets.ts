@@ -143,7 +143,15 @@ export class Redactor {
     const error = ProtoError.from(thrown, "backend_failed");
     if (!this.#isIn(error)) return thrown;
     const { code, message, dispatched, offset, retryAfterMs, isAnswer, isSpent, fault } = error;
-    const kept = { dispatched, offset, retryAfterMs, isAnswer, isSpent, fault };
+    const kept = {
+      dispatched,
+      offset,
+      retryAfterMs,
+      isAnswer,
+      isSpent,
+      fault,
+      source: error.source,
+    };
     return new ProtoError(code, this.text(message), kept);
   }
 

@@ -107,6 +107,7 @@ export async function createGateway<
       }),
       console: options.console,
       backends: catalog.view("console"),
+      fleet,
       status: () => gateway.status(),
     }),
     access,

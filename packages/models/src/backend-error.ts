@@ -92,6 +92,7 @@ export function backendError(
     isRetryable,
     reply,
     retryAfterMs,
+    source: said === undefined ? undefined : { name, status: given },
   };
   const failure = (code: ErrorCode, more?: ModelErrorOptions) =>
     new ModelError(code, message, { ...details, ...more });

@@ -16,7 +16,11 @@ export interface ModelErrorDetails {
   reply?: { protocol: string; status: number; body: JsonObject };
 }
 
-export type ModelErrorOptions = ModelErrorDetails & { retryAfterMs?: number; fault?: Fault };
+export type ModelErrorOptions = ModelErrorDetails & {
+  retryAfterMs?: number;
+  fault?: Fault;
+  source?: ProtoError["source"];
+};
 
 /** A failure in the terms that the model APIs have in common. */
 export class ModelError extends ProtoError {
@@ -25,9 +29,9 @@ export class ModelError extends ProtoError {
   constructor(
     code: ErrorCode,
     message: string,
-    { retryAfterMs, fault, ...details }: ModelErrorOptions = {},
+    { retryAfterMs, fault, source, ...details }: ModelErrorOptions = {},
   ) {
-    super(code, message, { retryAfterMs, fault });
+    super(code, message, { retryAfterMs, fault, source });
     this.details = details;
   }
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../context.js";
-import { ProtoError } from "../errors.js";
+import { ProtoError, withSourceNamed } from "../errors.js";
 import { type Part, textOf } from "../message.js";
 import { appendPiece, continuesText } from "../output.js";
 import type { AgentEvent } from "../ports/agent.js";
@@ -18,25 +18,35 @@ export async function* streamReply(
   { hasSpoken, parts }: { hasSpoken: boolean; parts: Part[] },
 ): AsyncGenerator<AgentEvent, ModelReply> {
   let gap = hasSpoken ? "\n\n" : "";
-  for await (const event of model.generate(request, context)) {
-    // After a cancel, one more piece of output would be the last event that is taken from the agent.
-    context.signal.throwIfAborted();
-    if (event.type === "end" && event.reason === "other")
-      throw new ProtoError("backend_failed", `The model stopped early: ${event.detail}.`);
-    if (event.type === "end") return { parts, reason: event.reason };
-    if (event.type === "tool-delta") context.progress({});
-    if (event.type === "usage" || event.type === "tool-delta" || event.type === "frame") continue;
-    const last = parts.at(-1);
-    if (event.type === "text" && last?.type === "text" && !continuesText(last, event)) gap = "\n\n";
-    appendPiece(parts, event);
-    if (event.type === "file")
-      yield { type: "artifact", artifact: { id: crypto.randomUUID(), parts: [event] }, last: true };
-    if (event.type === "tool-call" || event.type === "file" || !event.text) continue;
-    if (event.type === "reasoning") yield { type: "thought", text: event.text };
-    else {
-      yield { type: "text", text: gap + event.text };
-      gap = "";
+  try {
+    for await (const event of model.generate(request, context)) {
+      // After a cancel, one more piece of output would be the last event that is taken from the agent.
+      context.signal.throwIfAborted();
+      if (event.type === "end" && event.reason === "other")
+        throw new ProtoError("backend_failed", `The model stopped early: ${event.detail}.`);
+      if (event.type === "end") return { parts, reason: event.reason };
+      if (event.type === "tool-delta") context.progress({});
+      if (event.type === "usage" || event.type === "tool-delta" || event.type === "frame") continue;
+      const last = parts.at(-1);
+      if (event.type === "text" && last?.type === "text" && !continuesText(last, event))
+        gap = "\n\n";
+      appendPiece(parts, event);
+      if (event.type === "file")
+        yield {
+          type: "artifact",
+          artifact: { id: crypto.randomUUID(), parts: [event] },
+          last: true,
+        };
+      if (event.type === "tool-call" || event.type === "file" || !event.text) continue;
+      if (event.type === "reasoning") yield { type: "thought", text: event.text };
+      else {
+        yield { type: "text", text: gap + event.text };
+        gap = "";
+      }
     }
+  } catch (error) {
+    // The agent's caller did not call the model, and is given only a code and a message.
+    throw withSourceNamed(error);
   }
   throw new ProtoError("backend_failed", "The model stopped before finishing its reply.");
 }

@@ -10,6 +10,7 @@ import {
   ProtoError,
   stringifyJson,
 } from "@proto/core";
+import { withSourceNamed } from "@proto/core/internal";
 import { type Route, type RouteCall, SseStream } from "@proto/wire";
 import { z } from "zod";
 import type { Access } from "../access/access.js";
@@ -64,8 +65,14 @@ export function backendRoutes(parts: BackendParts): Record<string, Route> {
         parts: [{ type: "text" as const, text }],
       }));
       return streamed(contextOf(call), limits, async (context, send) => {
-        for await (const event of backend.port.generate({ instructions, turns }, context))
+        let hasEnded = false;
+        for await (const event of backend.port.generate({ instructions, turns }, context)) {
+          hasEnded ||= event.type === "end";
           send(event);
+        }
+        if (hasEnded) return;
+        const message = `"${backend.name}" stopped before finishing its reply.`;
+        throw new ProtoError("backend_failed", message);
       });
     },
   };
@@ -75,7 +82,9 @@ async function describe(backend: Backend, context: Context): Promise<object> {
   const { name, kind } = backend;
   if (kind === "model") return { name, kind };
   if (kind === "agent") return { ...(await backend.port.describe(context)), name, kind };
-  const tools = await backend.port.listTools(context);
+  const tools = (await backend.port.listTools(context)).map((tool) =>
+    backend.holds?.(tool.name) ? { ...tool, needsApproval: true } : tool,
+  );
   return { ...(await backend.port.describe?.(context)), name, kind, tools };
 }
 
@@ -99,7 +108,7 @@ function streamed(
   });
   void call(context, send)
     .catch((error) => {
-      const { code, message } = ProtoError.from(error);
+      const { code, message } = ProtoError.from(withSourceNamed(error));
       stream.send({ event: "error", data: stringifyJson({ error: { code, message } }) });
     })
     .finally(() => stream.end());

@@ -14,13 +14,14 @@ import type { Telemetry } from "../telemetry/telemetry.js";
 import { type BackendParts, backendRoutes } from "./backends.js";
 import { type BudgetParts, budgetRoutes } from "./budgets.js";
 import { callRoutes } from "./calls.js";
+import { type ConversationParts, conversationRoutes } from "./conversations.js";
 import { type HealthParts, healthRoutes } from "./health.js";
 import { json } from "./json.js";
 import { type KeyParts, keyRoutes } from "./keys.js";
 import { type LoadConsole, pageRoutes } from "./page.js";
 import { taskRoutes } from "./tasks.js";
 
-interface Parts extends KeyParts, BackendParts, HealthParts, BudgetParts {
+interface Parts extends KeyParts, BackendParts, ConversationParts, HealthParts, BudgetParts {
   authenticate: HealthParts["access"]["authenticate"];
   telemetry: Telemetry;
   routeMetrics(): string;
@@ -57,6 +58,7 @@ function routesOf(parts: Parts): Record<string, Route> {
   const api: Record<string, Route> = {
     ...taskRoutes(parts),
     ...backendRoutes(parts),
+    ...conversationRoutes(parts),
     ...healthRoutes(parts),
     ...keyRoutes(parts),
     ...callRoutes(parts),

@@ -60,6 +60,7 @@ export interface GatewayServices {
 export class Served {
   readonly backend: Backend;
   readonly connected: Connected;
+  readonly madeAt = Date.now();
   /** What a new config has put under its name. Whoever still holds this one reaches that. */
   successor?: Served;
   readonly #services: GatewayServices;
