@@ -1,4 +1,4 @@
-import { createMessage, defineAgent } from "@proto/core";
+import { createMessage, defineAgent, ProtoError } from "@proto/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { open } from "./harness.js";
 
@@ -10,6 +10,7 @@ const questions = {
 
 const scripted = defineAgent({ name: "scripted" }, async ({ text }, { ask }) => {
   if (questions[text]) await ask({ kind: "text", text: "Well?", ...questions[text] });
+  if (text.startsWith("fail")) throw new ProtoError("unavailable", `It broke: ${text.slice(5)}`);
   return "done";
 });
 
@@ -21,6 +22,8 @@ const keys = {
 };
 
 async function serve() {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
   const agents = { one: scripted, two: scripted };
   const gateway = await open({ store: "memory", auth: { keys } }, { agents });
   const get = (key, query) =>
@@ -36,15 +39,10 @@ async function serve() {
     const message = createMessage(content);
     const task = await gateway.tasks.start({ agent, message, caller, attended: true });
     for await (const _ of gateway.tasks.follow(task.id, caller, { types: ["question"] })) break;
+    vi.setSystemTime(Date.now() + 1);
     return task.id;
   };
   return { gateway, get, list, ids, run };
-}
-
-function clock() {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  onTestFinished(() => void vi.useRealTimers());
-  return (time) => vi.setSystemTime(new Date(time));
 }
 
 describe("the tasks that wait", () => {
@@ -115,11 +113,10 @@ describe("a filter", () => {
   });
 
   test("by time takes dates and times, and a last date is included", async () => {
-    const setTime = clock();
     const { ids, run } = await serve();
     const tasks = [];
     for (const time of ["2040-01-01T00:00:00Z", "2040-01-02T23:59:59Z", "2040-01-03T00:00:00Z"]) {
-      setTime(time);
+      vi.setSystemTime(time);
       tasks.unshift(await run("ann", "one"));
     }
     expect(await ids("olga", "since=2040-01-02")).toEqual(tasks.slice(0, 2));
@@ -136,5 +133,61 @@ describe("a filter", () => {
     const response = await (await serve()).get("ann", query);
     expect(response.status).toBe(400);
     expect((await response.json()).error.message).toContain(expected);
+  });
+});
+
+describe("a preview", () => {
+  const previewsOf = ({ tasks }) => tasks.map(({ preview }) => preview);
+  const file = { type: "file", name: "plan.pdf", bytes: "AAAA" };
+  const call = { type: "tool-call", id: "1", name: "write", arguments: { path: "a.txt" } };
+
+  test.each([
+    ["one line", `${" ".repeat(9000)}Fix\n\n  the build `, { request: "Fix the build" }],
+    ["text before files", [file, { type: "text", text: "Read it" }], { request: "Read it" }],
+    ["a file's name", [{ type: "text", text: " " }, file], { request: "[file plan.pdf]" }],
+    ["a tool's call", [call], { request: 'write {"path":"a.txt"}' }],
+    ["data", [{ type: "data", data: { n: 1 } }], { request: '{"n":1}' }],
+    ["an error", "fail twice", { request: "fail twice", error: "It broke: twice" }],
+    [
+      "only a start",
+      `fail ${"x".repeat(1e6)}`,
+      { request: `fail ${"x".repeat(195)}…`, error: `It broke: ${"x".repeat(190)}…` },
+    ],
+  ])("has %s", async (_what, content, expected) => {
+    const { list, run } = await serve();
+    await run("ann", "one", content);
+    expect(previewsOf(await list("olga", "previews=true"))).toEqual([expected]);
+  });
+
+  test("is read only when it is asked for, and only once", async () => {
+    const { gateway, list, run } = await serve();
+    await run("ann", "one", "fail once");
+    const follow = vi.spyOn(gateway.tasks, "follow");
+    expect(previewsOf(await list("root", ""))).toEqual([undefined]);
+    expect(follow).not.toHaveBeenCalled();
+    const first = await list("root", "previews=true");
+    expect(await list("ann", "previews=true")).toEqual(first);
+    expect(await list("bob", "previews=true")).toEqual({ tasks: [] });
+    expect(follow).toHaveBeenCalledTimes(2);
+  });
+
+  test("that cannot be read, or not in time, is left to the next list", async () => {
+    const { gateway, list, run } = await serve();
+    for (const text of ["third", "second", "first"]) await run("ann", "one", text);
+    const time = new AbortController();
+    const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValue(time.signal);
+    onTestFinished(() => timeout.mockRestore());
+    const follow = gateway.tasks.follow.bind(gateway.tasks);
+    vi.spyOn(gateway.tasks, "follow")
+      .mockImplementationOnce((_id, ...rest) => follow("expired", ...rest))
+      .mockImplementationOnce(async function* (...given) {
+        yield* follow(...given);
+        time.abort();
+      });
+    const requests = async () =>
+      previewsOf(await list("ann", "previews=true")).map(({ request }) => request);
+    expect(await requests()).toEqual([undefined, "second", undefined]);
+    timeout.mockRestore();
+    expect(await requests()).toEqual(["first", "second", "third"]);
   });
 });

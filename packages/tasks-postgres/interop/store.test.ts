@@ -212,12 +212,23 @@ test("a list reads no more than its page from 200,000 tasks, whatever its filter
   filters.push({ caller: "ann", agent: "coder" }, { caller: "bob", agent: "coder" });
   filters.push({ conversationId: "77" }, { conversationId: "77", caller: "ann", agent: "coder" });
   const bounds = [{}, { state: "failed" }, { updatedSince: 9 }];
-  bounds.push({ after: { updatedAt: 90_000, id: "90000" } });
+  const after = { updatedAt: 90_000, id: "90000" };
+  const span = { updatedSince: 9, updatedBefore: 170_000 };
+  bounds.push(
+    { after },
+    { ...span, after },
+    { order: "oldest" },
+    { ...span, after, order: "oldest" },
+  );
   for (const one of filters.flatMap((filter) => bounds.map((more) => ({ ...filter, ...more })))) {
     for (const build of [listing, counting]) {
       const [sql, ...values] = build(schema, { ...one, limit: 50 });
-      const [row] = await query(url, `EXPLAIN (ANALYZE, FORMAT JSON) ${sql}`, values);
-      expect(rowsRead(row["QUERY PLAN"][0].Plan), JSON.stringify(one)).toBeLessThan(60);
+      const [row] = await query(url, `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${sql}`, values);
+      const [{ Plan: plan }] = row["QUERY PLAN"];
+      expect(rowsRead(plan), JSON.stringify(one)).toBeLessThan(60);
+      // Entries of an index that are passed over are not counted as rows.
+      const blocks = plan["Shared Hit Blocks"] + plan["Shared Read Blocks"];
+      expect(blocks, JSON.stringify(one)).toBeLessThan(100);
     }
   }
 });

@@ -1,5 +1,6 @@
 import type { TaskState } from "@proto/core";
 import type { StoreQuery } from "@proto/tasks";
+import { withOneStart } from "@proto/tasks/internal";
 import { toBound, toKey } from "./column.js";
 
 type Query = [sql: string, ...values: (string | number)[]];
@@ -13,13 +14,13 @@ const orders = {
 };
 
 export function listing(schema: string, query: StoreQuery): Query {
-  const [sql, ...values] = eachState(schema, "updated_at, id, body", query);
+  const [sql, ...values] = eachState(schema, "updated_at, id, body", withOneStart(query));
   const { firsts } = orders[query.order ?? "newest"];
   return [`SELECT body FROM (${sql}) AS page ${firsts}`, ...values];
 }
 
 export function counting(schema: string, query: StoreQuery): Query {
-  const [sql, ...values] = eachState(schema, "1", query);
+  const [sql, ...values] = eachState(schema, "1", withOneStart(query));
   return [
     `SELECT count(*)::integer FROM (SELECT FROM (${sql}) AS found LIMIT $1) AS page`,
     ...values,

@@ -1,5 +1,6 @@
 import type { TaskState } from "@proto/core";
 import type { StoreQuery } from "@proto/tasks";
+import { withOneStart } from "@proto/tasks/internal";
 
 type Query = [sql: string, ...values: (string | number)[]];
 
@@ -7,7 +8,7 @@ export const unfinishedStates: TaskState[] = ["submitted", "working", "input-req
 const finishedStates: TaskState[] = ["completed", "failed", "cancelled", "rejected"];
 
 export function listing(query: StoreQuery): Query {
-  const [sql, ...values] = eachState("position, updated_at, id", query);
+  const [sql, ...values] = eachState("position, updated_at, id", withOneStart(query));
   const direction = query.order === "oldest" ? "ASC" : "DESC";
   const page = `${sql} ORDER BY updated_at ${direction}, id ${direction} LIMIT ?`;
   return [
@@ -19,7 +20,7 @@ export function listing(query: StoreQuery): Query {
 }
 
 export function counting(query: StoreQuery): Query {
-  const [sql, ...values] = eachState("1", query);
+  const [sql, ...values] = eachState("1", withOneStart(query));
   return [`SELECT count(*) AS count FROM (${sql} LIMIT ?)`, ...values, query.limit];
 }
 

@@ -5,6 +5,7 @@ import { Script, scriptedData, storeContract } from "@proto/testing";
 import { expect, test } from "vitest";
 import { openSqliteStore } from "../src/index.js";
 import { findOrphans } from "../src/leases.js";
+import { listing } from "../src/listing.js";
 import { newPath, open, query, start } from "./support.js";
 
 for (const { name, run } of storeContract(() => openSqliteStore(newPath()))) test(name, run);
@@ -59,3 +60,26 @@ test("the search for orphans is of one range of an index, which ends before the 
   const [detail] = query(path, `EXPLAIN QUERY PLAN ${findOrphans.replaceAll("?", "'~0'")}`, 3);
   expect(detail).toMatch(/^SEARCH tasks USING COVERING INDEX tasks_by_owner \(.*owner<\?\)/);
 });
+
+test.each([
+  ["newest", "updated_at>? AND (updated_at,id)<(?,?)"],
+  ["oldest", "(updated_at,id)>(?,?) AND updated_at<?"],
+])(
+  "a later page of a span of time, the %s first, is read from its cursor on",
+  async (order, range) => {
+    const path = newPath();
+    await openSqliteStore(path).close();
+    const span = { updatedSince: 1, updatedBefore: 9, after: { updatedAt: 5, id: "a" } };
+    for (const filter of [
+      {},
+      { caller: "ann" },
+      { agent: "one" },
+      { caller: "ann", agent: "one" },
+    ]) {
+      const [sql] = listing({ ...filter, ...span, order, limit: 50 });
+      const steps = query(path, `EXPLAIN QUERY PLAN ${sql.replaceAll("?", "5")}`, 3);
+      const leading = [...Object.keys(filter), "state"].map((key) => `${key}=? AND `).join("");
+      expect(steps.filter((step) => step.endsWith(`(${leading}${range})`))).toHaveLength(7);
+    }
+  },
+);

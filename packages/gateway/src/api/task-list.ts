@@ -2,6 +2,7 @@ import { type Caller, type Task, type TaskQuery, type Tasks, taskStates } from "
 import { type Route, validate } from "@proto/wire";
 import * as z from "zod";
 import { json } from "./json.js";
+import { TaskPreviews } from "./task-previews.js";
 import { since, until } from "./times.js";
 
 /** How many tasks that wait for no person one page may pass over, and how many are read at a time. */
@@ -17,6 +18,7 @@ const listSchema = z.strictObject({
   until: until.optional(),
   order: z.enum(["newest", "oldest"]).optional(),
   all: z.stringbool().default(false),
+  previews: z.stringbool().default(false),
   limit: z.coerce.number().int().min(1).max(1000).default(50),
   cursor: z.string().optional(),
 });
@@ -25,13 +27,17 @@ type Query = TaskQuery & { limit: number };
 type Page = { tasks: Task[]; next?: string };
 
 export function taskListRoutes(tasks: Tasks): Record<string, Route> {
+  const taskPreviews = new TaskPreviews(tasks);
   return {
     async "GET /tasks"({ request, caller }) {
       const given = Object.fromEntries(new URLSearchParams(request.query));
-      const { since, until, all, ...rest } = validate(listSchema, given, "query");
+      const { since, until, all, previews, ...rest } = validate(listSchema, given, "query");
       const query = { ...rest, updatedSince: since, updatedBefore: until };
       const list = query.state === "input-required" && !all ? listInbox : listVisible;
-      return json(await list(tasks, query, caller));
+      const page = await list(tasks, query, caller);
+      return json(
+        previews ? { ...page, tasks: await taskPreviews.addTo(page.tasks, caller) } : page,
+      );
     },
   };
 }
