@@ -113,7 +113,11 @@ const tasksCommand = (usage: string, description: string, example: string) =>
 
 tasksCommand("list", "list tasks, the latest first", "list --state input-required")
   .option("--agent <name>", "only this agent's")
+  .option("--caller <id>", "only this caller's")
   .addOption(new Option("--state <state>", "only those in this state").choices(taskStates))
+  .option("--all", "with --state input-required, also those that wait for no person")
+  .option("--since <when>", "only those updated since: a duration such as 7d, a date, or a time")
+  .option("--until <when>", "only those last updated before then, or on that date")
   .option("--conversation <id>", "only this conversation's")
   .option("--limit <count>", "how many", "50")
   .action(tasks.list);

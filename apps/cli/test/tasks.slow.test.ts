@@ -57,6 +57,14 @@ test.concurrent("tasks begun over MCP outlive a kill, and go on over A2A and the
   expect((await tasks("list", "--state", "input-required")).stdout).toMatch(
     new RegExp(`^ID .*\n${asked[1]} +remote +anonymous +input-required .* Which size\\?\n$`),
   );
+  const found = async (...flags) => JSON.parse((await tasks("list", "--json", ...flags)).stdout);
+  expect(await found("--caller", "anonymous", "--since", "1h", "--all")).toHaveLength(4);
+  for (const filter of ["--caller=ann", "--since=2999-01-01", "--until=1h"])
+    expect(await found(filter), filter).toEqual([]);
+  expect(await tasks("list", "--until", "2030-02-30")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("until: expected a date"),
+  });
   expect(await tasks("answer", asked[1], "large")).toMatchObject({ code: 0 });
   expect(await tasks("watch", asked[1])).toMatchObject({ code: 0, stdout: "answer: large\n" });
 

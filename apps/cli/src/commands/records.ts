@@ -1,8 +1,8 @@
 import { type JsonObject, ProtoError, stringifyJson } from "@proto/core";
-import { durationMs } from "@proto/wire";
 import { ApiClient, asMistake, queryOf } from "../api-client.js";
 import type { SourceOptions } from "../open.js";
 import { type Layout, printReport, type ReportOptions, shortTime } from "../report.js";
+import { whenOf } from "../when.js";
 
 type Options = SourceOptions & ReportOptions & { caller?: string; since?: string };
 
@@ -76,7 +76,7 @@ export async function calls(
   options: Options & { backend?: string; tool?: string; outcome?: string; limit: string },
 ): Promise<void> {
   const { caller, backend, tool, outcome } = options;
-  const filters = { caller, backend, tool, outcome, since: sinceOf(options) };
+  const filters = { caller, backend, tool, outcome, since: whenOf("--since", options.since) };
   let left = limitOf(options.limit);
   const api = await ApiClient.open(options, purpose);
   let cursor: string | undefined;
@@ -98,7 +98,7 @@ export async function calls(
 
 export async function usage(options: Options & { by: string }): Promise<void> {
   const { by, caller } = options;
-  const query = queryOf({ by, caller, since: sinceOf(options) });
+  const query = queryOf({ by, caller, since: whenOf("--since", options.since) });
   const api = await ApiClient.open(options, purpose);
   const { rows } = await api.json<{ rows: Total[] }>("GET", `/usage${query}`).catch(asMistake);
   const layout: Layout<Total> = {
@@ -132,15 +132,6 @@ function costOf({ cost, inputTokens }: Call): number | "unknown" | undefined {
 function dollars(amount: number): string {
   if (amount === 0 || amount >= 0.1) return `$${amount.toFixed(2)}`;
   return `$${amount.toLocaleString("en-US", { maximumSignificantDigits: 3 })}`;
-}
-
-/** The gateway reads dates and times, and knows no durations. */
-function sinceOf({ since }: Options): string | undefined {
-  if (since === undefined || /^\d{4}-|^\d{10,}$/.test(since)) return since;
-  const ms = durationMs(since);
-  if (!Number.isNaN(ms)) return new Date(Math.max(Date.now() - ms, 0)).toISOString();
-  const message = `Expected a duration such as 7d or 12h, a date or a time after --since, not "${since}".`;
-  throw new ProtoError("invalid_config", message);
 }
 
 function limitOf(text: string): number {

@@ -9,18 +9,37 @@ import {
   type Task,
   type TaskEvent,
 } from "@proto/core";
+import { asMistake } from "../api-client.js";
 import type { SourceOptions } from "../open.js";
 import { TaskClient } from "../task-client.js";
 import { jsonLine, oneLine, printable, table } from "../terminal.js";
 import { exitCodeOf, jsonView, type Transcript, terminalView } from "../view.js";
+import { whenOf } from "../when.js";
 
 type Options = SourceOptions & { json?: boolean };
-type Filters = { agent?: string; state?: string; conversation?: string; limit: string };
+type Filters = {
+  agent?: string;
+  caller?: string;
+  state?: string;
+  conversation?: string;
+  since?: string;
+  until?: string;
+  all?: boolean;
+  limit: string;
+};
 
 const pageSize = 1000;
 
 export async function list(options: Options & Filters): Promise<void> {
-  const { agent, state, conversation: conversationId } = options;
+  const filters = {
+    agent: options.agent,
+    caller: options.caller,
+    state: options.state,
+    conversationId: options.conversation,
+    since: whenOf("--since", options.since),
+    until: whenOf("--until", options.until),
+    all: options.all ? "true" : undefined,
+  };
   if (!/^[1-9]\d*$/.test(options.limit))
     throw new ProtoError(
       "invalid_config",
@@ -31,7 +50,7 @@ export async function list(options: Options & Filters): Promise<void> {
   let cursor: string | undefined;
   do {
     const limit = `${Math.min(Number(options.limit) - tasks.length, pageSize)}`;
-    const page = await client.list({ agent, state, conversationId, limit, cursor });
+    const page = await client.list({ ...filters, limit, cursor }).catch(asMistake);
     tasks.push(...page.tasks);
     cursor = page.next;
   } while (cursor && tasks.length < Number(options.limit));
