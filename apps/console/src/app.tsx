@@ -4,12 +4,13 @@ import { type Me, messageOf, Refusal } from "./api.js";
 import { MeContext, useMe, useRoute } from "./hooks.js";
 import { key } from "./key.js";
 import { Brand, Icon, Problem } from "./parts/ui.js";
-import { href } from "./place.js";
+import { href, segments, signInHref } from "./place.js";
+import { loseKey, session, setProblem } from "./session.js";
 import { BackendView } from "./views/backend.js";
 import { Backends } from "./views/backends.js";
 import { Inbox } from "./views/inbox.js";
 import { Playground } from "./views/playground.js";
-import { KeyForm, SignIn } from "./views/sign-in.js";
+import { Gate, SignIn } from "./views/sign-in.js";
 import { TaskView } from "./views/task.js";
 import { Tasks } from "./views/tasks.js";
 
@@ -23,47 +24,47 @@ const sections = {
 interface Props {
   /** The segments of the address's fragment. */
   place: string[];
-  onKeyChange(): void;
 }
 
-export function App({ place, onKeyChange }: Props) {
-  const { value: me, error } = useRoute<Me>("/me", 5000);
+export function App({ place }: Props) {
+  const { value: me, error } = useRoute<Me>("/me", 2000);
   const isRefused = error instanceof Refusal && error.code === "unauthenticated";
-  if (me && !isRefused)
+  useEffect(() => {
+    if (isRefused && key.get()) loseKey(messageOf(error));
+  }, [isRefused]);
+  if (me)
     return (
       <MeContext.Provider value={me}>
-        <Shell place={place} onKeyChange={onKeyChange} />
+        <Shell place={place} />
       </MeContext.Provider>
     );
-  if (!error) return null;
+  if (isRefused) return key.get() ? null : <Gate />;
   return (
     <main class="gate">
       <Brand />
-      {isRefused ? (
-        <div class="card padded stack">
-          <h1>Sign in</h1>
-          <KeyForm onKeyChange={onKeyChange} problem={key.get() ? messageOf(error) : undefined} />
-        </div>
-      ) : (
-        <Problem error={error} />
-      )}
+      {error ? <Problem error={error} /> : <p class="muted">Connecting…</p>}
     </main>
   );
 }
 
-function Shell({ place, onKeyChange }: Props) {
+function Shell({ place }: Props) {
   const me = useMe();
   const [first = "", name] = place;
   const section = Object.hasOwn(sections, first) || first === "key" ? first : "backends";
   const open = useRoute<{ tasks: Task[]; next?: string }>(
-    "/tasks?state=input-required&limit=100",
+    "/tasks?state=input-required&order=oldest&limit=100",
     1000,
   );
   const waiting = open.value?.tasks.length ?? 0;
   const count = `${waiting}${open.value?.next ? "+" : ""}`;
+  const isUnknown = open.isStale || open.error !== undefined;
   useEffect(() => {
-    document.title = waiting > 0 ? `(${count}) proto` : "proto";
-  }, [waiting, count]);
+    const mark = isUnknown ? "(?) " : waiting > 0 ? `(${count}) ` : "";
+    document.title = `${mark}proto`;
+    return () => {
+      document.title = "proto";
+    };
+  }, [isUnknown, waiting, count]);
 
   // A new view is a new page to a keyboard and a screen reader. The playground's picker stays put.
   const view = section === "playground" ? section : `${section}/${name}`;
@@ -100,22 +101,31 @@ function Shell({ place, onKeyChange }: Props) {
       </header>
       <main ref={main} tabIndex={-1}>
         <div class="stack" key={view}>
-          {/* A gateway without `auth` refuses no key, so a stale one shows only in who the visitor is. */}
-          {me.id === "anonymous" && key.get() && (
-            <p class="note wait">
-              The gateway does not know your key. Its token is new each time it starts.
-            </p>
-          )}
+          {session.problem && <KeyProblem />}
           {section === "backends" && (name ? <BackendView name={name} /> : <Backends />)}
           {section === "tasks" && (name ? <TaskView id={name} /> : <Tasks />)}
           {section === "inbox" && <Inbox open={open} />}
           {section === "playground" && <Playground name={name} />}
-          {section === "key" && <SignIn onKeyChange={onKeyChange} />}
+          {section === "key" && <SignIn />}
         </div>
       </main>
       <p class="unseen" role="status">
         {waiting > 0 && `Open questions: ${count}`}
       </p>
+    </div>
+  );
+}
+
+function KeyProblem() {
+  return (
+    <div class="note wait row spread" role="alert">
+      <p>
+        {session.problem} You are here as {useMe().id}, and see only what that caller may.{" "}
+        {segments()[0] !== "key" && <a href={signInHref()}>Enter a key</a>}
+      </p>
+      <button type="button" class="small" onClick={() => setProblem(undefined)}>
+        Dismiss
+      </button>
     </div>
   );
 }

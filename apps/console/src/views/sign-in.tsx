@@ -1,22 +1,23 @@
 import { useEffect, useRef } from "preact/hooks";
-import { useMe } from "../hooks.js";
-import { forgetAllKept } from "../kept.js";
+import { useAction, useMe } from "../hooks.js";
 import { key } from "../key.js";
-import { Heading, Problem, submit } from "../parts/ui.js";
+import { Brand, Heading, Problem, submit } from "../parts/ui.js";
+import { useQuery } from "../place.js";
+import { session, signIn, signOut } from "../session.js";
 
-interface Props {
-  onKeyChange(): void;
-}
-
-export function KeyForm({ onKeyChange, problem }: Props & { problem?: string }) {
+function KeyForm({ problem }: { problem?: string }) {
+  const [{ back }] = useQuery();
+  const signing = useAction();
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => field.current?.focus(), []);
-  const signIn = (form: HTMLFormElement) => {
-    key.set(`${new FormData(form).get("key")}`.trim());
-    onKeyChange();
-  };
+  const send = () =>
+    signing.run(async () => {
+      // What was copied may be the whole link.
+      await signIn(`${field.current?.value}`.replace(/^.*#token=/, "").trim());
+      if (back) location.replace(`#${back}`);
+    });
   return (
-    <form class="stack tight" onSubmit={submit(signIn)}>
+    <form class="stack tight" onSubmit={submit(send)} aria-busy={signing.isBusy}>
       <label class="field">
         <span>API key or token</span>
         <input
@@ -29,10 +30,10 @@ export function KeyForm({ onKeyChange, problem }: Props & { problem?: string }) 
         />
       </label>
       <small>
-        A key from the config's <code>auth</code>, an access token, or the token that{" "}
-        <code>proto serve</code> printed. It is kept until this tab closes.
+        Your API key, an access token, or the token that <code>proto serve</code> printed. It is
+        kept until you sign out or close the console's tabs.
       </small>
-      <Problem error={problem} />
+      <Problem error={signing.problem ?? problem} />
       <div class="row">
         <button type="submit" class="primary">
           Sign in
@@ -42,13 +43,19 @@ export function KeyForm({ onKeyChange, problem }: Props & { problem?: string }) 
   );
 }
 
-export function SignIn({ onKeyChange }: Props) {
+/** All that a visitor sees of a gateway that takes a key. The address stays, and is opened after. */
+export const Gate = () => (
+  <main class="gate">
+    <Brand />
+    <div class="card padded stack">
+      <h1>Sign in</h1>
+      <KeyForm problem={session.problem} />
+    </div>
+  </main>
+);
+
+export function SignIn() {
   const { id } = useMe();
-  const signOut = () => {
-    key.forget();
-    forgetAllKept();
-    onKeyChange();
-  };
   return (
     <>
       <Heading title="Your key" about={`You are here as ${id}.`}>
@@ -59,7 +66,7 @@ export function SignIn({ onKeyChange }: Props) {
         )}
       </Heading>
       <div class="card padded">
-        <KeyForm onKeyChange={onKeyChange} />
+        <KeyForm />
       </div>
     </>
   );

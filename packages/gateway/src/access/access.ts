@@ -22,6 +22,7 @@ import type { StoredKeys } from "./stored-keys.js";
 
 const maxCredentials = 10_000;
 const tokenPrefix = "proto-";
+const tokenForm = /^proto-[\w-]{32}$/;
 
 /** What the rights in `auth` refer to. */
 interface Names {
@@ -77,8 +78,7 @@ export class Access {
   }
 
   readonly authenticate = (request: HttpRequest): Caller | Promise<Caller> => {
-    const bearer = /^Bearer +(.+)$/i.exec(request.header("authorization") ?? "")?.[1];
-    const offered = [bearer, request.header("x-api-key")].filter((one): one is string => !!one);
+    const offered = offeredBy(request);
     if (offered.some((one) => one.startsWith(tokenPrefix) && digest(one) === this.#operatorDigest))
       return { id: operatorId, admin: true };
     if (this.#parts.authenticate) return this.#parts.authenticate(request);
@@ -105,6 +105,19 @@ export class Access {
       .confirm()
       .then(() => this.#byStoredKey(offered) ?? this.#byToken(offered, isFirstCheck));
   };
+
+  /** Throws for the token of another start. Without `auth`, its holder would pass as anonymous. */
+  refuseStaleToken(request: HttpRequest): void {
+    const offered = offeredBy(request);
+    const isStale = (one: string) =>
+      tokenForm.test(one) &&
+      digest(one) !== this.#operatorDigest &&
+      !this.#idsByDigest.has(digest(one));
+    if (this.#parts.authenticate || offered.length === 0 || !offered.every(isStale)) return;
+    const message =
+      "This start-up token is no longer valid: the gateway makes a new one each time it starts. Use the link that it printed last.";
+    throw new ProtoError("unauthenticated", message);
+  }
 
   /**
    * The backend as this caller may use it, which for a toolset may be in part. The caller asked for
@@ -240,4 +253,9 @@ export class Access {
       approve: agents.length > 0 ? [...agents, ...this.#parts.aliasesOf(agents)] : undefined,
     };
   }
+}
+
+function offeredBy(request: HttpRequest): string[] {
+  const bearer = /^Bearer +(.+)$/i.exec(request.header("authorization") ?? "")?.[1];
+  return [bearer, request.header("x-api-key")].filter((one): one is string => !!one);
 }

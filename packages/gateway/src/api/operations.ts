@@ -39,7 +39,13 @@ export function withOperations(adapters: Service, parts: Parts): Service {
   const ownPath = parts.console
     ? /^\/(healthz$|readyz$|metrics$|console(\/|$))/
     : /^\/(healthz$|readyz$|metrics$|console\/api(\/|$))/;
-  const own = createHttpService({ routes: routesOf(parts), authenticate: parts.authenticate });
+  const own = createHttpService({
+    routes: routesOf(parts),
+    authenticate(request) {
+      if (request.path.startsWith(apiPath)) parts.access.refuseStaleToken(request);
+      return parts.authenticate(request);
+    },
+  });
   return {
     ...adapters,
     owns: (path) => ownPath.test(path) || adapters.owns(path),

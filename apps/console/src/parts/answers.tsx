@@ -1,0 +1,127 @@
+import type { Answer, OpenQuestion, Option, PermissionOption } from "@proto/core";
+import { useRef } from "preact/hooks";
+import { messageOf, Refusal, request } from "../api.js";
+import { reveal } from "../format.js";
+import { useAction } from "../hooks.js";
+import { useKept } from "../kept.js";
+import { type Asker, useLateAnswers } from "../late.js";
+import { path } from "../place.js";
+import { useSteady } from "../steady.js";
+import { Fields, readFields } from "./fields.js";
+import { Problem, submit } from "./ui.js";
+
+/** An option's label is the agent's own, so what choosing it does is said in our words first. */
+const effects: Record<PermissionOption["effect"], [verb: string, style: string]> = {
+  allow_once: ["Approve", "primary"],
+  allow_always: ["Approve always", ""],
+  reject_once: ["Refuse", "danger"],
+  reject_always: ["Refuse always", "danger"],
+};
+
+interface Props {
+  task: Asker;
+  question: OpenQuestion;
+  onAnswered?(): void;
+}
+
+/** The ways to answer a question. */
+export function Answers({ task, question, onAnswered }: Props) {
+  const { run, isBusy, problem } = useAction();
+  const lateAnswers = useLateAnswers();
+  /** The answer to a question in words, or the reason for refusing a permission. */
+  const [text, setText] = useKept(`answer:${question.id}`, "");
+  const form = useRef<HTMLFormElement>(null);
+  const isSteady = useSteady(form);
+
+  async function send(answer: Answer): Promise<void> {
+    const body = { questionId: question.id, answer };
+    try {
+      await request(path("tasks", task.id, "answer"), { body });
+    } catch (error) {
+      if (!(error instanceof Refusal))
+        throw new Error(`${messageOf(error)} Your answer may not have arrived. Try again.`);
+      if (error.code !== "conflict") throw error;
+      const { id, agent, caller } = task;
+      return lateAnswers.add({ task: { id, agent, caller }, question, answer });
+    }
+    setText(undefined);
+    onAnswered?.();
+  }
+
+  const sendForm = (element: HTMLFormElement) =>
+    run(async () =>
+      send(
+        question.kind === "form"
+          ? { kind: "form", values: readFields(element, question.schema) }
+          : { kind: "text", text },
+      ),
+    );
+  const isPermission = question.kind === "permission";
+  const reason = (isPermission && text.trim()) || undefined;
+  const choose = (answer: Answer) => () => run(() => send({ ...answer, reason }));
+  /** A click on a button that has only just come under the pointer was meant for another. */
+  const guard = (event: MouseEvent) => {
+    const isByPointer = event.detail > 0;
+    if (isSteady || !isByPointer) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const options: (Option & Partial<PermissionOption>)[] =
+    "options" in question ? question.options : [];
+  const typed = {
+    value: text,
+    onInput: (event: { currentTarget: HTMLTextAreaElement }) => setText(event.currentTarget.value),
+  };
+
+  return (
+    <form ref={form} class="stack tight" onSubmit={submit(sendForm)} aria-busy={isBusy}>
+      {question.kind === "form" && <Fields schema={question.schema} />}
+      {question.kind === "text" && (
+        <textarea {...typed} rows={2} aria-label="Your answer" placeholder="Your answer" />
+      )}
+      {isPermission && (
+        <textarea
+          {...typed}
+          rows={1}
+          maxLength={4000}
+          aria-label="Reason"
+          placeholder="A reason, if you refuse (optional)"
+        />
+      )}
+      <div class="row answers" onClickCapture={guard}>
+        {options.map(({ id, label, effect }) => {
+          const [verb, style] = effect ? effects[effect] : [reveal(label)];
+          const onClick = choose({ kind: "option", optionId: id });
+          return (
+            <button
+              key={id}
+              type="button"
+              class={style}
+              aria-disabled={!isSteady}
+              onClick={onClick}
+            >
+              {verb} {effect && label !== verb && <small>{reveal(label)}</small>}
+            </button>
+          );
+        })}
+        {!("options" in question) && (
+          <button type="submit" class="primary" aria-disabled={!isSteady}>
+            Answer
+          </button>
+        )}
+        {!options.some(({ effect }) => effect === "reject_once") && (
+          <button
+            type="button"
+            class="danger"
+            aria-disabled={!isSteady}
+            onClick={choose({ kind: "declined" })}
+          >
+            {isPermission ? "Refuse" : "Decline"}
+          </button>
+        )}
+        {isBusy && <small role="status">Sending…</small>}
+      </div>
+      <Problem error={problem} />
+    </form>
+  );
+}
