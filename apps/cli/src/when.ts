@@ -1,7 +1,7 @@
 import { ProtoError } from "@proto/core";
 import { durationMs } from "@proto/wire";
 
-/** What came after a `flag` such as `--since`. The gateway reads dates and times, and knows no durations. */
+/** What came after a `flag` such as `--since`. A duration is fixed now, so that every page has the same span. */
 export function whenOf(flag: string, given: string | undefined): string | undefined {
   if (given === undefined || /^\d{4}-|^\d{10,}$/.test(given)) return given;
   const ms = durationMs(given);

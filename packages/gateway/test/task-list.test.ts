@@ -112,7 +112,7 @@ describe("a filter", () => {
     expect(await gateway.tasks.count({ caller: "bob" }, { id: "ann" })).toBe(0);
   });
 
-  test("by time takes dates and times, and a last date is included", async () => {
+  test("by time takes dates, times and durations, and a last date is included", async () => {
     const { ids, run } = await serve();
     const tasks = [];
     for (const time of ["2040-01-01T00:00:00Z", "2040-01-02T23:59:59Z", "2040-01-03T00:00:00Z"]) {
@@ -121,6 +121,8 @@ describe("a filter", () => {
     }
     expect(await ids("olga", "since=2040-01-02")).toEqual(tasks.slice(0, 2));
     expect(await ids("olga", "since=2040-01-02&until=2040-01-02")).toEqual([tasks[1]]);
+    expect(await ids("ann", "since=1h")).toEqual(tasks.slice(0, 2));
+    expect(await ids("ann", "until=1d")).toEqual([tasks[2]]);
     expect(await ids("ann", "until=2040-01-03T00:00:00Z")).toEqual(tasks.slice(1));
     expect(await ids("root", "until=2040-01-02T01:00+01:00")).toEqual([tasks[2]]);
   });

@@ -76,14 +76,11 @@ const periods = new Map([
   ["30d", { label: "Last 30 days", hours: 30 * 24 }],
 ]);
 
+export const periodChoices: Choices = [...periods].map(([value, { label }]) => [value, label]);
+
 /** Sets `since`, which `sinceOf` turns into what the API takes. */
 export const SinceFilter = () => (
-  <SelectFilter
-    name="since"
-    label="Time"
-    any="Any time"
-    choices={[...periods].map(([value, { label }]) => [value, label])}
-  />
+  <SelectFilter name="since" label="Time" any="Any time" choices={periodChoices} />
 );
 
 /** A period's start, to the minute, so that a route that has it seldom changes. Anything else as it is. */

@@ -1,72 +1,141 @@
 import { isFinished, type Task, taskStates } from "@proto/core";
 import { useState } from "preact/hooks";
-import { duration } from "../format.js";
-import { useRoute } from "../hooks.js";
+import { Refusal, type Status } from "../api.js";
+import { spanOf } from "../days.js";
+import { duration, reveal } from "../format.js";
+import { useMe, useRoute } from "../hooks.js";
+import { Filters, Pager, SearchFilter, SelectFilter } from "../parts/filters.js";
+import { SpanFilter } from "../parts/span-filter.js";
 import { Empty, Heading, Problem, State, states, Time } from "../parts/ui.js";
-import { href } from "../place.js";
+import { href, useQuery, withQuery } from "../place.js";
+
+type Listed = Task & { preview: { request?: string; error?: string } };
+
+const filterNames = ["agent", "caller", "state", "since", "until"];
+const noFilters = Object.fromEntries([...filterNames, "cursor"].map((name) => [name, undefined]));
+const maxSeen = 500;
 
 export function Tasks() {
-  const [state, setState] = useState("");
-  const [cursors, setCursors] = useState<string[]>([]);
-  const query = new URLSearchParams(
-    Object.entries({ state, cursor: cursors.at(-1) ?? "" }).filter(([, value]) => value),
+  const [query, setQuery] = useQuery();
+  const { agent, caller, state, cursor } = query;
+  const filters = { agent, caller: caller?.trim(), state, ...spanOf(query), cursor };
+  const { value, error } = useRoute<{ tasks: Listed[]; next?: string }>(
+    withQuery("/tasks", { ...filters, all: "true", previews: "true" }),
+    1000,
   );
-  const { value, error } = useRoute<{ tasks: Task[]; next?: string }>(`/tasks?${query}`, 1000);
-  const next = value?.next;
+  const tasks = value?.tasks ?? [];
+  const isFiltered = filterNames.some((name) => query[name]);
+  const isMistaken = error instanceof Refusal && error.code === "invalid_request";
   return (
     <>
       <Heading title="Tasks" about="Each run of an agent, whichever protocol began it.">
-        <select
-          aria-label="State"
-          onChange={(event) => {
-            setState(event.currentTarget.value);
-            setCursors([]);
-          }}
-        >
-          <option value="">All states</option>
-          {taskStates.map((one) => (
-            <option key={one} value={one}>
-              {states[one][0]}
-            </option>
-          ))}
-        </select>
+        {(isFiltered || isMistaken) && (
+          <button type="button" onClick={() => setQuery(noFilters)}>
+            Clear filters
+          </button>
+        )}
       </Heading>
-      <Problem error={error} />
-      {value?.tasks.length === 0 && (
-        <Empty title="No tasks">
-          They appear here as they begin. Start one in the{" "}
-          <a href={href("playground")}>playground</a>.
-        </Empty>
-      )}
+      <TaskFilters tasks={tasks} />
+      <Problem
+        error={
+          isMistaken ? `This address has a filter that cannot be used. ${error.message}` : error
+        }
+      />
+      {!value && !error && <p class="muted tasks-loading">Loading…</p>}
+      {value && tasks.length === 0 && <Nothing isFiltered={isFiltered} />}
       <ul class="card tasks">
-        {value?.tasks.map((task) => (
-          <li key={task.id}>
-            <a class="task" href={href("tasks", task.id)}>
-              <span>
-                <strong>{task.agent}</strong> <span class="muted">for {task.caller}</span>
-              </span>
-              <State state={task.state} />
-              <small class="mono">
-                {/* An id begins with its time, which neighbours share. */}…{task.id.slice(-8)}
-                {isFinished(task.state) && ` · ${duration(task.updatedAt - task.createdAt)}`}
-              </small>
-              <Time at={task.updatedAt} />
-            </a>
-          </li>
+        {tasks.map((task) => (
+          <Row key={task.id} task={task} />
         ))}
       </ul>
-      <div class="row">
-        {cursors.length > 0 && (
-          <button type="button" onClick={() => setCursors(cursors.slice(0, -1))}>
-            Newer
-          </button>
-        )}
-        {next && (
-          <button type="button" onClick={() => setCursors([...cursors, next])}>
-            Older
-          </button>
-        )}
-      </div>
+      <Pager next={value?.next} />
     </>
+  );
+}
+
+function TaskFilters({ tasks }: { tasks: Task[] }) {
+  const { admin, approve } = useMe();
+  const [query] = useQuery();
+  const backends = useRoute<{ backends: Status[] }>("/backends").value?.backends ?? [];
+  // A toolset has tasks too, and an agent's tasks outlive its place in the config.
+  const served = backends.filter(({ kind }) => kind !== "model").map(({ name }) => name);
+  const agents = useSeen([...served, ...approve, ...tasks.map(({ agent }) => agent)]);
+  const callers = useSeen(tasks.map(({ caller }) => caller));
+  const seesOthers = admin || approve.length > 0;
+  return (
+    <Filters>
+      <SelectFilter
+        name="agent"
+        label="Agent"
+        any="All agents"
+        choices={agents.map((name) => [name, name])}
+      />
+      {(seesOthers || query.caller) && (
+        <SearchFilter name="caller" label="Caller" suggestions={callers} />
+      )}
+      <SelectFilter
+        name="state"
+        label="State"
+        any="All states"
+        choices={taskStates.map((one) => [one, states[one][0]])}
+      />
+      <SpanFilter />
+    </Filters>
+  );
+}
+
+/** The names given during this visit, so that a filter does not take away its own other choices. */
+function useSeen(names: string[]): string[] {
+  const [seen] = useState(() => new Set<string>());
+  for (const name of names) if (seen.size < maxSeen) seen.add(name);
+  return [...new Set([...seen, ...names])].sort((a, b) => a.localeCompare(b));
+}
+
+function Nothing({ isFiltered }: { isFiltered: boolean }) {
+  const [{ caller, cursor }] = useQuery();
+  if (cursor) return <Empty title="No older tasks">The list ends before this page.</Empty>;
+  if (isFiltered)
+    return (
+      <Empty title="No tasks match these filters">
+        {caller && "A caller's name must be given in full. "}Widen the filters, or clear them.
+      </Empty>
+    );
+  return (
+    <Empty title="No tasks">
+      They appear here as they begin. Start one in the <a href={href("playground")}>playground</a>.
+    </Empty>
+  );
+}
+
+function Row({ task }: { task: Listed }) {
+  const { request, error } = task.preview;
+  return (
+    <li>
+      <a class="task" href={href("tasks", task.id)}>
+        <span class="task-names">
+          <strong dir="auto">{reveal(task.agent)}</strong>{" "}
+          <span class="muted">
+            for <bdi>{reveal(task.caller)}</bdi>
+          </span>
+        </span>
+        <State state={task.state} />
+        <Line class="task-request" text={request} />
+        <Line class="task-error" text={error} />
+        <small class="mono">
+          {/* An id begins with its time, which neighbours share. */}…{task.id.slice(-8)}
+          {isFinished(task.state) && ` · ${duration(task.updatedAt - task.createdAt)}`}
+        </small>
+        <Time at={task.updatedAt} />
+      </a>
+    </li>
+  );
+}
+
+function Line({ text, class: name }: { text?: string; class: string }) {
+  if (!text) return null;
+  return (
+    <span class={name} dir="auto">
+      {reveal(text)}
+    </span>
   );
 }

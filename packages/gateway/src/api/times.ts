@@ -1,7 +1,9 @@
+import { durationMs } from "@proto/wire";
 import * as z from "zod";
 import { dayMs } from "../records/units.js";
 
-const expectedTime = "expected a date, such as 2030-01-31, or a time, such as 2030-01-31T12:00:00Z";
+const expectedTime =
+  "expected a date, such as 2030-01-31, a time, such as 2030-01-31T12:00:00Z, or a duration, such as 7d";
 const isoTime = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
 
 /** The start of a span of time, in a query. It is part of the span. */
@@ -17,6 +19,8 @@ export const until = z.string().transform((given, context) => {
 function readTime(given: string, context: z.RefinementCtx): number {
   // Unix time has ten digits in seconds, and thirteen in milliseconds.
   if (/^(0|\d{10,15})$/.test(given)) return Number(given) * (given.length <= 10 ? 1000 : 1);
+  const agoMs = durationMs(given);
+  if (!Number.isNaN(agoMs)) return Math.max(Math.floor(Date.now() - agoMs), 0);
   // A "+" that was not escaped has become a space.
   const text = given.replace(/ (?=\d\d:\d\d$)/, "+").replace(/(?<=T\d\d:\d\d)(?=[Z+-])/, ":00");
   const hasZone = !text.includes("T") || /(Z|[+-]\d\d:\d\d)$/.test(text);
