@@ -25,6 +25,10 @@ export interface BackendParts {
 const callSchema = z.strictObject({
   tool: z.string(),
   arguments: z.custom<JsonObject>(isJsonObject, "Expected an object").optional(),
+  /** A call that has to be approved ends with the id of its task, and is not waited for. */
+  detach: z.boolean().optional(),
+  /** Gives the result of the call that was held as this task, and makes no other. */
+  taskId: z.string().optional(),
 });
 
 const generateSchema = z.strictObject({
@@ -53,7 +57,14 @@ export function backendRoutes(parts: BackendParts): Record<string, Route> {
       const body = await readBody(callSchema, call.request, limits);
       return streamed(contextOf(call), limits, async (context, send) => {
         const given = { name: body.tool, arguments: body.arguments };
-        send({ type: "result", ...(await backend.port.callTool(given, context)) });
+        let heldAs: string | undefined;
+        const leave = (taskId: string) => {
+          heldAs = taskId;
+          return AbortSignal.abort();
+        };
+        const holding = { taskId: body.taskId, onHeld: body.detach ? leave : undefined };
+        const result = await backend.port.callTool(given, { ...context, holding });
+        send(heldAs ? { type: "held", taskId: heldAs } : { type: "result", ...result });
       });
     },
     async "POST /backends/{name}/generate"(call) {
