@@ -1,0 +1,122 @@
+import { useMemo, useState } from "preact/hooks";
+import { reveal } from "../format.js";
+import { useMe, useRoute } from "../hooks.js";
+import { type Call, CallHeadings, CallRow, outcomes } from "../parts/call-row.js";
+import {
+  Filters,
+  Pager,
+  SearchFilter,
+  SelectFilter,
+  SinceFilter,
+  sinceOf,
+} from "../parts/filters.js";
+import { Empty, Heading, Problem } from "../parts/ui.js";
+import { href, useQuery, withQuery } from "../place.js";
+import { firstDayOf, type Usage } from "../usage.js";
+
+interface Page {
+  calls: Call[];
+  next?: string;
+  isOff?: boolean;
+}
+
+export function Calls() {
+  const { admin } = useMe();
+  const [{ caller, backend, tool, outcome, since: period, cursor }] = useQuery();
+  const since = useMemo(() => sinceOf(period), [period]);
+  const route = withQuery("/calls", { caller, backend, tool, outcome, since, cursor });
+  const live = useRoute<Page>(route, cursor ? undefined : 1500);
+  // On a busy gateway, a call would leave the page before it could be read.
+  const [held, setHeld] = useState<{ route: string; page?: Page }>();
+  if (held && held.route !== route) setHeld(undefined);
+  const page = (held?.route === route && held.page) || live.value;
+  const isFiltered = Boolean(caller || backend || tool || outcome || since || cursor);
+
+  return (
+    <>
+      <Heading
+        title="Calls"
+        about={`${admin ? "Every call" : "Your calls"} of a tool, a model or an agent, the latest first.`}
+      >
+        {!cursor && (
+          <button type="button" onClick={() => setHeld(held ? undefined : { route, page })}>
+            {held ? "Resume" : "Pause"}
+          </button>
+        )}
+      </Heading>
+      <CallFilters tools={page?.calls.flatMap((call) => call.tool ?? []) ?? []} />
+      <Problem error={live.error} />
+      {held && <p class="note plain">Paused. New calls are not shown.</p>}
+      {page?.isOff && (
+        <p class="note wait">
+          The config has <code>audit.enabled: false</code>, so calls are not being recorded.
+        </p>
+      )}
+      {!page && !live.error && <p class="muted">Loading…</p>}
+      {page?.calls.length === 0 &&
+        (isFiltered ? (
+          <Empty title="No calls match">
+            A name has to be given in full. <a href={href("calls")}>Clear the filters</a>
+          </Empty>
+        ) : (
+          <Empty title="No calls">Each appears here when it ends.</Empty>
+        ))}
+      {page && page.calls.length > 0 && (
+        <table class="card record" aria-label="Calls">
+          <thead>
+            <CallHeadings />
+          </thead>
+          <tbody>
+            {withKeys(page.calls).map(([key, call]) => (
+              <CallRow key={key} call={call} />
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Pager next={page?.next} />
+    </>
+  );
+}
+
+function CallFilters({ tools }: { tools: string[] }) {
+  const { admin } = useMe();
+  const [{ caller }] = useQuery();
+  const callers = useRoute<Usage>(`/usage?by=caller&since=${firstDayOf("7d")}`);
+  const backends = useRoute<Usage>("/usage?by=backend", 5000);
+  return (
+    <Filters>
+      {(admin || caller) && (
+        <SearchFilter
+          name="caller"
+          label="Caller"
+          suggestions={callers.value?.rows.map(({ key }) => key)}
+        />
+      )}
+      <SelectFilter
+        name="backend"
+        label="Backend"
+        any="All backends"
+        choices={backends.value?.rows.map(({ key }) => [key, reveal(key)]) ?? []}
+      />
+      <SearchFilter name="tool" label="Tool" suggestions={[...new Set(tools)].sort()} />
+      <SelectFilter
+        name="outcome"
+        label="Outcome"
+        any="All outcomes"
+        choices={Object.entries(outcomes).map(([value, { label }]) => [value, label])}
+      />
+      <SinceFilter />
+    </Filters>
+  );
+}
+
+/** A call has no id. These keep open arguments with their own call as new ones come in above. */
+function withKeys(calls: Call[]): [key: string, call: Call][] {
+  const counts = new Map<string, number>();
+  const fromOldest = calls.toReversed().map((call): [string, Call] => {
+    const name = JSON.stringify([call.time, call.caller, call.backend, call.tool]);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return [`${name}${counts.get(name)}`, call];
+  });
+  return fromOldest.reverse();
+}
