@@ -8,17 +8,23 @@ import { href, segments, signInHref } from "./place.js";
 import { loseKey, session, setProblem } from "./session.js";
 import { BackendView } from "./views/backend.js";
 import { Backends } from "./views/backends.js";
+import { Calls } from "./views/calls.js";
 import { Inbox } from "./views/inbox.js";
+import { Keys } from "./views/keys.js";
 import { Playground } from "./views/playground.js";
 import { Gate, SignIn } from "./views/sign-in.js";
 import { TaskView } from "./views/task.js";
 import { Tasks } from "./views/tasks.js";
+import { UsageView } from "./views/usage.js";
 
 const sections = {
   backends: "Backends",
   tasks: "Tasks",
   inbox: "Inbox",
   playground: "Playground",
+  usage: "Usage",
+  calls: "Calls",
+  keys: "Keys",
 } as const;
 
 interface Props {
@@ -51,6 +57,7 @@ function Shell({ place }: Props) {
   const me = useMe();
   const [first = "", name] = place;
   const section = Object.hasOwn(sections, first) || first === "key" ? first : "backends";
+  const offered = Object.entries(sections).filter(([id]) => id !== "keys" || me.admin);
   const open = useRoute<{ tasks: Task[]; next?: string }>(
     "/tasks?state=input-required&order=oldest&limit=100",
     1000,
@@ -83,7 +90,7 @@ function Shell({ place }: Props) {
       <header class="side">
         <Brand />
         <nav aria-label="Sections">
-          {Object.entries(sections).map(([id, label]) => (
+          {offered.map(([id, label]) => (
             <a key={id} href={href(id)} aria-current={id === section ? "page" : undefined}>
               <Icon name={id as keyof typeof sections} />
               {label}
@@ -106,6 +113,9 @@ function Shell({ place }: Props) {
           {section === "tasks" && (name ? <TaskView id={name} /> : <Tasks />)}
           {section === "inbox" && <Inbox open={open} />}
           {section === "playground" && <Playground name={name} />}
+          {section === "usage" && <UsageView />}
+          {section === "calls" && <Calls />}
+          {section === "keys" && <Keys />}
           {section === "key" && <SignIn />}
         </div>
       </main>

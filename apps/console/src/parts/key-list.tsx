@@ -1,8 +1,10 @@
+import { useRef } from "preact/hooks";
 import { allowance } from "../amounts.js";
 import { reveal } from "../format.js";
 import { useMe } from "../hooks.js";
 import type { KeyOptions, Rights } from "../key-draft.js";
 import { href, withQuery } from "../place.js";
+import { useSteady } from "../steady.js";
 import { useFirstFew } from "./first-few.js";
 import { Badge } from "./ui.js";
 
@@ -40,14 +42,7 @@ export function KeyList({ keys, options, onRevoke }: Props) {
               {key.expired && <Badge tone="bad">Expired</Badge>}
               {key.name === me.id && <Badge tone="plain">In use here</Badge>}
             </div>
-            <button
-              type="button"
-              class="small danger"
-              aria-label={`Revoke ${key.name}`}
-              onClick={({ detail }) => detail <= 1 && onRevoke(key)}
-            >
-              Revoke
-            </button>
+            <Revoke name={key.name} onClick={() => onRevoke(key)} />
             <dl>
               {factsOf(key, options).map(([term, fact]) => (
                 <div key={term}>
@@ -62,6 +57,24 @@ export function KeyList({ keys, options, onRevoke }: Props) {
       </ul>
       {more}
     </>
+  );
+}
+
+/** It takes no click that was meant for the row which was there a moment ago. */
+function Revoke({ name, onClick }: { name: string; onClick(): void }) {
+  const button = useRef<HTMLButtonElement>(null);
+  const isSteady = useSteady(button);
+  return (
+    <button
+      ref={button}
+      type="button"
+      class="small danger"
+      aria-label={`Revoke ${name}`}
+      aria-disabled={!isSteady}
+      onClick={() => isSteady && onClick()}
+    >
+      Revoke
+    </button>
   );
 }
 

@@ -29,7 +29,12 @@ export function MadeKey({ made, onDone }: { made: Made; onDone(): void }) {
   }
 
   return (
-    <section ref={card} class="card padded stack tight made" aria-label="Your new key" tabIndex={-1}>
+    <section
+      ref={card}
+      class="card padded stack tight made"
+      aria-label="Your new key"
+      tabIndex={-1}
+    >
       <h2>The key for {made.name}</h2>
       <p>Copy it now. It is shown only once, and the gateway keeps only its hash.</p>
       <code ref={text} class="code">

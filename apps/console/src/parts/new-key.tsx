@@ -96,7 +96,12 @@ export function NewKey({ options, onSent }: Props) {
     >
       <h2>New key</h2>
       <div class="key-fields">
-        {field("name", "Name", text("name"), "Calls and spend go by it. Give each person a new one.")}
+        {field(
+          "name",
+          "Name",
+          text("name"),
+          "Calls and spend go by it. Give each person a new one.",
+        )}
         {(options.roles.length > 0 || draft.role) &&
           field(
             "role",
@@ -200,8 +205,10 @@ function aboutAllow(own: string[] | undefined, ofRole: string[] | undefined): st
 
 /** The field that the gateway's refusal is about. */
 function mistakeIn({ code, message }: Refusal, draft: KeyDraft): Mistake | undefined {
-  if (code === "conflict" && message.includes("a key named")) return { field: "name", text: message };
-  const [, name = "", index, why = ""] = /^Invalid key at (\w+)(?:\.(\w+))?: (.*)/s.exec(message) ?? [];
+  if (code === "conflict" && message.includes("a key named"))
+    return { field: "name", text: message };
+  const [, name = "", index, why = ""] =
+    /^Invalid key at (\w+)(?:\.(\w+))?: (.*)/s.exec(message) ?? [];
   if (!Object.hasOwn(draft, name)) return undefined;
   const list = toRequest(draft)[name as "allow"];
   const entry = Array.isArray(list) ? list[Number(index)] : undefined;

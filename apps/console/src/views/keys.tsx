@@ -16,7 +16,10 @@ export function Keys() {
   const { admin, id } = useMe();
   return (
     <>
-      <Heading title="Keys" about="Give each person a key of their own, with no edit of the config." />
+      <Heading
+        title="Keys"
+        about="Give each person a key of their own, with no edit of the config."
+      />
       {admin ? (
         <StoredKeys />
       ) : (
@@ -37,7 +40,9 @@ function StoredKeys() {
   const [chosen, setChosen] = useState<StoredKey>();
   const [revoked, setRevoked] = useState<string>();
   const keys = list.value?.keys;
-  const found = keys?.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const found = keys?.filter(({ name }) =>
+    name.toLowerCase().includes(search.trim().toLowerCase()),
+  );
 
   const onSent = (key?: Made) => {
     setMade(key);
@@ -49,7 +54,8 @@ function StoredKeys() {
     setRevoked(chosen?.name);
     list.refresh();
   };
-  const isChosen = (key: StoredKey) => key.name === chosen?.name && key.createdAt === chosen.createdAt;
+  const isChosen = (key: StoredKey) =>
+    key.name === chosen?.name && key.createdAt === chosen.createdAt;
 
   return (
     <>
@@ -65,7 +71,9 @@ function StoredKeys() {
             <small role="status">{revoked && `Revoked “${revoked}”.`}</small>
             {(keys.length > 5 || search) && <SearchFilter name="search" label="Search keys" />}
           </div>
-          {keys.length === 0 && <Empty title="No stored keys">Those you make are listed here.</Empty>}
+          {keys.length === 0 && (
+            <Empty title="No stored keys">Those you make are listed here.</Empty>
+          )}
           {keys.length > 0 && found.length === 0 && (
             <Empty title="No keys match">No stored key has that in its name.</Empty>
           )}
