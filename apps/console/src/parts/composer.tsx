@@ -1,37 +1,63 @@
-import { useEffect } from "preact/hooks";
+import { useFollowEnd } from "../follow-end.js";
+import { useKept } from "../kept.js";
 import { submit } from "./ui.js";
+
+/** What is typed for a backend and not yet sent. */
+export function useDraft(to: string) {
+  const [text, setText] = useKept(`playground/${to}/draft`, "");
+  return {
+    text,
+    setText,
+    /** The message is on its way, so it need not be typed. */
+    take: (sent: string) => setText((last) => (last === sent ? "" : last)),
+    /** The message has failed. What has been typed since comes first. */
+    giveBack: (failed: string) => setText((last) => last || failed),
+  };
+}
 
 interface Props {
   to: string;
   isBusy: boolean;
-  /** Calls `clear` once the text is safe, so that a refusal loses nothing. */
-  onSend(text: string, clear: () => void): void;
+  /** Why nothing can be sent. */
+  obstacle?: string;
+  onSend(text: string): void;
   onCancel(): void;
   /** Begins a new conversation. It is there once one has begun. */
   onReset?(): void;
 }
 
-export function Composer({ to, isBusy, onSend, onCancel, onReset }: Props) {
-  useEffect(followEnd, []);
-  const send = (form: HTMLFormElement) => {
-    if (!isBusy) onSend(`${new FormData(form).get("message")}`, () => form.reset());
+export function Composer({ to, isBusy, obstacle, onSend, onCancel, onReset }: Props) {
+  const { text, setText } = useDraft(to);
+  const { toEnd } = useFollowEnd();
+  const canSend = !isBusy && !obstacle;
+  const send = () => {
+    if (!canSend || !text.trim()) return;
+    onSend(text);
+    toEnd();
   };
   return (
-    <form class="stack tight" onSubmit={submit(send)} tabIndex={-1}>
+    <form class="composer stack tight" onSubmit={submit(send)} tabIndex={-1}>
+      {obstacle && (
+        <p class="note wait" role="status">
+          {obstacle}
+        </p>
+      )}
       <textarea
-        name="message"
         rows={2}
-        required
+        required={canSend}
         aria-label="Message"
         placeholder={`Message ${to}`}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
           event.preventDefault();
           event.currentTarget.form?.requestSubmit();
         }}
       />
-      <div class="row">
-        <button type="submit" class="primary" aria-disabled={isBusy}>
+      {/* Each button has a column of its own, so that a late click on one never hits another. */}
+      <div class="composer-buttons">
+        <button type="submit" class="primary" aria-disabled={!canSend}>
           Send
         </button>
         {isBusy && (
@@ -40,25 +66,25 @@ export function Composer({ to, isBusy, onSend, onCancel, onReset }: Props) {
           </button>
         )}
         {!isBusy && onReset && (
-          <button key="reset" type="button" onClick={onReset}>
+          <button key="reset" type="button" class="reset" onClick={onReset}>
             New conversation
           </button>
         )}
-        <small>Enter sends. Shift+Enter adds a line.</small>
       </div>
+      <small>Enter sends. Shift+Enter adds a line.</small>
     </form>
   );
 }
 
-/** Keeps the end of a growing page in view, unless the visitor has scrolled away from it. */
-function followEnd(): () => void {
-  const page = document.documentElement;
-  let height = page.scrollHeight;
-  const observer = new ResizeObserver(() => {
-    const wasAtEnd = scrollY + innerHeight >= height - 48;
-    height = page.scrollHeight;
-    if (wasAtEnd) scrollTo(0, height);
-  });
-  observer.observe(document.body);
-  return () => observer.disconnect();
-}
+export const Waiting = ({ on }: { on: string }) => (
+  <p class="waiting muted" role="status">
+    Waiting for {on}…
+  </p>
+);
+
+/** It is at the far side from Cancel, whose place it might otherwise take. */
+export const Retry = ({ onClick }: { onClick(): void }) => (
+  <button type="button" class="retry" onClick={onClick}>
+    Retry
+  </button>
+);

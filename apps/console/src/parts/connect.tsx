@@ -1,39 +1,116 @@
-import { useState } from "preact/hooks";
-import type { Status } from "../api.js";
-import { useMe } from "../hooks.js";
-import { snippetsFor } from "../snippets.js";
+import { stringifyJson } from "@proto/core";
+import { useMemo, useState } from "preact/hooks";
+import { messageOf, type Status } from "../api.js";
+import { exampleFor } from "../example.js";
+import { cautionFor, type ListedTool, safestTool } from "../example-tool.js";
+import { useMe, useRoute } from "../hooks.js";
+import { href, path, useQuery, withQuery } from "../place.js";
+import { type Snippet, snippetsFor } from "../snippets.js";
 
 export function Connect({ backend }: { backend: Status }) {
   const snippets = snippetsFor(backend, useMe().gateway);
-  const [client, setClient] = useState("");
-  const [copied, setCopied] = useState("");
+  const [{ client }, setQuery] = useQuery();
   const shown = snippets.find((one) => one.client === client) ?? snippets[0];
   if (!shown) return null;
-  const copy = () => navigator.clipboard.writeText(shown.code).then(() => setCopied(shown.code));
+  const { code, hint } = shown;
   return (
-    <section class="card padded stack tight">
-      <div class="row spread">
-        <h2>Connect a client</h2>
-        {isSecureContext && (
-          <button type="button" class="small" onClick={copy}>
-            {copied === shown.code ? "Copied" : "Copy"}
-          </button>
-        )}
-      </div>
+    <section class="card padded stack tight" aria-label="Connect a client">
+      <h2>Connect a client</h2>
       <div class="segments">
         {snippets.map(({ client }) => (
           <button
             key={client}
             type="button"
             aria-pressed={client === shown.client}
-            onClick={() => setClient(client)}
+            onClick={() => setQuery({ client })}
           >
             {client}
           </button>
         ))}
       </div>
-      <pre class="code">{shown.code}</pre>
-      <small>{shown.hint}</small>
+      {typeof code === "string" ? (
+        <Code code={code} hint={hint} />
+      ) : backend.kind === "toolset" ? (
+        <ToolCall toolset={backend.name} code={code} hint={hint} />
+      ) : (
+        <Code code={code("Hello")} hint={hint} />
+      )}
     </section>
+  );
+}
+
+interface CallProps {
+  toolset: string;
+  code: Exclude<Snippet["code"], string>;
+  hint: string;
+}
+
+/** A snippet that calls one of a toolset's tools, or why there is none. */
+function ToolCall({ toolset, code, hint }: CallProps) {
+  const { value, error } = useRoute<{ tools?: ListedTool[] }>(path("backends", toolset));
+  const [{ tool: wanted }, setQuery] = useQuery();
+  const tools = value?.tools ?? [];
+  const { tool, example } = useMemo(() => {
+    const tool = wanted ? tools.find(({ name }) => name === wanted) : safestTool(tools);
+    return { tool, example: tool && exampleFor(tool.inputSchema) };
+  }, [value, wanted]);
+  if (error)
+    return <p class="note wait">No tools are known, so there is no example. {messageOf(error)}</p>;
+  if (!value) return <p class="muted">Asking {toolset} for its tools…</p>;
+  if (tools.length === 0)
+    return <p class="note wait">It has no tools that you may use, so there is no example.</p>;
+  const caution = tool && cautionFor(tool);
+  return (
+    <>
+      <label class="field">
+        <span>Tool to call</span>
+        <select
+          value={tool?.name ?? ""}
+          onChange={(event) => setQuery({ tool: event.currentTarget.value })}
+        >
+          {!tool && <option value="">Choose a tool</option>}
+          {tools.map(({ name }) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </label>
+      {!tool ? (
+        <p class="note wait">
+          {wanted
+            ? `It has no tool named ${wanted} that you may use.`
+            : "None of its tools is known to be harmless, so choose one yourself."}
+        </p>
+      ) : example ? (
+        <>
+          {caution && <p class="note wait">{caution}</p>}
+          <Code code={code(stringifyJson({ tool: tool.name, arguments: example }))} hint={hint} />
+        </>
+      ) : (
+        <p class="note wait">
+          No example could be made that passes this tool's schema.{" "}
+          <a href={withQuery(href("playground", toolset), { tool: tool.name })}>Use its form.</a>
+        </p>
+      )}
+    </>
+  );
+}
+
+function Code({ code, hint }: { code: string; hint: string }) {
+  const [copied, setCopied] = useState("");
+  const copy = () => navigator.clipboard.writeText(code).then(() => setCopied(code));
+  return (
+    <>
+      <pre class="code">{code}</pre>
+      <div class="snippet-foot">
+        <small>{hint}</small>
+        {isSecureContext && (
+          <button type="button" class="small" onClick={copy}>
+            {copied === code ? "Copied" : "Copy"}
+          </button>
+        )}
+      </div>
+    </>
   );
 }

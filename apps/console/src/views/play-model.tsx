@@ -1,97 +1,162 @@
 import type { ModelEvent, Warning } from "@proto/core";
-import { useState } from "preact/hooks";
-import { stream } from "../api.js";
+import { Fragment } from "preact";
+import { messageOf, stream } from "../api.js";
 import { plural } from "../format.js";
 import { useAction } from "../hooks.js";
-import { Composer } from "../parts/composer.js";
+import { useKept } from "../kept.js";
+import { Composer, Retry, useDraft, Waiting } from "../parts/composer.js";
 import { Problem } from "../parts/ui.js";
 import { path } from "../place.js";
 
 type Event = ModelEvent | { type: "warning"; warning: Warning };
 
-interface Turn {
-  role: "user" | "assistant";
+/** A message and the reply to it. One that was left, or is under way, has no `outcome`. */
+interface Exchange {
   text: string;
+  reply: string;
+  outcome?: "completed" | "cancelled" | "failed";
+  problem?: string;
   reasoning?: string;
   usage?: string;
   notes?: string[];
 }
 
-export function PlayModel({ name }: { name: string }) {
-  const [turns, setTurns] = useState<Turn[]>([]);
-  const [instructions, setInstructions] = useState("");
-  const { run, cancel, isBusy, problem } = useAction();
-  const send = (text: string, clear: () => void) =>
+/** A conversation with a model. The page holds it, and sends all of it with each message. */
+export function PlayModel({ name, obstacle }: { name: string; obstacle?: string }) {
+  const [exchanges, setExchanges] = useKept<Exchange[]>(`playground/${name}/exchanges`, []);
+  const [instructions, setInstructions] = useKept(`playground/${name}/instructions`, "");
+  const draft = useDraft(name);
+  const { run, cancel, isBusy } = useAction();
+  const changeLast = (change: (last: Exchange) => Exchange) =>
+    setExchanges((all) => all.map((one, index) => (index === all.length - 1 ? change(one) : one)));
+
+  const send = (text: string) =>
     run(async (signal) => {
-      const asked: Turn[] = [...turns, { role: "user", text }];
-      const body = {
-        instructions: instructions || undefined,
-        turns: asked.filter(({ text }) => text).map(({ role, text }) => ({ role, text })),
-      };
-      let reply: Turn | undefined;
-      for await (const batch of stream<Event>(path("backends", name, "generate"), {
-        body,
-        signal,
-      })) {
-        if (!reply) clear();
-        reply = batch.reduce(extend, reply ?? { role: "assistant", text: "" });
-        setTurns([...asked, reply]);
+      const turns = [...historyOf(exchanges), { role: "user", text }];
+      const body = { instructions: instructions || undefined, turns };
+      draft.take(text);
+      setExchanges([...exchanges, { text, reply: "" }]);
+      try {
+        let hasEnded = false;
+        const route = path("backends", name, "generate");
+        for await (const batch of stream<Event>(route, { body, signal })) {
+          hasEnded ||= batch.some(({ type }) => type === "end");
+          changeLast((last) => batch.reduce(extend, last));
+        }
+        if (!hasEnded) throw new Error("The connection closed before the reply was finished.");
+      } catch (error) {
+        if (signal.aborted || isUnloading) return;
+        const said = messageOf(error);
+        const problem = said.includes(`"${name}"`) ? said : `The call of "${name}" failed. ${said}`;
+        changeLast((last) => ({ ...last, outcome: "failed", problem }));
+        draft.giveBack(text);
       }
     });
+  const stop = () => {
+    changeLast((last) => ({ outcome: "cancelled", ...last }));
+    cancel();
+  };
+
+  const last = exchanges.at(-1);
   return (
     <>
       <label class="field">
         <span>
           Instructions <small>optional</small>
         </span>
-        <textarea rows={1} onInput={(event) => setInstructions(event.currentTarget.value)} />
+        <textarea
+          rows={1}
+          value={instructions}
+          onInput={(event) => setInstructions(event.currentTarget.value)}
+        />
       </label>
-      {turns.length > 0 && (
-        <div class="card padded">
+      {last && (
+        <div class="card padded stack tight">
           <ol class="timeline" aria-label="Conversation">
-            {turns.map(({ role, text, reasoning, usage, notes }, index) => (
-              <li key={index} class={role === "user" ? "plain" : "busy"}>
-                <div class="row spread">
-                  <strong>{role === "user" ? "You" : name}</strong>
-                  <small>{usage}</small>
-                </div>
-                {reasoning && <p class="text muted">{reasoning}</p>}
-                <p class="text">{text}</p>
-                {notes && <p class="note wait">{notes.join("\n")}</p>}
-              </li>
+            {exchanges.map((exchange, index) => (
+              <Fragment key={index}>
+                <li class="plain">
+                  <strong>You</strong>
+                  <p class="text">{exchange.text}</p>
+                </li>
+                <Reply name={name} exchange={exchange} isLive={isBusy && exchange === last} />
+              </Fragment>
             ))}
           </ol>
+          {!isBusy && !obstacle && !isAnswered(last) && <Retry onClick={() => send(last.text)} />}
         </div>
       )}
-      <Problem error={problem} />
       <Composer
         to={name}
         isBusy={isBusy}
+        obstacle={obstacle}
         onSend={send}
-        onCancel={cancel}
-        onReset={turns.length > 0 ? () => setTurns([]) : undefined}
+        onCancel={stop}
+        onReset={last && (() => setExchanges(undefined))}
       />
     </>
   );
 }
 
-function extend(turn: Turn, event: Event): Turn {
-  const noted = (note: string) => ({ ...turn, notes: [...(turn.notes ?? []), note] });
+/** A reload breaks the stream while the page still runs, and that is no failure of the model's. */
+let isUnloading = false;
+addEventListener("beforeunload", () => {
+  isUnloading = true;
+  setTimeout(() => (isUnloading = false), 5000);
+});
+
+function Reply({ name, exchange, isLive }: { name: string; exchange: Exchange; isLive: boolean }) {
+  const { reply, outcome, problem, reasoning, usage } = exchange;
+  const isOpen = isLive && !outcome;
+  const notes = [...(exchange.notes ?? [])];
+  if (outcome === "cancelled") notes.push("Cancelled.");
+  if (!outcome && !isLive) notes.push("This reply was cut off when you left the page.");
+  if (outcome === "completed" && !isAnswered(exchange)) notes.push("The reply has no text.");
+  return (
+    <li class={problem ? "bad" : "busy"}>
+      <div class="row spread">
+        <strong>{name}</strong>
+        <small>{usage}</small>
+      </div>
+      {reasoning && <p class="text muted">{reasoning}</p>}
+      {reply && <p class="text">{reply}</p>}
+      {isOpen && <Waiting on={name} />}
+      {notes.length > 0 && <p class="note wait">{notes.join("\n")}</p>}
+      <Problem error={problem} />
+      {!isOpen && !isAnswered(exchange) && <small>Later turns leave this one out.</small>}
+    </li>
+  );
+}
+
+const isAnswered = ({ outcome, reply }: Exchange) => outcome !== "failed" && reply.trim() !== "";
+
+/** APIs refuse a blank turn, and a message that failed once might fail every later one. */
+const historyOf = (exchanges: Exchange[]) =>
+  exchanges.filter(isAnswered).flatMap(({ text, reply }) => [
+    { role: "user", text },
+    { role: "assistant", text: reply },
+  ]);
+
+function extend(exchange: Exchange, event: Event): Exchange {
+  const noted = (note: string) => ({ ...exchange, notes: [...(exchange.notes ?? []), note] });
   switch (event.type) {
     case "text":
-      return { ...turn, text: turn.text + event.text };
+      return { ...exchange, reply: exchange.reply + event.text };
     case "reasoning":
-      return { ...turn, reasoning: (turn.reasoning ?? "") + event.text };
+      return { ...exchange, reasoning: (exchange.reasoning ?? "") + event.text };
     case "usage":
       return {
-        ...turn,
+        ...exchange,
         usage: `${plural(event.inputTokens, "token")} in, ${event.outputTokens} out`,
       };
     case "warning":
       return noted(event.warning.message);
-    case "end":
-      return event.reason === "stop" ? turn : noted(`It ended early: ${event.reason}.`);
+    case "end": {
+      const why = event.detail ?? event.reason;
+      const ended = event.reason === "stop" ? exchange : noted(`It ended early: ${why}.`);
+      return { ...ended, outcome: "completed" };
+    }
     default:
-      return turn;
+      return exchange;
   }
 }

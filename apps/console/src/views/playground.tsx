@@ -1,3 +1,6 @@
+import { useEffect, useLayoutEffect } from "preact/hooks";
+import type { Status } from "../api.js";
+import { useKept } from "../kept.js";
 import { Empty, Heading, Problem } from "../parts/ui.js";
 import { href } from "../place.js";
 import { kinds, useBackends } from "./backends.js";
@@ -5,21 +8,35 @@ import { PlayAgent } from "./play-agent.js";
 import { PlayModel } from "./play-model.js";
 import { PlayTool } from "./play-tool.js";
 
-const players = { agent: PlayAgent, toolset: PlayTool, model: PlayModel };
+type Used = Pick<Status, "name" | "kind">;
 
 export function Playground({ name }: { name?: string }) {
   const { value, error } = useBackends();
   const backends = value?.backends ?? [];
-  const chosen = name ? backends.find((one) => one.name === name) : backends[0];
-  const Player = chosen && players[chosen.kind];
+  const [used, setUsed] = useKept<Used | undefined>("playground", undefined);
+  const wanted = name || used?.name || backends[0]?.name;
+  const served = backends.find((one) => one.name === wanted);
+  // What is on the page stays there while its backend is away.
+  const shown = served ?? (used?.name === wanted ? used : undefined);
+
+  // With its name in the address, no edit of the config can put another backend in its place.
+  useLayoutEffect(() => {
+    if (!name && wanted) location.replace(href("playground", wanted));
+  }, [name, wanted]);
+  useEffect(() => {
+    if (served) setUsed({ name: served.name, kind: served.kind });
+  }, [served?.name, served?.kind]);
+
+  const obstacle = value && !served ? `${wanted} is no longer served to you.` : undefined;
   return (
     <>
       <Heading title="Playground" about="These are real calls, with your rights and limits.">
         <select
           aria-label="Backend"
-          value={chosen?.name ?? ""}
-          onChange={(event) => location.replace(href("playground", event.currentTarget.value))}
+          value={wanted ?? ""}
+          onChange={(event) => location.assign(href("playground", event.currentTarget.value))}
         >
+          {wanted && !served && <option value={wanted}>{wanted}</option>}
           {backends.map(({ name, kind }) => (
             <option key={name} value={name}>
               {name} ({kinds[kind].toLowerCase()})
@@ -28,8 +45,19 @@ export function Playground({ name }: { name?: string }) {
         </select>
       </Heading>
       <Problem error={error} />
-      {value && !chosen && <Empty title="Nothing to try">You may use no such backend.</Empty>}
-      {Player && <Player key={chosen.name} name={chosen.name} />}
+      {value && !shown && <Empty title="Nothing to try">You may use no such backend.</Empty>}
+      {shown && <Player key={shown.name} {...shown} obstacle={obstacle} />}
+    </>
+  );
+}
+
+function Player({ name, kind, obstacle }: Used & { obstacle?: string }) {
+  if (kind === "agent") return <PlayAgent name={name} obstacle={obstacle} />;
+  if (kind === "model") return <PlayModel name={name} obstacle={obstacle} />;
+  return (
+    <>
+      {obstacle && <p class="note wait">{obstacle}</p>}
+      <PlayTool name={name} />
     </>
   );
 }

@@ -1,0 +1,157 @@
+import { type Schema, Validator } from "@cfworker/json-schema";
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
+import randexp from "randexp";
+
+/** Its types have the class under `default`, but the module is the class. */
+const RandExp = randexp as unknown as typeof randexp.default;
+
+/** A schema is a backend's, and may ask for more than anybody would read. */
+const maxSteps = 2000;
+
+const formats: Record<string, string> = {
+  date: "2030-01-31",
+  "date-time": "2030-01-31T12:00:00Z",
+  duration: "P1D",
+  email: "name@example.com",
+  hostname: "example.com",
+  ipv4: "192.0.2.1",
+  ipv6: "2001:db8::1",
+  "json-pointer": "/example",
+  time: "12:00:00Z",
+  uri: "https://example.com/",
+  url: "https://example.com/",
+  uuid: "123e4567-e89b-42d3-a456-426614174000",
+};
+
+/** Arguments that pass a tool's schema, unless none can be made up. */
+export function exampleFor(schema: JsonObject): JsonObject | undefined {
+  // What a schema suggests does not always pass it, and a tree with an item in each list has no end.
+  return passing(schema, true) ?? passing(schema, false);
+}
+
+function passing(schema: JsonObject, isAmple: boolean): JsonObject | undefined {
+  // The validator writes on its schema, and takes no `bigint`.
+  const root: Schema = JSON.parse(stringifyJson(schema));
+  try {
+    const value = new Sampler(root, isAmple).sample({ type: "object", ...root });
+    const passes = isJsonObject(value) && new Validator(root, "2020-12").validate(value).valid;
+    return passes ? value : undefined;
+  } catch {
+    // The schema is broken, or asks for too much.
+    return undefined;
+  }
+}
+
+class Sampler {
+  readonly #root: Schema;
+  /** It takes the values that the schema suggests, and leaves no list empty. */
+  readonly #isAmple: boolean;
+  #steps = 0;
+
+  constructor(root: Schema, isAmple: boolean) {
+    this.#root = root;
+    this.#isAmple = isAmple;
+  }
+
+  /** `index` tells the items of a list apart. */
+  sample(given: Schema | boolean | undefined, index = 0): Json {
+    const schema = this.#flatten(given);
+    if (schema.const !== undefined) return schema.const;
+    const suggested = schema.examples?.[index] ?? schema.example ?? schema.default;
+    if (this.#isAmple && suggested != null) return suggested;
+    if (schema.enum) return schema.enum[index % schema.enum.length];
+    const types = [schema.type ?? (schema.properties ? "object" : "string")].flat();
+    switch (types.find((type) => type !== "null")) {
+      case "object": {
+        const names = new Set(schema.required);
+        for (const name of Object.keys(schema.properties ?? {}))
+          if (names.size < (schema.minProperties ?? 0)) names.add(name);
+        const fieldOf = (name: string) => schema.properties?.[name] ?? schema.additionalProperties;
+        return Object.fromEntries(
+          [...names].map((name) => [name, this.sample(fieldOf(name), index)]),
+        );
+      }
+      case "array":
+        return this.#list(schema);
+      case "string":
+        return this.#text(schema, index);
+      case "integer":
+      case "number":
+        return numberFor(schema, index);
+      case "boolean":
+        return index > 0;
+      default:
+        return null;
+    }
+  }
+
+  /** One schema in place of a reference, all of `allOf`, and the first choice that is not null. */
+  #flatten(given: Schema | boolean | undefined): Schema {
+    this.#spend(1);
+    if (typeof given !== "object") return {};
+    const { $ref, allOf = [], anyOf, oneOf, ...own } = given;
+    const choice = (anyOf ?? oneOf)?.find(({ type }) => type !== "null");
+    const parts = [$ref === undefined ? undefined : this.#follow($ref), ...allOf, choice];
+    return parts.reduce<Schema>((all, part) => (part ? merge(this.#flatten(part), all) : all), own);
+  }
+
+  #follow(reference: string): Schema | undefined {
+    let found: Schema | undefined = this.#root;
+    for (const step of reference.split("/").slice(1))
+      found = found?.[decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")];
+    return found;
+  }
+
+  #list(schema: Schema): Json[] {
+    const { items, minItems = 0, maxItems = 1 } = schema;
+    const fixed = schema.prefixItems ?? (Array.isArray(items) ? items : []);
+    const rest = Array.isArray(items) ? undefined : items;
+    // An item shows what belongs there.
+    const shown = rest && this.#isAmple ? Math.min(maxItems, 1) : 0;
+    const length = Math.max(minItems, fixed.length, shown);
+    this.#spend(length);
+    return Array.from({ length }, (_, index) => this.sample(fixed[index] ?? rest, index));
+  }
+
+  #text({ format = "", pattern, minLength = 0, maxLength }: Schema, index: number): string {
+    this.#spend(minLength);
+    const known = Object.hasOwn(formats, format) ? formats[format] : undefined;
+    if (known) return known;
+    const word = `${index > 0 ? index : ""}example`.padEnd(minLength, "x").slice(0, maxLength);
+    if (pattern === undefined || new RegExp(pattern).test(word)) return word;
+    const matching = new RandExp(pattern);
+    for (let more = index; ; more++) {
+      this.#spend(1);
+      matching.randInt = (least, most) => {
+        const chosen = Math.min(least + more, most);
+        this.#spend(chosen + 1);
+        return chosen;
+      };
+      const text = matching.gen();
+      if (text.length >= Math.max(minLength, 1)) return text;
+    }
+  }
+
+  #spend(steps: number): void {
+    this.#steps += steps;
+    if (this.#steps > maxSteps) throw new RangeError("The example would be too large.");
+  }
+}
+
+function merge(first: Schema, second: Schema): Schema {
+  const both = { ...first, ...second };
+  if (first.properties) both.properties = { ...first.properties, ...second.properties };
+  if (first.required) both.required = [...first.required, ...(second.required ?? [])];
+  return both;
+}
+
+/** The number nearest to 1 that is within the bounds. */
+function numberFor(schema: Schema, index: number): number {
+  const { minimum = -Infinity, maximum = Infinity, multipleOf: step = 1 } = schema;
+  const above = typeof schema.exclusiveMinimum === "number" ? schema.exclusiveMinimum : -Infinity;
+  const below = typeof schema.exclusiveMaximum === "number" ? schema.exclusiveMaximum : Infinity;
+  const least = Math.max(Math.ceil(minimum / step), Math.floor(above / step) + 1);
+  const most = Math.min(Math.floor(maximum / step), Math.ceil(below / step) - 1);
+  if (least > most) return (Math.max(minimum, above) + Math.min(maximum, below)) / 2;
+  return Math.min(Math.max(least, 1) + index, most) * step;
+}
