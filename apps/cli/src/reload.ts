@@ -26,7 +26,7 @@ interface FileState {
   blank?: "missing" | "empty";
 }
 
-type Reloadable = Pick<Gateway, "configFiles" | "reload" | "check">;
+type Reloadable = Pick<Gateway, "configFiles" | "reload" | "rejectConfig" | "check">;
 
 /**
  * Call this before a gateway reads `file`, so that an edit made while it starts is not missed. What
@@ -54,8 +54,11 @@ export async function watchConfig(file: string, { pollMs, stillMs, blankMs } = d
       if (signal.aborted || (edited.length > 0 && !isStill)) continue;
       read = seen;
       readAt = Date.now();
-      if (blank) refuse(logger, `${blank.file} is ${blank.blank}.`);
-      else if (edited.length > 0) await reload(gateway, logger);
+      if (blank) {
+        const problem = `${blank.file} is ${blank.blank}.`;
+        gateway.rejectConfig(problem);
+        refuse(logger, problem);
+      } else if (edited.length > 0) await reload(gateway, logger);
     }
   }
 

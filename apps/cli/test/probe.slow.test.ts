@@ -6,7 +6,6 @@ import { createRegistry } from "@proto/all";
 import { createContext, createMessage, defineAgent, defineToolset, renderEvent } from "@proto/core";
 import { createGateway } from "@proto/gateway";
 import { afterAll, expect, test } from "vitest";
-import { probeBackends } from "../src/probe.js";
 import { reach } from "../src/reach.js";
 import { closedPort, directory, peer, run } from "./processes.js";
 
@@ -85,7 +84,7 @@ test("each probe reaches its own backend, whatever the routes, and starts no wor
     routes: [{ match: { name: "away" }, target: "remote" }],
   });
   const before = runs;
-  const probes = await probeBackends(gateway, 20_000);
+  const probes = await gateway.probe({ timeoutMs: 20_000 });
   expect(Object.groupBy(probes, ({ result }) => result)).toMatchObject({
     ok: ["gpt", "sonnet", "files", "remote", "coder", "pinged"].map((name) => ({ name })),
     unproven: [{ name: "mail" }],

@@ -2,6 +2,7 @@ import type { ZodType } from "zod";
 import type { Backend, Backends, Ports } from "./backends.js";
 import type { CliHooks } from "./cli-hooks.js";
 import type { Caller, Context, Warning } from "./context.js";
+import type { ProtoError } from "./errors.js";
 import type { Importer } from "./importer.js";
 import type { Json } from "./json.js";
 import type { Limits } from "./limits.js";
@@ -48,6 +49,8 @@ export interface Connection<Port> {
   stateful?: Stateful;
   /** For a toolset that has to rename some of its backend's tools. */
   otherNames?: OtherNames;
+  /** Its description and its tools do not come from the backend, and so do not show that it works. */
+  isDescribedOffline?: boolean;
   close(): Promise<void>;
 }
 
@@ -97,6 +100,13 @@ export interface ConnectOptions {
    * That is how a gateway knows whose it is when the process calls the gateway's own models.
    */
   envFor?(caller: Caller, env: Record<string, string> | undefined): CallerEnv | undefined;
+  /**
+   * Is told when a child process of the backend has ended, and whether we stopped it. `lastLines` are the
+   * end of its stderr, and grow until that closes.
+   */
+  onExit?(reason: ProtoError, lastLines: string[], wasStopped: boolean): void;
+  /** Is told of a tool error that is the backend's fault and not its caller's, such as a refused key. */
+  onToolFault?(error: ProtoError, caller: Caller): void;
   /** Opens a stream to the backend, in place of an address in the config. Not all adapters take it. */
   dial?(): Duplex;
 }

@@ -153,6 +153,8 @@ export interface Context {
    * is cut short has no `usage` event, and is counted from that.
    */
   metering?(read: () => UsageSoFar | undefined): void;
+  /** The call is to find out whether the backend works, so no cache or back-off may answer for it. */
+  isCheck?: boolean;
   peer?: Peer;
 }
 

@@ -20,6 +20,14 @@ export type Reloaded = Record<"added" | "changed" | "removed", string[]> & {
   needRestart: string[];
 };
 
+/** Where the config that was last given is not the one in effect. Times are in milliseconds since the epoch. */
+export interface ConfigStatus {
+  /** The latest edit was refused, and the config before it stays. */
+  rejected?: { message: string; at: number };
+  /** The keys that were edited, but are read only at the start. */
+  needRestart?: { keys: string[]; at: number };
+}
+
 export interface DeploymentParts {
   registry: Registry;
   router: Router;
@@ -50,6 +58,7 @@ const limitsReadOnce = ["messageBytes", "jsonDepth", "bufferBytes"] as const;
 export class Deployment {
   /** It holds the settings that are read once as they were at the start. */
   loaded: LoadedConfig;
+  status: ConfigStatus = {};
   readonly #parts: DeploymentParts;
   readonly #listeners = new Set<() => void>();
   #ruleIds: string[] = [];
@@ -72,41 +81,25 @@ export class Deployment {
     return (await this.#apply(this.loaded)).serving;
   }
 
-  /** One at a time. Rejects, with nothing changed, for a mistake. */
-  reload(load: () => Promise<LoadedConfig>): Promise<Reloaded> {
-    const result = this.#latest.then(async () => {
-      const next = await load();
-      const was = this.loaded.config;
-      const now = next.config;
-      if (next.source.isEmpty) throw mistake(next.source, [], "the file is empty");
-      // A file that is read while half written must not open the gateway to all.
-      if (was.auth && !now.auth && !now.allowUnauthenticated)
-        throw mistake(
-          next.source,
-          ["auth"],
-          'missing; to drop it without a restart, set "allowUnauthenticated: true"',
-        );
-      const isNew = (name: string) => !Object.hasOwn(was.auth?.keys ?? {}, name);
-      // Another process may just have made or revoked a key of such a name.
-      if (Object.keys(now.auth?.keys ?? {}).some(isNew))
-        await this.#parts.keys.confirm().catch(() => {});
-      checkKeyNames(next, this.#parts.keys);
-      const needRestart = [
-        ...readOnce.filter((key) => !isDeepStrictEqual(was[key], now[key])),
-        ...limitsReadOnce.flatMap((key) =>
-          was.limits[key] === now.limits[key] ? [] : `limits.${key}`,
-        ),
-      ];
-      const kept = Object.fromEntries(readOnce.map((key) => [key, was[key]])) as Partial<Config>;
-      const config = {
-        ...now,
-        ...kept,
-        limits: { ...was.limits, perCaller: now.limits.perCaller },
-      };
-      return { ...(await this.#apply({ ...next, config })).changes, needRestart };
-    });
+  /** One at a time. Rejects, with nothing changed, for a mistake. `redact` knows the secrets of what `load` read. */
+  reload(
+    load: () => Promise<LoadedConfig>,
+    redact: (message: string) => Promise<string>,
+  ): Promise<Reloaded> {
+    const result = this.#latest
+      .then(async () => this.#replace(await load()))
+      .catch(async (error) => {
+        this.reject(await redact(ProtoError.from(error).message));
+        throw error;
+      });
     this.#latest = result.catch(() => {});
     return result;
+  }
+
+  /** Notes that an edit was not taken, until one is. */
+  reject(problem: string): void {
+    const rejected = { message: this.#parts.redactor.text(problem), at: Date.now() };
+    this.status = { ...this.status, rejected };
   }
 
   /** Throws if `host`, which is given at `path`, must not be listened on. Later configs are held to it too. */
@@ -130,6 +123,40 @@ export class Deployment {
   /** Resolves when no reload is under way. */
   async settled(): Promise<void> {
     await this.#latest;
+  }
+
+  async #replace(next: LoadedConfig): Promise<Reloaded> {
+    const was = this.loaded.config;
+    const now = next.config;
+    if (next.source.isEmpty) throw mistake(next.source, [], "the file is empty");
+    // A file that is read while half written must not open the gateway to all.
+    if (was.auth && !now.auth && !now.allowUnauthenticated)
+      throw mistake(
+        next.source,
+        ["auth"],
+        'missing; to drop it without a restart, set "allowUnauthenticated: true"',
+      );
+    const isNew = (name: string) => !Object.hasOwn(was.auth?.keys ?? {}, name);
+    // Another process may just have made or revoked a key of such a name.
+    if (Object.keys(now.auth?.keys ?? {}).some(isNew))
+      await this.#parts.keys.confirm().catch(() => {});
+    checkKeyNames(next, this.#parts.keys);
+    const needRestart = [
+      ...readOnce.filter((key) => !isDeepStrictEqual(was[key], now[key])),
+      ...limitsReadOnce.flatMap((key) =>
+        was.limits[key] === now.limits[key] ? [] : `limits.${key}`,
+      ),
+    ];
+    const kept = Object.fromEntries(readOnce.map((key) => [key, was[key]])) as Partial<Config>;
+    const config = {
+      ...now,
+      ...kept,
+      limits: { ...was.limits, perCaller: now.limits.perCaller },
+    };
+    const { changes } = await this.#apply({ ...next, config });
+    this.status =
+      needRestart.length > 0 ? { needRestart: { keys: needRestart, at: Date.now() } } : {};
+    return { ...changes, needRestart };
   }
 
   async #apply(loaded: LoadedConfig) {

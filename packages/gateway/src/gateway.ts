@@ -13,6 +13,8 @@ import { subjectPrefix } from "./config/auth.js";
 import { loadConfig } from "./config/load.js";
 import { addressSchema } from "./config/schema.js";
 import { mistake } from "./config/source.js";
+import { withoutSecrets } from "./config/without-secrets.js";
+import { Probes } from "./health/probes.js";
 import { Mounts } from "./mounts.js";
 import { vouchedCaller } from "./nodes/requests.js";
 import { createParts } from "./parts.js";
@@ -83,6 +85,9 @@ export async function createGateway<
     return addresses.map((address) => ({ protocol, address }));
   };
 
+  const { router, rests, redactor } = parts;
+  const probes = new Probes({ fleet, router, rests, registry, redactor, logger });
+
   const adapters = withAuto(mounts, { registry, limits, authenticate });
   const service = withResourceMetadata(
     withOperations(adapters, {
@@ -109,6 +114,8 @@ export async function createGateway<
       backends: catalog.view("console"),
       fleet,
       status: () => gateway.status(),
+      configStatus: () => gateway.configStatus(),
+      probe: (options) => gateway.probe(options),
     }),
     access,
   );
@@ -133,7 +140,11 @@ export async function createGateway<
     hasAdminKey: () =>
       access.keyHolders().some((id) => access.rightsOf({ id })?.some(({ admin }) => admin)),
     backends: (protocol) => catalog.view(protocol, true),
-    status: () => fleet.all().map((served) => statusOf(served, telemetry, parts.rests)),
+    status: () =>
+      fleet.all().map((served) => statusOf(served, { fleet, router, rests, telemetry, probes })),
+    probe: (options) => probes.run(options),
+    configStatus: () => deployment.status,
+    rejectConfig: (problem) => deployment.reject(problem),
 
     configFiles() {
       const { envFile } = deployment.loaded.config;
@@ -144,8 +155,10 @@ export async function createGateway<
     async reload(given) {
       if (isClosed) throw new ProtoError("shutdown", "The gateway is closed.");
       try {
-        const changes = await deployment.reload(() =>
-          loadConfig(given ?? options.config ?? {}, registry),
+        const config = given ?? options.config ?? {};
+        const changes = await deployment.reload(
+          () => loadConfig(config, registry),
+          (message) => withoutSecrets(message, config, gateway.configFiles()),
         );
         telemetry.reloaded("ok");
         return changes;
@@ -194,13 +207,10 @@ export async function createGateway<
     async check(only) {
       const chosen = fleet.all().filter(({ backend }) => backend.name === (only ?? backend.name));
       await Promise.all(chosen.map((served) => warnOfUnusedPatterns(served, logger)));
-      const checks = chosen.map(
-        async ({ backend: { name: backend }, connected: { connection } }) =>
-          connection?.check?.().then(
-            () => [],
-            (error) => [{ backend, message: ProtoError.from(error).message }],
-          ) ?? [],
-      );
+      const checks = chosen.map(async ({ backend, health }) => {
+        const fault = await health.checkSetup();
+        return fault ? [{ backend: backend.name, message: fault.message }] : [];
+      });
       return (await Promise.all(checks)).flat();
     },
 
@@ -235,6 +245,7 @@ export async function createGateway<
     async close() {
       isClosed = true;
       stopWatching?.();
+      probes.close();
       revocation.close();
       await deployment.settled();
       await sockets.stopListening();

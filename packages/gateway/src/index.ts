@@ -17,8 +17,9 @@ export type {
   Unchecked,
   Undeclared,
 } from "./config/written-backend.js";
-export type { Reloaded } from "./deployment.js";
+export type { ConfigStatus, Reloaded } from "./deployment.js";
 export { createGateway } from "./gateway.js";
+export type { Probe, ProbeOptions } from "./health/probes.js";
 export type { BackendStatus } from "./status.js";
 export type { Step } from "./telemetry/history.js";
 export type { Gateway, GatewayOptions } from "./types.js";

@@ -206,6 +206,7 @@ export async function createParts(options: GatewayOptions<string, string>) {
     ...serving,
     deployment,
     logger,
+    redactor,
     tracing,
     telemetry,
     router,

@@ -16,7 +16,8 @@ import type {
 import type { HttpHandler } from "@proto/wire";
 import type { LoadConsole } from "./api/page.js";
 import type { GatewayConfig } from "./config/written.js";
-import type { Reloaded } from "./deployment.js";
+import type { ConfigStatus, Reloaded } from "./deployment.js";
+import type { Probe, ProbeOptions } from "./health/probes.js";
 import type { BackendStatus } from "./status.js";
 
 /** Ports given here are served beside the backends of the config. */
@@ -84,10 +85,19 @@ export interface Gateway extends HttpHandler {
   ): Promise<Reloaded>;
   /** The files that the current config was read from, for a program to watch. */
   configFiles(): string[];
+  /** Whether the latest edit of the config was refused, or needs a restart. */
+  configStatus(): ConfigStatus;
+  /** For a program that watches those files: notes in that status an edit that it will not reload. */
+  rejectConfig(problem: string): void;
   /** How each backend is doing. */
   status(): BackendStatus[];
   /** The backends that plainly cannot work, such as those whose command is missing. Starts none. */
   check(only?: string): Promise<{ backend: string; message: string }[]>;
+  /**
+   * Tries the backends as `proto check` does, and `status()` then shows how they did. It starts no task,
+   * but may start a process, or spend a few tokens of a model.
+   */
+  probe(options?: ProbeOptions): Promise<Probe[]>;
   /** Has a person log in to the backend `name`. */
   login(name: string, options: LoginOptions): Promise<void>;
   /** Where to listen: `HOST:PORT` if given, or as configured. Refuses a public address that is not well guarded. */

@@ -10,6 +10,8 @@ import { LineDecoder } from "./lines.js";
 
 /** How long a child gets to leave after its stdin closes, and again after SIGTERM. */
 const graceMs = 1000;
+/** How many lines of its stderr are kept, to say why it ended. */
+const maxLastLines = 20;
 const isWindows = process.platform === "win32";
 
 /**
@@ -48,8 +50,12 @@ export function spawnDuplex(command: Command, options: ConnectOptions = {}): Dup
   if (!child.stdout) return closedDuplex(once(child, "error").then(([cause]) => notStarted(cause)));
   const stdio = lineDuplex(child.stdout, child.stdin, limits, { isBackend: true });
 
+  const lastLines: string[] = [];
   const stderr = new LineDecoder(64 * 1024, {
-    line: (text) => logger.info({ backend: name }, text),
+    line(text) {
+      logger.info({ backend: name }, text);
+      if (options.onExit && lastLines.push(text) > maxLastLines) lastLines.shift();
+    },
     refused: (_error, ends) => logger.info({ backend: name }, ends),
   });
   child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk)).on("end", () => stderr.flush());
@@ -74,7 +80,9 @@ export function spawnDuplex(command: Command, options: ConnectOptions = {}): Dup
     })();
     return stopping;
   };
+  let wasStopped = false;
   void exited.then(stop);
+  void exited.then((reason) => options.onExit?.(reason, lastLines, wasStopped));
 
   return {
     ...stdio,
@@ -89,6 +97,7 @@ export function spawnDuplex(command: Command, options: ConnectOptions = {}): Dup
         },
       }),
     async close() {
+      wasStopped = true;
       await stdio.close();
       await stop();
     },

@@ -1,8 +1,8 @@
 import { Console } from "node:console";
 import { ProtoError } from "@proto/core";
+import type { Probe } from "@proto/gateway";
 import { durationField, durationMs } from "@proto/wire";
 import { configFile, openGateway } from "../open.js";
-import { type Probe, probeBackends } from "../probe.js";
 import { jsonLine, oneLine, quietLogger, table, terminalLogger } from "../terminal.js";
 
 interface Options {
@@ -36,7 +36,7 @@ export async function check(config: string | undefined, options: Options): Promi
     const gateway = await openGateway(file, logger, { recover: false, inMemory: true });
     // It refuses a public address that has no guard.
     gateway.address();
-    const backends = options.probe ? await probeBackends(gateway, limitMs) : [];
+    const backends = options.probe ? await gateway.probe({ timeoutMs: limitMs }) : [];
     const ok = backends.every(({ result }) => result !== "failed");
     process.stdout.write(options.json ? jsonLine({ ok, backends }) : report(file, backends));
     if (gateway.status().length === 0) loud.warn({}, `${file} names no agents, tools or models.`);

@@ -91,6 +91,7 @@ export function openConnection(
 
   async function describe(context?: Context): Promise<AgentDescription> {
     const { signal, peer, trace, headers: forwarded } = context ?? {};
+    if (known && context?.isCheck) known = { ...known, expiresAt: 0 };
     const remote = await connect(signal);
     if (peer?.protocol !== "a2a" || !peer.settings?.extendedCard)
       return fromCard(withSupplied(remote.card, extensions));

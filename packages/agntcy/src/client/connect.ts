@@ -29,6 +29,7 @@ export function connectAgntcy(
 
   const port: Agent = {
     async describe(context: Partial<Context> = {}) {
+      if (context.isCheck) discovery.forget();
       const find = () => discovery.find(apiFor(context), context);
       const { metadata, specs } = await connection.track(find);
       const { input, output, config } = specs;

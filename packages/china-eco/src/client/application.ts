@@ -93,6 +93,7 @@ export function connectBailianApp(
   return createConnection<Agent>({
     name,
     port: { describe: () => ({ name, description: "An application on Bailian" }), run },
+    isDescribedOffline: true,
     close: () => http.close(),
   });
 }

@@ -114,6 +114,7 @@ export function connectStorage(
       ...defineToolset(config.readOnly ? reading : { ...writing, ...reading }),
       describe: () => ({ name, description: "An object store" }),
     },
+    isDescribedOffline: true,
     close: () => storage.close(),
   });
 }

@@ -17,7 +17,7 @@ const cancelled: Ending = Object.freeze({ type: "end", outcome: "cancelled" });
 export interface ConnectionParts<Port>
   extends Pick<
     Connection<Port>,
-    "port" | "check" | "login" | "secretPaths" | "stateful" | "otherNames"
+    "port" | "check" | "login" | "secretPaths" | "stateful" | "otherNames" | "isDescribedOffline"
   > {
   /** The backend's name, for messages. */
   name: string;
@@ -45,7 +45,7 @@ export function createConnection<Port extends Agent | Toolset | Model>(
   parts: ConnectionParts<Port>,
 ): ManagedConnection<Port> {
   const calls = new Calls(parts.failed);
-  const { check, login, secretPaths, stateful, otherNames } = parts;
+  const { check, login, secretPaths, stateful, otherNames, isDescribedOffline } = parts;
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
@@ -67,6 +67,7 @@ export function createConnection<Port extends Agent | Toolset | Model>(
     secretPaths,
     stateful,
     otherNames,
+    isDescribedOffline,
     close: () => (closing ??= close()),
   };
 }

@@ -36,6 +36,10 @@ export class Breaker {
     if (this.isOpen) this.#rest();
   }
 
+  close(): void {
+    this.#failures = 0;
+  }
+
   #rest(): void {
     this.#restsUntil = performance.now() + this.#settings.reset;
   }

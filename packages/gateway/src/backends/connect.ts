@@ -6,6 +6,7 @@ import {
   type Backend,
   type Connection,
   type ConnectOptions,
+  isJsonObject,
   type Logger,
   loadFailure,
   modelAsAgent,
@@ -58,7 +59,8 @@ export async function connect(whole: Declaration, options: BackendOptions): Prom
     : whole.kind === "model"
       ? connectModel(declaration, options)
       : connectToolset(declaration, options));
-  return { ...made, ...common, capabilities: made.adapter?.capabilities };
+  const keyedCallers = isJsonObject(settings.callers) ? Object.keys(settings.callers) : undefined;
+  return { ...made, ...common, keyedCallers, capabilities: made.adapter?.capabilities };
 }
 
 async function connectModel(declaration: Declaration, options: BackendOptions): Promise<Made> {

@@ -90,6 +90,11 @@ export class Fleet {
     return [...this.#entries.values()].map(({ served }) => served);
   }
 
+  /** The models, toolsets and routes that an agent's settings name. */
+  usedBy(name: string): string[] {
+    return [...(this.#entries.get(name)?.origin?.uses.keys() ?? [])];
+  }
+
   /** `leaving` are the adapters that are about to be switched off. */
   async stage(loaded: LoadedConfig, leaving: ReadonlySet<string>): Promise<Staged> {
     const entries = new Map(this.#given);
@@ -190,9 +195,11 @@ export class Fleet {
       envFor: this.#options.envFor,
       searchModel: this.#options.searchModel,
       leaving,
+      onExit: (...exit) => served.health.exited(...exit),
+      onToolFault: (error, caller) => served.health.failedFor(caller, "callTool", error),
     });
     isMade = true;
-    const served = this.#serve(place(connected, declaration));
+    const served: Served = this.#serve(place(connected, declaration));
     return { served, origin: { declaration, adapter, uses } };
   }
 
@@ -211,6 +218,9 @@ export class Fleet {
       this.#retiring.add(retiring);
     }
     const names = retired.map(([name]) => name);
+    // What is known of an agent held for the model and the tools that it had.
+    for (const [name, { served }] of entries)
+      if (this.usedBy(name).some((used) => names.includes(used))) served.health.forget();
     return {
       added: [...entries.keys()].filter((name) => !before.has(name)),
       changed: names.filter((name) => entries.has(name)),

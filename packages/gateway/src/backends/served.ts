@@ -7,6 +7,7 @@ import {
   type Capability,
   type Connection,
   type Context,
+  type Failure,
   type ModelEvent,
   type OtherNames,
   ProtoError,
@@ -19,6 +20,7 @@ import type { ApprovalPolicy } from "../approvals/policy.js";
 import type { Budgets } from "../budgets/budgets.js";
 import type { Common } from "../config/backend.js";
 import type { Price } from "../config/price.js";
+import { Health } from "../health/health.js";
 import type { Release } from "../limits/quota.js";
 import { andThen, isLimiting, type Quotas } from "../limits/quotas.js";
 import type { Pricing } from "../spend/pricing.js";
@@ -36,6 +38,8 @@ export interface Connected extends Common {
   /** Its adapter, or `module` or `model`. */
   family: string;
   capabilities?: readonly Capability[];
+  /** The callers for which its config has credentials of their own. */
+  keyedCallers?: string[];
   /** For a toolset or a model. An agent's silence is watched with its task. */
   silence?: false | { fail: number };
   /** For a toolset with tools that wait for a person. */
@@ -61,6 +65,7 @@ export class Served {
   readonly backend: Backend;
   readonly connected: Connected;
   readonly madeAt = Date.now();
+  readonly health: Health;
   /** What a new config has put under its name. Whoever still holds this one reaches that. */
   successor?: Served;
   readonly #services: GatewayServices;
@@ -72,6 +77,7 @@ export class Served {
   constructor(connected: Connected, services: GatewayServices) {
     const { backend, limits = {} } = connected;
     this.connected = connected;
+    this.health = new Health(connected, services.redactor);
     this.#services = services;
     this.#breaker = limits.breaker && new Breaker(backend.name, limits.breaker);
     // A timeout that is longer says that calls are expected to take that long.
@@ -116,6 +122,11 @@ export class Served {
     return this.#breaker?.isOpen ?? false;
   }
 
+  /** Lets calls through again, for a backend that a check has found well. */
+  endRest(): void {
+    this.#breaker?.close();
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.connected.connection?.close();
@@ -131,7 +142,7 @@ export class Served {
   readonly #leave: Release = () => void this.#open--;
 
   /** It waits only where a limit is counted in the store. */
-  #enterWithinLimits(): Release | Promise<Release> {
+  #enterWithinLimits(isCheck = false): Release | Promise<Release> {
     const { limits } = this.connected;
     const leave = this.#enter();
     if (!limits) return leave;
@@ -142,7 +153,7 @@ export class Served {
       throw error;
     };
     try {
-      this.#breaker?.check();
+      if (!isCheck) this.#breaker?.check();
       if (!isLimiting(limits)) return leave;
       const taken = quotas.of("backend", this.backend.name).take(limits);
       return andThen(taken, (release) => both(leave, release), refused);
@@ -164,15 +175,24 @@ export class Served {
     return call.kind === "work" ? this.#work(call) : this.#query(call);
   }
 
-  async #query({ method, context: given, make }: PortCall): Promise<unknown> {
+  async #query(call: PortCall): Promise<unknown> {
+    const { method, context: given, make } = call;
     const leave = this.#enter();
     const context = this.#forwarding(given);
     // A watch goes on after it has answered, for as long as its own signal says.
     const silenceMs = method === "watch" ? undefined : this.#timeLimits.silenceMs;
     const limit = this.#limit({ silenceMs }, context);
+    const wasConnected = this.connected.connection?.state === "connected";
     try {
-      return await (limit ? limit.wait(Promise.resolve(make(limit.context))) : make(context));
+      const answer = await (limit
+        ? limit.wait(Promise.resolve(make(limit.context)))
+        : make(context));
+      this.health.answered(call, wasConnected);
+      return answer;
     } catch (error) {
+      // A list of many backends does not wait long for any, which says nothing of this one.
+      const isHurried = given.signal.aborted || given.deadline?.aborted;
+      if (!isHurried) this.health.failed(call, ProtoError.from(error, "backend_failed"));
       throw this.#services.redactor.error(error);
     } finally {
       limit?.end();
@@ -216,7 +236,7 @@ export class Served {
             "outcome" in event && event.outcome === "failed"
               ? redactor.failure(event.error ?? failed)
               : undefined;
-          end(undefined, failure?.message);
+          end(undefined, failure);
           yield failure && "error" in event && event.error ? { ...event, error: failure } : event;
         }
       }
@@ -257,10 +277,10 @@ export class Served {
     }
     if (!isLimited) return this.#enter();
     const checked = this.#services.budgets.checkCall(call, this.connected);
-    if (!checked) return this.#enterWithinLimits();
+    if (!checked) return this.#enterWithinLimits(context.isCheck);
     // A reload must not close the backend while the call waits for the store.
     const leave = this.#enter();
-    return checked.then(() => this.#enterWithinLimits()).finally(leave);
+    return checked.then(() => this.#enterWithinLimits(context.isCheck)).finally(leave);
   }
 
   /** `end` counts only the first time, and gives the error as a caller may see it. */
@@ -270,7 +290,7 @@ export class Served {
     const traced = this.#forwarding(begun.context);
     const limit = this.#limit(this.#timeLimits, traced);
     let isOver = false;
-    const end = (thrown: unknown, failureMessage?: string) => {
+    const end = (thrown: unknown, ending?: Failure) => {
       const redacted =
         thrown === undefined || thrown === callerLeft ? thrown : redactor.error(thrown);
       if (isOver) return redacted;
@@ -280,12 +300,12 @@ export class Served {
       limit?.end();
       leave();
       this.#breaker?.record(error);
-      begun.end(
-        error ??
-          (failureMessage === undefined
-            ? undefined
-            : new ProtoError("backend_failed", failureMessage)),
+      const outcome = begun.end(
+        error ?? (ending && new ProtoError("backend_failed", ending.message)),
       );
+      const failure = error ?? (ending && new ProtoError(ending.code, ending.message));
+      if (failure) this.health.failed(call, failure);
+      else if (outcome === "ok") this.health.worked(call);
       return redacted;
     };
     return { context: limit?.context ?? traced, limit, observed: begun.observed, end };

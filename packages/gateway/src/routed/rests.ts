@@ -1,6 +1,7 @@
-import { type Caller, FairTable, isJsonObject, type Logger, ProtoError } from "@proto/core";
+import { type Caller, FairTable, type Logger, ProtoError } from "@proto/core";
 import type { Served } from "../backends/served.js";
 import type { LoadedConfig } from "../config/load.js";
+import { hasOwnKey } from "../health/blame.js";
 import { Numbers } from "../telemetry/series.js";
 
 /** Why routes pass a backend over. */
@@ -53,10 +54,15 @@ export class Rests {
     return this.#latest(served, caller).find((rest) => this.#holds(rest));
   }
 
-  /** The rest that holds for all callers, and what is known to be wrong with the key. */
-  statusOf(served: Served): { rest?: Rest; keyProblem?: string } {
-    const { rest, keyProblem } = this.#health.get(served) ?? {};
-    return { rest: rest && this.#holds(rest) ? rest : undefined, keyProblem };
+  /** The rest that holds for all callers. */
+  restOf(served: Served): Rest | undefined {
+    const rest = this.#health.get(served)?.rest;
+    return rest && this.#holds(rest) ? rest : undefined;
+  }
+
+  /** For a backend that a check has found well. */
+  clear(served: Served): void {
+    this.#health.delete(served);
   }
 
   /**
@@ -87,7 +93,8 @@ export class Rests {
       for (const rest of trials) rest.until = 0;
       const error = ProtoError.from(thrown);
       const isTurnedAway = error.fault === "key" || error.fault === "access";
-      if (isTurnedAway && this.#hasOwnKey(served, caller)) throw error.with({ fault: "request" });
+      if (isTurnedAway && hasOwnKey(served.connected, caller))
+        throw error.with({ fault: "request" });
       const reason = reasonOf(error);
       if (!reason || (reason === "down" && !isInPool)) throw thrown;
       const rest = this.#begin(served, caller, reason, error);
@@ -116,7 +123,7 @@ export class Rests {
   /** With those that have run out. */
   #latest(served: Served, caller: Caller): Rest[] {
     const { rest, callers } = this.#health.get(served) ?? {};
-    const isCallersToo = rest && (rest.reason === "down" || !this.#hasOwnKey(served, caller));
+    const isCallersToo = rest && (rest.reason === "down" || !hasOwnKey(served.connected, caller));
     const own = callers?.peek(caller.id);
     return [...(own ? [own] : []), ...(isCallersToo ? [rest] : [])];
   }
@@ -137,7 +144,7 @@ export class Rests {
       error.code === "unauthenticated" ||
       error.fault === "access" ||
       served.connected.family === "model";
-    const isCallers = this.#hasOwnKey(served, caller) || (reason !== "down" && isToldApart);
+    const isCallers = hasOwnKey(served.connected, caller) || (reason !== "down" && isToldApart);
     const before = isCallers ? health.callers?.peek(caller.id) : health.rest;
     // The calls that were under way fail one after another, and must not cut the rest short.
     const isResting = before !== undefined && this.#holds(before);
@@ -165,18 +172,10 @@ export class Rests {
   /** Any caller's call shows that, as the one who was refused may never call again. */
   #keyTaken(served: Served, caller: Caller): void {
     const health = this.#health.get(served);
-    if (!health?.keyProblem || this.#hasOwnKey(served, caller)) return;
+    if (!health?.keyProblem || hasOwnKey(served.connected, caller)) return;
     const { name } = served.backend;
     health.keyProblem = undefined;
     this.#logger.info({ backend: name }, `"${name}" takes its key again.`);
-  }
-
-  /** Whether the backend is sent this caller's token, or credentials that the config has for it alone. */
-  #hasOwnKey({ backend, connected }: Served, caller: Caller): boolean {
-    if (connected.forward?.token) return true;
-    const declared = this.#config().declarations.find(({ name }) => name === backend.name);
-    const callers = declared?.settings.callers;
-    return isJsonObject(callers) && Object.hasOwn(callers, caller.id);
   }
 }
 

@@ -12,17 +12,15 @@ export interface Step {
 /** One backend's last ten minutes, for a person to look at. */
 export class History {
   active = 0;
-  /** The latest failure, unless a call has gone well since. */
-  problem?: string;
   readonly #steps: Step[] = [];
 
-  add(ms: number, problem: string | undefined): void {
+  add(ms: number, hasFailed: boolean): void {
     const at = startOf(Date.now());
     const index = (at / stepMs) % steps;
     const step = this.#steps[index]?.at === at ? this.#steps[index] : empty(at);
     this.#steps[index] = step;
     step.calls++;
-    step.errors += Number(problem !== undefined);
+    step.errors += Number(hasFailed);
     step.totalMs += ms;
   }
 

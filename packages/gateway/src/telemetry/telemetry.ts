@@ -66,12 +66,7 @@ export class Telemetry {
       // A task's record is made at its ending, which may be in a later run than this.
       if (taskId === undefined && method !== "countTokens") recorder.add(ended);
       history.active--;
-      history.add(ms, failure?.message);
-      if (outcome !== "cancelled")
-        history.problem =
-          failure?.code === "unavailable" || failure?.code === "timeout"
-            ? failure.message
-            : undefined;
+      history.add(ms, failure !== undefined);
       const { calls, seconds, tokens } = this.#metrics;
       calls.add([backend, protocol, outcome]);
       seconds.observe([backend], ms / 1000);
@@ -79,6 +74,7 @@ export class Telemetry {
       if (spent?.outputTokens) tokens.add([backend, "output"], spent.outputTokens);
       span.end(failure);
       this.#log(method, ended, { failure, trace: span.trace });
+      return outcome;
     };
 
     const { trace } = span;

@@ -78,17 +78,23 @@ export function connectI2i(
     return connection.track(() => backend.roundTrip(bottle, { headers, isOptional: true }));
   }
 
+  const isAtUrl = "url" in config && Boolean(config.url);
   const port: Agent = {
     async describe(context) {
       // In a directory an agent may be away for hours, and be none the worse for it.
-      const pong = "url" in config && config.url ? await ping(context?.headers) : undefined;
+      const pong = isAtUrl ? await ping(context?.headers) : undefined;
       const description = pong && headerOf(pong, names.description);
       return { name, description: description ?? `The I2I agent ${to}.` };
     },
     run: (message, context) => turn(stateOf(toRequest(message, from, to, context)), context),
     resume: (handle, answer, context) => turn(stateSchema.parse(handle), context, { answer }),
   };
-  const connection = createConnection({ name, port, close: () => shared.close().then(release) });
+  const connection = createConnection({
+    name,
+    port,
+    isDescribedOffline: !isAtUrl,
+    close: () => shared.close().then(release),
+  });
   return connection;
 }
 

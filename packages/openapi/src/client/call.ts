@@ -1,6 +1,6 @@
-import { type Context, ProtoError, retry, type ToolResult } from "@proto/core";
+import { type ConnectOptions, type Context, ProtoError, retry, type ToolResult } from "@proto/core";
 import { isTransient } from "@proto/core/internal";
-import type { HttpClient, HttpReply } from "@proto/wire";
+import { type HttpClient, type HttpReply, statusError } from "@proto/wire";
 import { isSafeMethod, ReplyBudget } from "@proto/wire/internal";
 import { isPassing, passingError, tooLarge } from "../errors.js";
 import {
@@ -15,7 +15,10 @@ import type { ApiRequest } from "../to-wire/request.js";
 import type { Credentials } from "./credentials.js";
 import { type Reached, seeOther, send } from "./redirects.js";
 
-export interface Calling extends Reading, Pick<Context, "caller" | "fallsBack"> {
+export interface Calling
+  extends Reading,
+    Pick<Context, "caller" | "fallsBack">,
+    Pick<ConnectOptions, "onToolFault"> {
   client: HttpClient;
   credentials: Credentials;
   /** The context's, which also aborts when the connection is closed. */
@@ -54,6 +57,9 @@ export async function call(request: ApiRequest, calling: Calling): Promise<ToolR
     if (busy && !signal.aborted) return busy;
     throw error;
   });
+  // A 403 or a 500 may well be about this one request.
+  if (answer.status === 401 || isPassing(answer.status))
+    calling.onToolFault?.(statusError(answer.status, name), calling.caller);
   return fromAnswer(answer, calling);
 }
 

@@ -68,7 +68,8 @@ export function connectOpenApi(
       const { wantsEtag } = catalog;
       const warn: Context["warn"] = (warning) => context.warn(warning);
       const { accepts } = operation;
-      const calling = { name, client, credentials, limits, wantsEtag, accepts, warn };
+      const { onToolFault } = options;
+      const calling = { name, client, credentials, limits, wantsEtag, accepts, warn, onToolFault };
       const { caller, fallsBack } = context;
       return await call(request, { ...calling, caller, fallsBack, signal: stop.signal });
     } catch (error) {
@@ -94,6 +95,7 @@ export function connectOpenApi(
   const connection = createConnection({
     name,
     port,
+    isDescribedOffline: true,
     otherNames: {
       learn: (signal) => source.current(signal),
       of: (tool) => source.last?.operations.get(tool)?.otherNames ?? [],

@@ -61,7 +61,7 @@ export interface Lease<Member> {
 }
 
 /** What the pool needs of a call's context. */
-export type PoolCall = Pick<Context, "caller" | "signal" | "progress" | "queued">;
+export type PoolCall = Pick<Context, "caller" | "signal" | "progress" | "queued" | "isCheck">;
 
 /** One call's use of a member. */
 interface Use extends Required<PoolRequest> {
@@ -322,7 +322,7 @@ export class ProcessPool<Member> {
   /** Only a start is held back: a call may always join a member that is running. */
   #isHeldBack(use: Use): boolean {
     const { key, setup, skipsBackoff, isBackground } = use;
-    if (skipsBackoff || this.#byKey.has(key)) return false;
+    if (skipsBackoff || use.call.isCheck || this.#byKey.has(key)) return false;
     return (
       this.#failedStarts.isDelayed(setup, isBackground) ||
       this.#crashes.isDelayed(this.#blamed(use), isBackground)

@@ -68,7 +68,8 @@ export class ListReader {
     const maxAgeMs = this.#pool.peek(source) ? freshMs.running : freshMs.stopped;
     const cached = this.#cache.fresh(keyOf(source, listing), maxAgeMs);
     const isCurrent = cached?.generation === this.#generation(listing, source);
-    const { value, warnings } = isCurrent ? cached : await this.#wait(listing, source, context);
+    const { value, warnings } =
+      isCurrent && !context.isCheck ? cached : await this.#wait(listing, source, context);
     for (const warning of warnings) context.warn(warning);
     return value as Value;
   }
@@ -139,7 +140,7 @@ export class ListReader {
     const warnings: Warning[] = [];
     const context = createContext({
       // A list that others will be given is read on nobody's behalf.
-      ...(this.#isCached(source) ? { trace: given.trace } : given),
+      ...(this.#isCached(source) ? { trace: given.trace, isCheck: given.isCheck } : given),
       signal: undefined,
       warn: (warning) => warnings.push(warning),
     });
