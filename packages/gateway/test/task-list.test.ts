@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { createMessage, defineAgent, ProtoError } from "@proto/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { open } from "./harness.js";
+import { files, open } from "./harness.js";
 
 const questions = {
   ask: {},
@@ -21,11 +22,11 @@ const keys = {
   root: { key: "root", admin: true },
 };
 
-async function serve() {
+async function serve(store = "memory") {
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
   const agents = { one: scripted, two: scripted };
-  const gateway = await open({ store: "memory", auth: { keys } }, { agents });
+  const gateway = await open({ store, auth: { keys } }, { agents });
   const get = (key, query) =>
     gateway.fetch(
       new Request(`http://localhost/console/api/tasks?${query}`, { headers: { "x-api-key": key } }),
@@ -146,6 +147,11 @@ describe("a preview", () => {
   test.each([
     ["one line", `${" ".repeat(9000)}Fix\n\n  the build `, { request: "Fix the build" }],
     ["text before files", [file, { type: "text", text: "Read it" }], { request: "Read it" }],
+    [
+      "what was said after long instructions",
+      ["Be brief. ".repeat(99), "Fix it"].map((text) => ({ type: "text", text })),
+      { request: `${"Be brief. ".repeat(4)}… Fix it` },
+    ],
     ["a file's name", [{ type: "text", text: " " }, file], { request: "[file plan.pdf]" }],
     ["a tool's call", [call], { request: 'write {"path":"a.txt"}' }],
     ["data", [{ type: "data", data: { n: 1 } }], { request: '{"n":1}' }],
@@ -159,6 +165,14 @@ describe("a preview", () => {
     const { list, run } = await serve();
     await run("ann", "one", content);
     expect(previewsOf(await list("olga", "previews=true"))).toEqual([expected]);
+  });
+
+  test("is there for tasks that the first release stored", async () => {
+    const fixture = new URL("../../tasks-sqlite/test/fixtures/v1.db", import.meta.url);
+    const { list } = await serve(`sqlite:${files({ "tasks.db": readFileSync(fixture) })}`);
+    expect(previewsOf(await list("root", "previews=true"))).toEqual(
+      expect.arrayContaining([{ request: "restarted" }, { request: "failed", error: "No." }]),
+    );
   });
 
   test("is read only when it is asked for, and only once", async () => {

@@ -28,14 +28,15 @@ export function Tasks() {
   const isMistaken = error instanceof Refusal && error.code === "invalid_request";
   return (
     <>
-      <Heading title="Tasks" about="Each run of an agent, whichever protocol began it.">
-        {(isFiltered || isMistaken) && (
-          <button type="button" onClick={() => setQuery(noFilters)}>
+      <Heading title="Tasks" about="Each run of an agent, whichever protocol began it." />
+      <TaskFilters tasks={tasks} />
+      {(isFiltered || isMistaken) && (
+        <div class="row">
+          <button type="button" class="small" onClick={() => setQuery(noFilters)}>
             Clear filters
           </button>
-        )}
-      </Heading>
-      <TaskFilters tasks={tasks} />
+        </div>
+      )}
       <Problem
         error={
           isMistaken ? `This address has a filter that cannot be used. ${error.message}` : error

@@ -13,7 +13,7 @@ const listSchema = z.strictObject({
   agent: z.string().optional(),
   caller: z.string().optional(),
   conversationId: z.string().optional(),
-  state: z.enum(taskStates).optional(),
+  state: z.enum(taskStates, `expected one of ${taskStates.join(", ")}`).optional(),
   since: since.optional(),
   until: until.optional(),
   order: z.enum(["newest", "oldest"]).optional(),

@@ -12,6 +12,8 @@ import {
 import { clip } from "../records/arguments.js";
 
 const maxLength = 200;
+/** Of a part that others follow. Instructions and history come first, and are alike in many tasks. */
+const maxLeadingLength = 40;
 /** What a preview is made from. There is room for the white space that is taken out. */
 const source = { parts: 20, length: 10 * maxLength };
 /** How long one list may read for. The rows that it does not reach are read by the next. */
@@ -70,8 +72,11 @@ function previewOf(event: TaskEvent): string {
 function lineOf(parts: Part[]): string {
   const texts = parts.filter((part) => part.type === "text" && /\S/.test(part.text));
   const shown = (texts.length > 0 ? texts : parts).slice(0, source.parts);
-  const starts = shown.map((part) => clip(describe(part).trimStart(), source.length));
-  return clip(starts.join(" ").replace(/\s+/g, " ").trim(), maxLength);
+  const lines = shown.map((part, index) => {
+    const line = clip(describe(part).trimStart(), source.length).replace(/\s+/g, " ").trim();
+    return index < shown.length - 1 ? clip(line, maxLeadingLength) : line;
+  });
+  return clip(lines.join(" ").trim(), maxLength);
 }
 
 function describe(part: Part): string {
