@@ -82,7 +82,7 @@ test("what an agent writes stays text, and its files and links run nothing", asy
     await sees(page, markup);
     expect(await page.locator("main :is(img, script, iframe, object, embed)").count()).toBe(0);
   }
-  const links = await page.locator("main a").evaluateAll((all) => all.map((one) => one.href));
+  const links = await page.locator("main ol a").evaluateAll((all) => all.map((one) => one.href));
   expect(links).toEqual(["https://elsewhere.invalid/pixel.png"]);
   const downloading = page.waitForEvent("download");
   await button(page, "Download").first().click();

@@ -1,4 +1,4 @@
-import type { TaskEvent } from "@proto/core";
+import { type Task, TaskCursor, type TaskEvent } from "@proto/core";
 import { useState } from "preact/hooks";
 import { request } from "./api.js";
 import { path, withQuery } from "./place.js";
@@ -9,26 +9,49 @@ const limit = 2000;
 const soonestMs = 80;
 const latestMs = 1000;
 
-/** A task's log as it grows. It is polled, since a stream would hold one of the browser's few connections. */
-export function useLog(id: string): { events: TaskEvent[]; error?: unknown } {
-  const [log, setLog] = useState<{ id: string; events: TaskEvent[] }>();
-  let events: TaskEvent[] = [];
+const none: TaskEvent[] = [];
+
+export interface TaskLog {
+  /** With the state and the question that it has after `events`. */
+  task?: Task;
+  /** None until all that was there at first is read, so that nothing long past shows as the present. */
+  events: TaskEvent[];
+  /** Why there is nothing to show. */
+  error?: unknown;
+  isStale: boolean;
+}
+
+/** A task as its log grows. It is polled, since a stream would hold one of the browser's few connections. */
+export function useLog(id: string): TaskLog {
+  const [read, setRead] = useState<{ task: Task; events: TaskEvent[] }>();
+  const cursor = new TaskCursor(id);
+  let task: Task | undefined;
+  let events = none;
   let grewAt = Date.now();
-  const { error } = usePoll(
-    id,
-    async (signal) => {
-      const route = withQuery(path("tasks", id, "events"), { after: events.at(-1)?.seq, limit });
-      const { events: more } = await request<{ events: TaskEvent[] }>(route, { signal });
-      if (more.length > 0) {
-        events = events.concat(more);
-        grewAt = Date.now();
-        setLog({ id, events });
-      }
-      if (events.at(-1)?.type === "end") return undefined;
-      if (more.length === limit) return 0;
-      return Math.min(soonestMs + (Date.now() - grewAt) / 10, latestMs);
-    },
-    { untilRefused: true },
-  );
-  return { events: log?.id === id ? log.events : [], error };
+
+  async function readMore(signal: AbortSignal): Promise<number | undefined> {
+    // Until its first output, only the task says whether it has left the queue.
+    if (!task || task.state === "submitted") {
+      task = await request<Task>(path("tasks", id), { signal });
+      setRead({ task, events });
+    }
+    const route = withQuery(path("tasks", id, "events"), { after: cursor.seq, limit });
+    const { events: more } = await request<{ events: TaskEvent[] }>(route, { signal });
+    if (more.length > 0) {
+      for (const event of more) cursor.apply(event);
+      events = events.concat(more);
+      grewAt = Date.now();
+    }
+    const isBehind = more.length === limit;
+    if (isBehind && cursor.seq < task.seq) return 0;
+    if (cursor.seq > 1) task = { ...task, state: cursor.state, question: cursor.open };
+    const next = { task, events };
+    setRead((old) => (old?.events === next.events ? old : next));
+    if (cursor.ending) return undefined;
+    return isBehind ? 0 : Math.min(soonestMs + (Date.now() - grewAt) / 10, latestMs);
+  }
+
+  const { error, stale } = usePoll(id, readMore, { untilRefused: true });
+  const shown = read?.task.id === id ? read : { events: none };
+  return { ...shown, error, isStale: stale !== undefined };
 }

@@ -1,48 +1,89 @@
 import { type FilePart, type Part, stringifyJson, type ToolActivity } from "@proto/core";
+import { useMemo, useState } from "preact/hooks";
+import { bytesOf, download, essenceOf, nameOf, textIn } from "../files.js";
 import { reveal } from "../format.js";
+import { LongText } from "./long-text.js";
+import { Problem } from "./ui.js";
 
 // Everything that a backend wrote is shown here, and only ever as text nodes or an inert image.
 
 /** No SVG, which is a document. */
 const pictures = /^image\/(png|jpeg|gif|webp|avif)$/;
 
-const Code = ({ text }: { text: string }) => <pre class="code">{reveal(text)}</pre>;
+/** A diff has an element for each line, so one that may be folded is plain text above this length. */
+const longestDiff = 100_000;
 
-export const Data = ({ value }: { value: unknown }) => <Code text={stringifyJson(value, 2)} />;
+/** What may be folded when it is very long. It is only ever what has a download. */
+type Folds = "nothing" | "files" | "all";
 
-/** With `isCode`, text is a tool's and not prose. */
-export function Parts({ parts, isCode }: { parts?: Part[]; isCode?: boolean }) {
+export const Prose = ({ text, isMuted }: { text: string; isMuted?: boolean }) => (
+  <p class={isMuted ? "text muted" : "text"}>
+    <LongText text={text} />
+  </p>
+);
+
+function Code({ text, mayFold }: { text: string; mayFold?: boolean }) {
+  const shown = useMemo(() => reveal(text), [text]);
+  return (
+    <pre class="code">
+      <LongText text={shown} mayFold={mayFold} />
+    </pre>
+  );
+}
+
+export function Data({ value, mayFold }: { value: unknown; mayFold?: boolean }) {
+  const text = useMemo(() => stringifyJson(value, 2), [value]);
+  return <Code text={text} mayFold={mayFold} />;
+}
+
+interface Manner {
+  /** Text is a tool's and not prose. */
+  isCode?: boolean;
+  folds?: Folds;
+  /** The name of a file that has none. */
+  title?: string;
+}
+
+export function Parts({ parts, ...manner }: { parts?: Part[] } & Manner) {
   return (
     <>
       {parts?.map((part, index) => (
-        <Content key={index} part={part} isCode={isCode} />
+        <Content key={index} part={part} {...manner} />
       ))}
     </>
   );
 }
 
-function Content({ part, isCode }: { part: Part; isCode?: boolean }) {
+function Content({ part, isCode, folds = "files", title }: { part: Part } & Manner) {
+  return useMemo(() => contentOf(part, { isCode, folds, title }), [part, isCode, folds, title]);
+}
+
+function contentOf(part: Part, { isCode, folds, title }: Manner) {
+  const mayFold = folds === "all";
   switch (part.type) {
-    case "text":
-      if (/^--- .*\n\+\+\+ .*\n@@ /m.test(part.text)) return <Diff text={part.text} />;
-      return isCode ? <Code text={part.text} /> : <p class="text">{part.text}</p>;
+    case "text": {
+      const { text } = part;
+      if (!(mayFold && text.length > longestDiff) && /^--- .*\n\+\+\+ .*\n@@ /m.test(text))
+        return <Diff text={text} />;
+      return isCode ? <Code text={text} mayFold={mayFold} /> : <Prose text={text} />;
+    }
     case "reasoning":
-      return <p class="text muted">{part.text}</p>;
+      return <Prose text={part.text} isMuted />;
     case "data":
-      return <Data value={part.data} />;
+      return <Data value={part.data} mayFold={mayFold} />;
     case "file":
-      return <File file={part} />;
+      return <File file={part} name={nameOf(part, title)} mayFold={folds !== "nothing"} />;
     case "tool-call":
       return <Data value={{ tool: part.name, arguments: part.arguments }} />;
     case "tool-result":
-      return <Parts parts={part.parts} isCode />;
+      return <Parts parts={part.parts} isCode folds={folds} />;
   }
 }
 
-/** What a tool is given, and what it gives or would change. */
+/** What a tool is given, and what it gives or would change. A person approves this, so it is whole. */
 export const Activity = ({ activity: { input, output } }: { activity: ToolActivity }) => (
   <>
-    <Parts parts={output} isCode />
+    <Parts parts={output} isCode folds="nothing" />
     {input !== undefined && <Data value={input} />}
   </>
 );
@@ -63,28 +104,30 @@ function Diff({ text }: { text: string }) {
   );
 }
 
-function File({ file: { name = "file", mediaType = "", bytes, uri } }: { file: FilePart }) {
+function File({ file, name, mayFold }: { file: FilePart; name: string; mayFold: boolean }) {
+  const { mediaType, bytes, uri } = file;
+  const [problem, setProblem] = useState<string>();
+  const text = useMemo(() => textIn(file), [file]);
+  const essence = essenceOf(mediaType);
   const save = () => {
-    // Under its own type, a blob could be opened as a page of this origin.
-    const content = Uint8Array.from(atob(bytes ?? ""), (char) => char.charCodeAt(0));
-    const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    URL.revokeObjectURL(href);
+    try {
+      download(name, bytesOf(bytes ?? ""));
+    } catch {
+      setProblem("This file cannot be saved: its content was not sent as base64.");
+    }
   };
   return (
     <div class="attachment">
-      {bytes && pictures.test(mediaType) && (
-        <img src={`data:${mediaType};base64,${bytes}`} alt={name} />
-      )}
       <div class="row">
         <strong>{reveal(name)}</strong>
-        <span class="muted">{mediaType}</span>
+        <span class="muted">{reveal(mediaType ?? "")}</span>
         {bytes !== undefined && (
           <button type="button" class="small" onClick={save}>
             Download
           </button>
         )}
       </div>
+      <Problem error={problem} />
       {uri &&
         (/^https?:\/\//i.test(uri) ? (
           <a href={uri} target="_blank" rel="noopener noreferrer">
@@ -93,6 +136,10 @@ function File({ file: { name = "file", mediaType = "", bytes, uri } }: { file: F
         ) : (
           <code>{reveal(uri)}</code>
         ))}
+      {bytes && pictures.test(essence) && (
+        <img src={`data:${essence};base64,${bytes}`} alt={name} />
+      )}
+      {text !== undefined && <Code text={text} mayFold={mayFold} />}
     </div>
   );
 }

@@ -1,15 +1,10 @@
-import {
-  collectOutput,
-  describeEnding,
-  type OpenQuestion,
-  outputParts,
-  type Task,
-  type TaskEvent,
-} from "@proto/core";
+import { describeEnding, type Task, type TaskEvent } from "@proto/core";
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 import { reveal } from "../format.js";
-import { cursorOf, type Entry, entriesOf } from "../log.js";
-import { Activity, Parts } from "./content.js";
+import { type Entry, Log } from "../log.js";
+import { ArtifactView } from "./artifact.js";
+import { Activity, Parts, Prose } from "./content.js";
 import { Question } from "./question.js";
 import { Settled } from "./settled.js";
 import { Badge, Folded, Guard, states, Time, type Tone } from "./ui.js";
@@ -17,57 +12,74 @@ import { Badge, Folded, Guard, states, Time, type Tone } from "./ui.js";
 type Subject = Pick<Task, "id" | "agent" | "caller">;
 type Row = [label: string, tone: Tone, body?: ComponentChildren];
 
-const toolTones = { pending: "plain", running: "busy", completed: "good", failed: "bad" } as const;
+const toolTones = {
+  pending: "plain",
+  running: "busy",
+  completed: "good",
+  failed: "bad",
+  "no result": "wait",
+} as const;
 
-/** What has happened in a task, with its open question ready to answer, and then its artifacts. */
+/** What has happened in a task, with its artifacts, and its open question ready to answer. */
 export function Timeline({ task, events }: { task: Subject; events: TaskEvent[] }) {
-  const { open: question } = cursorOf(task.id, events);
-  const { artifacts } = collectOutput(events);
+  const log = useMemo(() => new Log(), [task.id]);
+  log.catchUp(events);
   return (
-    <>
-      <ol class="timeline" aria-label="Timeline">
-        {entriesOf(events).map((entry) => {
-          const [label, tone, body] = rowOf(entry, task, question);
-          return (
-            <li key={entry.seq} class={tone} tabIndex={-1}>
-              <div class="row spread">
-                <strong>{label}</strong>
-                <Time at={entry.at} />
-              </div>
-              <Guard>{body}</Guard>
-            </li>
-          );
-        })}
-      </ol>
-      {artifacts.map((artifact) => (
-        <section key={artifact.id} class="artifact stack tight" aria-label="Artifact">
-          <h2>{artifact.name ?? "Artifact"}</h2>
-          {artifact.description && <p class="text muted">{artifact.description}</p>}
-          <Parts parts={outputParts({ text: "", artifacts: [artifact] })} isCode />
-        </section>
+    <ol class={log.pages.length > 1 ? "timeline long" : "timeline"} aria-label="Timeline">
+      {log.pages.map((entries, index) => (
+        <Page key={index} task={task} entries={entries} />
       ))}
-    </>
+    </ol>
   );
 }
 
-function rowOf(entry: Entry, task: Subject, open: OpenQuestion | undefined): Row {
+// Preact passes over an element that it has rendered before, with all that is in it.
+
+function Page({ task, entries }: { task: Subject; entries: Entry[] }) {
+  return useMemo(
+    () => entries.map((entry) => <Item key={entry.seq} task={task} entry={entry} />),
+    [task.id, entries],
+  );
+}
+
+function Item({ task, entry }: { task: Subject; entry: Entry }) {
+  return useMemo(() => {
+    const [label, tone, body] = rowOf(entry, task);
+    return (
+      <li class={entry.isOpen ? `${tone} asking` : tone} tabIndex={-1}>
+        <div class="row spread">
+          <strong>{label}</strong>
+          <Time at={entry.at} />
+        </div>
+        <Guard>{body}</Guard>
+      </li>
+    );
+  }, [task.id, entry]);
+}
+
+function rowOf(entry: Entry, task: Subject): Row {
   switch (entry.type) {
     case "message":
       return [task.caller, "plain", <Parts parts={entry.message.parts} />];
     case "text":
-      return [task.agent, "busy", <p class="text">{entry.text}</p>];
+      return [task.agent, "busy", <Prose text={entry.text} />];
     case "thought":
-      return ["Thinking", "plain", <p class="text muted">{entry.text}</p>];
+      return ["Thinking", "plain", <Prose text={entry.text} isMuted />];
     case "status":
       return ["Status", "plain", <Parts parts={entry.message?.parts} />];
     case "artifact":
-      return ["Artifact", "busy", entry.artifact.name && <p>{entry.artifact.name}</p>];
+      if (!entry.isVoid) return ["Artifact", "busy", <ArtifactView artifact={entry.artifact} />];
+      return [
+        "Artifact",
+        "plain",
+        <p class="muted">{reveal(entry.artifact.name || "It")} was taken back by the restart.</p>,
+      ];
     case "warning":
       return ["Warning", "wait", <p class="text">{entry.warning.message}</p>];
     case "tool": {
       const { activity } = entry;
       const { id, title, input, output } = activity;
-      const status = activity.status ?? "pending";
+      const status = entry.isVoid ? "no result" : (activity.status ?? "pending");
       const summary = (
         <>
           {reveal(title ?? id)} <Badge tone={toolTones[status]}>{status}</Badge>
@@ -80,8 +92,7 @@ function rowOf(entry: Entry, task: Subject, open: OpenQuestion | undefined): Row
     case "question": {
       const { question } = entry;
       const label = question.kind === "permission" ? "Permission" : "Question";
-      if (question.id === open?.id)
-        return [label, "wait", <Question task={task} question={question} />];
+      if (entry.isOpen) return [label, "wait", <Question task={task} question={question} />];
       return [label, "plain", <Settled question={question} closed={entry.closed} />];
     }
     case "end": {

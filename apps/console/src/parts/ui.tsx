@@ -1,6 +1,6 @@
 import type { TaskState } from "@proto/core";
 import type { ComponentChildren } from "preact";
-import { useErrorBoundary } from "preact/hooks";
+import { useErrorBoundary, useState } from "preact/hooks";
 import { messageOf, type Status } from "../api.js";
 import { clock } from "../format.js";
 
@@ -95,12 +95,16 @@ export const Empty = ({ title, children }: { title: string; children: ComponentC
   </div>
 );
 
-export const Folded = ({ summary, body }: Record<"summary" | "body", ComponentChildren>) => (
-  <details>
-    <summary>{summary}</summary>
-    <div class="stack tight">{body}</div>
-  </details>
-);
+/** Its body is not rendered until it is first opened. */
+export function Folded({ summary, body }: Record<"summary" | "body", ComponentChildren>) {
+  const [wasOpened, setWasOpened] = useState(false);
+  return (
+    <details onToggle={() => setWasOpened(true)}>
+      <summary>{summary}</summary>
+      {wasOpened && <div class="stack tight">{body}</div>}
+    </details>
+  );
+}
 
 /** Handles a form in the page. */
 export const submit = (handle: (form: HTMLFormElement) => void) => (event: Event) => {

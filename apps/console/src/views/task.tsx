@@ -1,37 +1,94 @@
-import { isFinished, type Task } from "@proto/core";
-import { request } from "../api.js";
-import { useAction, useRoute } from "../hooks.js";
-import { cursorOf } from "../log.js";
+import { isFinished, type Task, type TaskEvent } from "@proto/core";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Refusal, request } from "../api.js";
+import { useFollowEnd } from "../follow-end.js";
+import { duration } from "../format.js";
+import { useAction, useMe } from "../hooks.js";
 import { Timeline } from "../parts/timeline.js";
-import { Heading, Problem, State } from "../parts/ui.js";
-import { path } from "../place.js";
+import { Badge, Empty, Problem, State, Time } from "../parts/ui.js";
+import { href, path, signInHref } from "../place.js";
 import { useLog } from "../use-log.js";
 
 export const cancelTask = (id: string) => request(path("tasks", id, "cancel"), { body: {} });
 
 export function TaskView({ id }: { id: string }) {
-  const { value: task, error } = useRoute<Task>(path("tasks", id), 2000);
-  const log = useLog(id);
-  const cancelling = useAction();
-  if (!task) return <Problem error={error} />;
-  // Until its first output, only the task says whether it has left the queue.
-  const state = log.events.length > 1 ? cursorOf(task.id, log.events).state : task.state;
+  const { task, events, error, isStale } = useLog(id);
+  if (error instanceof Refusal && error.code === "not_found") return <Missing id={id} />;
+  if (error) return <Problem error={error} />;
+  if (!task) return <p class="muted">Reading the task…</p>;
+  return <TaskPage task={task} events={events} isStale={isStale} />;
+}
+
+function Missing({ id }: { id: string }) {
+  const me = useMe();
+  return (
+    <Empty title={`There is no task ${id}`}>
+      It may have expired, or be one that {me.id} may not see.{" "}
+      <a href={signInHref()}>Sign in with another key</a> to come back here with it.
+    </Empty>
+  );
+}
+
+interface Props {
+  task: Task;
+  events: TaskEvent[];
+  isStale: boolean;
+}
+
+function TaskPage({ task, events, isStale }: Props) {
+  // A task that had ended is read from its start. One that ends meanwhile is followed to its last word.
+  const [wasLive] = useState(!isFinished(task.state));
+  const { isAway, toEnd, pin } = useFollowEnd(wasLive);
+  const card = useRef<HTMLDivElement>(null);
+  const questionId = events.length > 0 ? task.question?.id : undefined;
+  useLayoutEffect(() => pin(card.current?.querySelector(".asking")), [questionId]);
+
+  const last = events.at(-1);
   return (
     <>
-      <Heading title={`${task.agent} for ${task.caller}`} about={<code>{id}</code>}>
-        <span role="status">
-          <State state={state} />
+      <Bar task={task} isStale={isStale} hasCancel={wasLive} />
+      <p class="task-facts muted">
+        <code>{task.id}</code>
+        <span>
+          Began <Time at={task.createdAt} />
         </span>
-        {!isFinished(state) && (
-          <button type="button" class="danger" onClick={() => cancelling.run(() => cancelTask(id))}>
-            Cancel task
-          </button>
-        )}
-      </Heading>
-      <Problem error={cancelling.problem ?? error} />
-      <div class="card padded stack">
-        <Timeline task={task} events={log.events} />
+        {last?.type === "end" && <span>Took {duration(last.at - task.createdAt)}</span>}
+      </p>
+      <div ref={card} class="card padded stack">
+        {last ? <Timeline task={task} events={events} /> : <p class="muted">Reading its log…</p>}
       </div>
+      {isAway && (
+        <button type="button" class="to-end" onClick={toEnd}>
+          Jump to the end
+        </button>
+      )}
     </>
+  );
+}
+
+/** Stays in view. Cancel keeps its place once the task has ended, so a late click hits nothing. */
+function Bar({ task, isStale, hasCancel }: Omit<Props, "events"> & { hasCancel: boolean }) {
+  const { run, isBusy, problem } = useAction();
+  const hasEnded = isFinished(task.state);
+  return (
+    <header class="task-bar" tabIndex={-1}>
+      <h1 title={`${task.agent} for ${task.caller}`}>
+        <a href={href("backends", task.agent)}>{task.agent}</a> for {task.caller}
+      </h1>
+      <span role="status">
+        <State state={task.state} /> {isStale && <Badge tone="wait">Out of date</Badge>}
+      </span>
+      {hasCancel && (
+        <button
+          type="button"
+          class={hasEnded ? "spent" : "danger"}
+          aria-disabled={isBusy}
+          onClick={() => run(() => cancelTask(task.id))}
+        >
+          Cancel task
+        </button>
+      )}
+      {!hasEnded && <Problem error={problem} />}
+    </header>
   );
 }

@@ -1,0 +1,33 @@
+import type { Artifact } from "@proto/core";
+import { asDocument, download } from "../files.js";
+import { reveal } from "../format.js";
+import { Parts } from "./content.js";
+
+/**
+ * An artifact, with one Download: that of its file, or else of its text and data together. Several
+ * files are never made one, so each has its own.
+ */
+export function ArtifactView({ artifact }: { artifact: Artifact }) {
+  const { name, description } = artifact;
+  const parts = artifact.parts.filter((part) => part.type !== "text" || part.text !== "");
+  const files = parts.filter((part) => part.type === "file");
+  const rest = parts.filter((part) => part.type !== "file");
+  const save = () => {
+    const whole = asDocument(rest, name);
+    download(whole.name, whole.text);
+  };
+  return (
+    <section class="stack tight" aria-label="Artifact">
+      <div class="row">
+        <h2>{reveal(name || "Untitled")}</h2>
+        {(rest.length > 0 || files.length === 0) && (
+          <button type="button" class="small" onClick={save}>
+            {files.some(({ bytes }) => bytes !== undefined) ? "Save the text" : "Download"}
+          </button>
+        )}
+      </div>
+      {description && <p class="text muted">{description}</p>}
+      <Parts parts={parts} isCode folds="all" title={files.length === 1 ? name : undefined} />
+    </section>
+  );
+}
