@@ -240,12 +240,7 @@ test("behind a proxy's prefix the console works, and so do its snippets as they 
     (await promisify(execFile)(program, args, { cwd, env })).stdout;
   const shell = (code) =>
     run("sh", ["-c", `proto() { "$0" ./bin.js "$@"; }; ${code}`, process.execPath]);
-  const script = (code, cwd?) =>
-    run(
-      process.execPath,
-      ["--input-type=module", "-e", `${code} console.log(JSON.stringify(reply))`],
-      cwd,
-    );
+  const script = (code, cwd?) => run(process.execPath, ["--input-type=module", "-e", code], cwd);
   for (const [client, use] of Object.entries({
     A2A: shell,
     "AG-UI": (code) => script(code, import.meta.dirname),

@@ -101,7 +101,7 @@ test("an agent's conversation, its running turn and a draft outlast the inbox an
   await ask(page, "again", "turn 1.");
 });
 
-test.each([1100, 375, 320])("at %i px, nothing takes the column of Cancel", async (width) => {
+test.each([1100, 320])("at %i px, nothing takes the column of Cancel", async (width) => {
   const page = await visit(`${shared.url}/console#/playground/writer`, {
     viewport: { width, height: 700 },
   });

@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { promisify } from "node:util";
-import { ClientSideConnection, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import { client as acpClient, ndJsonStream } from "@agentclientprotocol/sdk";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -79,17 +79,14 @@ async function inEditor(code, env, name) {
   const child = spawn(command, args, { cwd: home, env: { ...env, ...own }, stdio });
   onTestFinished(() => child.kill());
   const updates = [];
-  const editor = new ClientSideConnection(
-    () => ({ sessionUpdate: async (update) => void updates.push(update) }),
-    ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)),
-  );
-  await editor.initialize({ protocolVersion: PROTOCOL_VERSION });
-  const { sessionId } = await editor.newSession({ cwd: home, mcpServers: [] });
+  const { agent } = acpClient({ name: "editor" })
+    .onNotification("session/update", ({ params }) => void updates.push(params))
+    .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
+  await agent.request("initialize", { protocolVersion: 1 });
+  const { sessionId } = await agent.request("session/new", { cwd: home, mcpServers: [] });
   const call = JSON.stringify({ tool: lookUp.name, arguments: lookUp.arguments });
-  await editor.prompt({
-    sessionId,
-    prompt: [{ type: "text", text: name === "shelf" ? call : "Hi" }],
-  });
+  const text = name === "shelf" ? call : "Hello";
+  await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
   return JSON.stringify(updates);
 }
 
