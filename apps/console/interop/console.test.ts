@@ -121,9 +121,7 @@ test("questions are answered by keyboard alone, and live updates leave the focus
     await keyboard.type(typed);
   }
   await press(button(page, "Answer"));
-  await sees(page, '"tags" is not valid JSON');
-  await keyboard.press("Shift+Tab");
-  await keyboard.press("Shift+Tab");
+  await sees(page, "This is not valid JSON");
   await keyboard.type("]");
   await press(button(page, "Answer"));
   await sees(page, "Nothing is waiting");

@@ -1,13 +1,13 @@
 import type { Answer, OpenQuestion, Option, PermissionOption } from "@proto/core";
 import { useRef } from "preact/hooks";
 import { messageOf, Refusal, request } from "../api.js";
+import { useSchemaForm } from "../form/use-schema-form.js";
 import { reveal } from "../format.js";
 import { useAction } from "../hooks.js";
 import { useKept } from "../kept.js";
 import { type Asker, useLateAnswers } from "../late.js";
 import { path } from "../place.js";
 import { useSteady } from "../steady.js";
-import { Fields, readFields } from "./fields.js";
 import { Problem, submit } from "./ui.js";
 
 /** An option's label is the agent's own, so what choosing it does is said in our words first. */
@@ -30,6 +30,8 @@ export function Answers({ task, question, onAnswered }: Props) {
   const lateAnswers = useLateAnswers();
   /** The answer to a question in words, or the reason for refusing a permission. */
   const [text, setText] = useKept(`answer:${question.id}`, "");
+  const schema = question.kind === "form" ? question.schema : {};
+  const schemaForm = useSchemaForm(schema, `answer:${question.id}`);
   const form = useRef<HTMLFormElement>(null);
   const isSteady = useSteady(form);
 
@@ -45,17 +47,15 @@ export function Answers({ task, question, onAnswered }: Props) {
       return lateAnswers.add({ task: { id, agent, caller }, question, answer });
     }
     setText(undefined);
+    schemaForm.clear();
     onAnswered?.();
   }
 
-  const sendForm = (element: HTMLFormElement) =>
-    run(async () =>
-      send(
-        question.kind === "form"
-          ? { kind: "form", values: readFields(element, question.schema) }
-          : { kind: "text", text },
-      ),
-    );
+  function sendForm() {
+    if (question.kind !== "form") return run(() => send({ kind: "text", text }));
+    const values = schemaForm.read();
+    return values && run(() => send({ kind: "form", values }));
+  }
   const isPermission = question.kind === "permission";
   const reason = (isPermission && text.trim()) || undefined;
   const choose = (answer: Answer) => () => run(() => send({ ...answer, reason }));
@@ -75,7 +75,7 @@ export function Answers({ task, question, onAnswered }: Props) {
 
   return (
     <form ref={form} class="stack tight" onSubmit={submit(sendForm)} aria-busy={isBusy}>
-      {question.kind === "form" && <Fields schema={question.schema} />}
+      {question.kind === "form" && schemaForm.fields}
       {question.kind === "text" && (
         <textarea {...typed} rows={2} aria-label="Your answer" placeholder="Your answer" />
       )}

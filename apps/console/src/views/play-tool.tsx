@@ -1,98 +1,99 @@
-import {
-  type Progress,
-  stringifyJson,
-  type Task,
-  type Tool,
-  type ToolResult,
-  type Warning,
-} from "@proto/core";
-import { useState } from "preact/hooks";
-import { type Description, request, stream } from "../api.js";
-import { useAction, useRoute } from "../hooks.js";
-import { Data, Parts } from "../parts/content.js";
-import { Fields, readFields } from "../parts/fields.js";
-import { Badge, Empty, Problem, submit } from "../parts/ui.js";
-import { href, path } from "../place.js";
+import type { Tool } from "@proto/core";
+import { useLayoutEffect } from "preact/hooks";
+import type { Description } from "../api.js";
+import { plural } from "../format.js";
+import { useRoute } from "../hooks.js";
+import { useKept } from "../kept.js";
+import { Filters, SearchFilter } from "../parts/filters.js";
+import { Empty, Guard, Problem } from "../parts/ui.js";
+import { href, path, useQuery, withQuery } from "../place.js";
+import { ToolCall } from "./tool-call.js";
 
-type Event =
-  | ({ type: "result" } & ToolResult)
-  | ({ type: "progress" } & Progress)
-  | { type: "warning"; warning: Warning };
+/** Asking for its tools may start a backend. */
+const listingMs = 60_000;
+/** With more tools than this there is a search, which shows as many. */
+const fewTools = 10;
 
 export function PlayTool({ name }: { name: string }) {
-  const { value, error } = useRoute<Description>(path("backends", name));
-  const [wanted, setWanted] = useState("");
+  const { value, error, refresh } = useRoute<Description>(path("backends", name), 0, listingMs);
+  const [query, setQuery] = useQuery();
+  const [last, setLast] = useKept(`tool:${name}`, "");
   const tools = value?.tools ?? [];
-  const tool = tools.find((one) => one.name === wanted) ?? tools[0];
-  if (error) return <Problem error={error} />;
+  const named = (wanted?: string) => tools.find((one) => one.name === wanted);
+  const tool = query.tool ? named(query.tool) : (named(last) ?? tools[0]);
+  useLayoutEffect(() => {
+    if (!tool) return;
+    setLast(tool.name);
+    if (!query.tool) setQuery({ tool: tool.name }, { replace: true });
+  }, [tool?.name, query.tool]);
+
+  const again = (
+    <div>
+      <button type="button" onClick={refresh}>
+        Ask again
+      </button>
+    </div>
+  );
+  if (error)
+    return (
+      <>
+        <Problem error={error} />
+        {again}
+      </>
+    );
   if (!value) return <p class="muted">Asking {name} for its tools…</p>;
-  if (!tool) return <Empty title="No tools">It has none that you may use.</Empty>;
+  if (tools.length === 0) return <Empty title="No tools">It has none that you may use.</Empty>;
   return (
     <div class="card padded stack tight">
-      <select aria-label="Tool" onChange={(event) => setWanted(event.currentTarget.value)}>
-        {tools.map((one) => (
-          <option key={one.name} value={one.name}>
-            {one.name}
-          </option>
-        ))}
-      </select>
-      <Call key={tool.name} toolset={name} tool={tool} />
+      <Filters>
+        <select
+          aria-label="Tool"
+          value={tool?.name ?? ""}
+          onChange={(event) => setQuery({ tool: event.currentTarget.value })}
+        >
+          {!tool && <option value="">Choose a tool</option>}
+          {tools.map((one) => (
+            <option key={one.name} value={one.name}>
+              {one.name}
+            </option>
+          ))}
+        </select>
+        {(tools.length > fewTools || query.find) && <SearchFilter name="find" label="Search" />}
+      </Filters>
+      {query.find && <Matches toolset={name} tools={tools} search={query.find} />}
+      {tool ? (
+        <Guard key={tool.name}>
+          <ToolCall toolset={name} tool={tool} />
+        </Guard>
+      ) : (
+        <>
+          <Problem error={`${name} has no tool named "${query.tool}" that you may use.`} />
+          {again}
+        </>
+      )}
     </div>
   );
 }
 
-function Call({ toolset, tool }: { toolset: string; tool: Tool }) {
-  const [events, setEvents] = useState<Event[]>([]);
-  const { run, cancel, isBusy, problem } = useAction();
-  const call = (form: HTMLFormElement) =>
-    run(async (signal) => {
-      setEvents([]);
-      const body = { tool: tool.name, arguments: readFields(form, tool.inputSchema) };
-      if (new FormData(form).has("asTask")) {
-        const start = { agent: toolset, text: stringifyJson(body) };
-        return location.assign(href("tasks", (await request<Task>("/tasks", { body: start })).id));
-      }
-      for await (const batch of stream<Event>(path("backends", toolset, "call"), { body, signal }))
-        setEvents((old) => old.concat(batch));
-    });
-  const progress = events.findLast((event) => event.type === "progress");
-  const result = events.find((event) => event.type === "result");
-  const warnings = events.flatMap((event) =>
-    event.type === "warning" ? event.warning.message : [],
+function Matches({ toolset, tools, search }: { toolset: string; tools: Tool[]; search: string }) {
+  const words = search.toLowerCase().split(/\s+/);
+  const hasAll = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const byName = tools.filter(({ name }) => hasAll(name));
+  const byAnything = tools.filter(({ name, title = "", description = "" }) =>
+    hasAll(`${name} ${title} ${description}`),
   );
+  const found = [...new Set([...byName, ...byAnything])];
   return (
-    <form class="stack tight" onSubmit={submit(call)} tabIndex={-1}>
-      {tool.description && <p class="text muted">{tool.description}</p>}
-      <Fields schema={tool.inputSchema} />
-      <label class="check muted">
-        <input type="checkbox" name="asTask" />
-        Run it as a task, which is stored and can ask questions
-      </label>
-      <div class="row">
-        <button type="submit" class="primary" aria-disabled={isBusy}>
-          Call
-        </button>
-        {isBusy && (
-          <>
-            <button type="button" class="danger" onClick={cancel}>
-              Cancel
-            </button>
-            <progress {...(progress?.total && { max: progress.total, value: progress.done })} />
-            <span class="muted">{progress?.message}</span>
-          </>
-        )}
-      </div>
-      <Problem error={problem} />
-      {warnings.length > 0 && <p class="note wait">{warnings.join("\n")}</p>}
-      {result && (
-        <section class="stack tight" aria-label="Result">
-          <p role="status">
-            {result.isError ? <Badge tone="bad">Error</Badge> : <Badge tone="good">Result</Badge>}
-          </p>
-          <Parts parts={result.parts} isCode />
-          {result.structured !== undefined && <Data value={result.structured} />}
-        </section>
-      )}
-    </form>
+    <div class="matches">
+      <small role="status">
+        {plural(found.length, "tool")} found
+        {found.length > fewTools && `, of which these are first`}
+      </small>
+      {found.slice(0, fewTools).map(({ name, description }) => (
+        <a key={name} href={withQuery(href("playground", toolset), { tool: name })}>
+          <strong>{name}</strong> <span class="muted">{description}</span>
+        </a>
+      ))}
+    </div>
   );
 }

@@ -96,3 +96,10 @@ it("a value must still fit one of a peer's alternatives", () => {
   const check = compileJsonSchema({ oneOf: [{ const: 1 }, { const: 2 }] }, { isForeign: true });
   expect([check(2), check(3)]).toEqual([[], expect.arrayContaining([expect.anything()])]);
 });
+
+it.each([
+  [{ exclusiveMinimum: 0 }, 0, "0 is less than or equal to 0."],
+  [{ maxProperties: 1 }, { a: 1, b: 2 }, "The value has more than 1 properties."],
+])("what breaks %j is told of that bound", (schema, value, message) => {
+  expect(compileJsonSchema(schema)(value)).toEqual([{ path: [], message }]);
+});

@@ -146,11 +146,15 @@ function toIssues(errors: readonly OutputUnit[]): Issue[] {
     .filter(({ keyword, instanceLocation }) => keyword !== "false" || !faulty.has(instanceLocation))
     .map(({ keyword, instanceLocation, error }) => ({
       path: instanceLocation.split("/").slice(1).map(fromPointer),
-      message: keyword === "false" ? "It is not allowed." : inOurWords(error),
+      message: keyword === "false" ? "It is not allowed." : inOurWords(keyword, error),
     }));
 }
 
-function inOurWords(error: string): string {
+function inOurWords(keyword: string, error: string): string {
+  // The validator words these two as it does `minimum` and `minProperties`.
+  if (keyword === "exclusiveMinimum") return error.replace("less than", "less than or equal to");
+  if (keyword === "maxProperties")
+    return error.replace("Instance does not have at least", "The value has more than");
   return error.replace(/^Instance/, "The value").replace(/format "(\/.*\/)"/s, "the pattern $1");
 }
 
