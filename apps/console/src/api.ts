@@ -2,7 +2,6 @@ import {
   type AgentDescription,
   type Backend,
   type Capability,
-  type ConnectionState,
   parseJson,
   stringifyJson,
   type Tool,
@@ -30,10 +29,20 @@ export interface Status {
   kind: Backend["kind"];
   protocol: string;
   capabilities: Capability[];
-  state: ConnectionState | "resting";
+  health: "unchecked" | "working" | "failing";
+  seenAt?: number;
+  rest?: { until: number };
   problem?: string;
+  lastLines?: string[];
+  isChecking: boolean;
+  check?: { result: "ok" | "unproven" | "failed"; detail: string; at: number };
   active: number;
   series: Step[];
+}
+
+export interface ConfigStatus {
+  rejected?: { message: string; at: number };
+  needRestart?: { keys: string[]; at: number };
 }
 
 export type Description = AgentDescription & { tools?: Tool[] };

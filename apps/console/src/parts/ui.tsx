@@ -1,7 +1,7 @@
 import type { TaskState } from "@proto/core";
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
-import { messageOf, type Status } from "../api.js";
+import { messageOf } from "../api.js";
 import { clock } from "../format.js";
 
 export type Tone = "good" | "bad" | "wait" | "busy" | "plain";
@@ -50,7 +50,7 @@ export const Badge = ({ tone, children }: { tone: Tone; children: ComponentChild
   <span class={`badge ${tone}`}>{children}</span>
 );
 
-export const states: Record<TaskState | Status["state"], [label: string, tone: Tone]> = {
+export const states: Record<TaskState, [label: string, tone: Tone]> = {
   submitted: ["Queued", "plain"],
   working: ["Working", "busy"],
   "input-required": ["Waiting", "wait"],
@@ -58,11 +58,6 @@ export const states: Record<TaskState | Status["state"], [label: string, tone: T
   failed: ["Failed", "bad"],
   cancelled: ["Cancelled", "plain"],
   rejected: ["Rejected", "bad"],
-  idle: ["Idle", "plain"],
-  connecting: ["Connecting", "busy"],
-  connected: ["Healthy", "good"],
-  closed: ["Closed", "plain"],
-  resting: ["Resting", "wait"],
 };
 
 export const State = ({ state }: { state: keyof typeof states }) => (
