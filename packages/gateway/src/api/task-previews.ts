@@ -52,8 +52,12 @@ export class TaskPreviews {
     const known = this.#known.get(key, task.caller);
     if (known !== undefined || signal.aborted) return known;
     const reading = this.#tasks.follow(task.id, reader, { after: seq - 1, upTo: seq, signal });
-    // A task that has just expired, or whose log cannot be read, is still a row of the list.
-    const [start] = await Array.fromAsync(reading, previewOf).catch(() => []);
+    let start: string | undefined;
+    try {
+      for await (const event of reading) start = previewOf(event);
+    } catch {
+      // A task that has just expired, or whose log cannot be read, is still a row of the list.
+    }
     if (start !== undefined) this.#known.add(key, task.caller, start);
     // A store may read without ever giving way to other callers.
     await nextTurn();
