@@ -1,4 +1,4 @@
-// An MCP server, written with the official SDK, whose tools number their replies.
+// An MCP server, written with the official SDK, whose replies have the time in them.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -18,11 +18,10 @@ const tools = [
   { name: "impossible", inputSchema: taking({ never: { not: {} } }) },
 ];
 
-let calls = 0;
 const server = new Server({ name: "shelf", version: "1" }, { capabilities: { tools: {} } });
 server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
   const isRight = params.arguments[awkward] === awkward && params.arguments.count >= 3;
-  return { content: [{ type: "text", text: isRight ? `Reply ${++calls}.` : "Wrong arguments." }] };
+  return { content: [{ type: "text", text: isRight ? `Reply ${process.hrtime.bigint()}.` : "Wrong arguments." }] };
 });
 await server.connect(new StdioServerTransport());

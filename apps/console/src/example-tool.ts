@@ -8,6 +8,9 @@ const reading = /^(get|list|read|search|find|show|look|lookup|describe|echo|ping
 const harmful =
   /^(del|delete|remove|rm|drop|destroy|erase|wipe|purge|truncate|clear|reset|kill|terminate|shutdown|stop|restart|cancel|revoke|write|overwrite|edit|update|set|put|patch|replace|move|rename|exec|execute|run|shell|bash|deploy|merge|push|send|pay|charge|refund|transfer)$/;
 
+/** Reading these does no harm, but printing them may. */
+const secret = /^(env|environment|(secret|password|credential|token|key)s?)$/;
+
 const wordsOf = (name: string) =>
   name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
@@ -16,15 +19,15 @@ const wordsOf = (name: string) =>
 
 /** How safe a tool is to try, from 0 for the safest. One that may destroy something has no rank. */
 function rankOf({ name, annotations, needsApproval }: ListedTool): number | undefined {
-  const waits = needsApproval ? 10 : 0;
-  if (annotations?.destructiveHint && !annotations.readOnlyHint) return undefined;
-  if (annotations?.readOnlyHint) return waits;
   const words = wordsOf(name);
+  const drawbacks = (needsApproval ? 10 : 0) + (words.some((word) => secret.test(word)) ? 5 : 0);
+  if (annotations?.destructiveHint && !annotations.readOnlyHint) return undefined;
+  if (annotations?.readOnlyHint) return drawbacks;
   if (words.some((word) => harmful.test(word))) return undefined;
   // By MCP's defaults, a tool that says that it writes is destructive unless it says otherwise.
   if (annotations?.readOnlyHint === false)
-    return annotations.destructiveHint === false ? waits + 3 : undefined;
-  return waits + (words.some((word) => reading.test(word)) ? 1 : 2);
+    return annotations.destructiveHint === false ? drawbacks + 3 : undefined;
+  return drawbacks + (words.some((word) => reading.test(word)) ? 1 : 2);
 }
 
 /** The tool that a snippet calls until the visitor picks another. */

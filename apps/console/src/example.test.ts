@@ -47,10 +47,11 @@ test("the first tool offered is the safest that has an example, and never a dest
     tool("archive", { readOnlyHint: false }),
     tool("odd", { readOnlyHint: true }, { inputSchema: taking(false) }),
     tool("secrets", { readOnlyHint: true }, { needsApproval: true }),
+    tool("get-env", { readOnlyHint: true }),
     tool("add"),
     tool("list_notes"),
     tool("peek", { readOnlyHint: true }),
   ];
   const chosen = tools.map((_, index) => safestTool(tools.slice(0, index + 1))?.name);
-  expect(chosen).toEqual([...Array(4).fill(undefined), "secrets", "add", "list_notes", "peek"]);
+  expect(chosen).toEqual([...Array(4).fill(undefined), "secrets", "get-env", "add", "list_notes", "peek"]);
 });

@@ -98,7 +98,8 @@ export function snippetsFor(
           "const { newMessages } = await agent.runAgent({}, {",
           "  onRunErrorEvent: ({ event }) => console.error(event.message),",
           "});",
-          "for (const { content } of newMessages) if (content) console.log(content);",
+          "for (const { content } of newMessages)",
+          '  if (content) console.log(typeof content === "string" ? content : JSON.stringify(content));',
         ].join("\n"),
     },
     {
