@@ -22,6 +22,10 @@ const server = new Server({ name: "shelf", version: "1" }, { capabilities: { too
 server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
   const isRight = params.arguments[awkward] === awkward && params.arguments.count >= 3;
-  return { content: [{ type: "text", text: isRight ? `Reply ${process.hrtime.bigint()}.` : "Wrong arguments." }] };
+  return {
+    content: [
+      { type: "text", text: isRight ? `Reply ${process.hrtime.bigint()}.` : "Wrong arguments." },
+    ],
+  };
 });
 await server.connect(new StdioServerTransport());

@@ -45,7 +45,9 @@ export interface ConfigStatus {
   needRestart?: { keys: string[]; at: number };
 }
 
-export type Description = AgentDescription & { tools?: Tool[] };
+export type ListedTool = Tool & { needsApproval?: boolean };
+
+export type Description = AgentDescription & { tools?: ListedTool[] };
 
 /** A refusal by the gateway, as against a failure to reach it. */
 export class Refusal extends Error {

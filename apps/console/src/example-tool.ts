@@ -1,7 +1,5 @@
-import type { Tool } from "@proto/core";
+import type { ListedTool } from "./api.js";
 import { exampleFor } from "./example.js";
-
-export type ListedTool = Tool & { needsApproval?: boolean };
 
 // Many tools say nothing of their effects, and then their name is all there is to go by.
 const reading = /^(get|list|read|search|find|show|look|lookup|describe|echo|ping|status|count)$/;

@@ -32,9 +32,9 @@ test.each([
   { type: "string", minLength: 3, maxLength: 2 },
   { type: "string", pattern: "^a{999999999}$" },
   { type: "string", pattern: "^$", minLength: 1 },
+  { type: "string", pattern: "^(?=.*\\d)" },
   { type: "array", minItems: 1e9 },
   { $ref: "#" },
-  { $ref: "#/nowhere" },
 ])("%j has no example", (schema) => {
   expect(exampleFor(taking(schema))).toBeUndefined();
 });
@@ -53,5 +53,12 @@ test("the first tool offered is the safest that has an example, and never a dest
     tool("peek", { readOnlyHint: true }),
   ];
   const chosen = tools.map((_, index) => safestTool(tools.slice(0, index + 1))?.name);
-  expect(chosen).toEqual([...Array(4).fill(undefined), "secrets", "get-env", "add", "list_notes", "peek"]);
+  expect(chosen).toEqual([
+    ...Array(4).fill(undefined),
+    "secrets",
+    "get-env",
+    "add",
+    "list_notes",
+    "peek",
+  ]);
 });

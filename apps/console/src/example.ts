@@ -1,5 +1,6 @@
-import { type Schema, Validator } from "@cfworker/json-schema";
+import type { Schema } from "@cfworker/json-schema";
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { formIssues } from "@proto/core/internal";
 import randexp from "randexp";
 
 /** Its types have the class under `default`, but the module is the class. */
@@ -30,11 +31,11 @@ export function exampleFor(schema: JsonObject): JsonObject | undefined {
 }
 
 function passing(schema: JsonObject, isAmple: boolean): JsonObject | undefined {
-  // The validator writes on its schema, and takes no `bigint`.
+  // A bound may be a `bigint`, which sums do not take.
   const root: Schema = JSON.parse(stringifyJson(schema));
   try {
     const value = new Sampler(root, isAmple).sample({ type: "object", ...root });
-    const passes = isJsonObject(value) && new Validator(root, "2020-12").validate(value).valid;
+    const passes = isJsonObject(value) && formIssues(schema, value).length === 0;
     return passes ? value : undefined;
   } catch {
     // The schema is broken, or asks for too much.
@@ -118,7 +119,10 @@ class Sampler {
     const known = Object.hasOwn(formats, format) ? formats[format] : undefined;
     if (known) return known;
     const word = `${index > 0 ? index : ""}example`.padEnd(minLength, "x").slice(0, maxLength);
-    if (pattern === undefined || new RegExp(pattern).test(word)) return word;
+    if (pattern === undefined) return word;
+    // No text has this ending, so a match shows a pattern that cannot be checked, such as a lookahead.
+    if (matches(`(?:${pattern})\\b\\B`, word)) throw new RangeError("It cannot be checked.");
+    if (matches(pattern, word)) return word;
     const matching = new RandExp(pattern);
     for (let more = index; ; more++) {
       this.#spend(1);
@@ -137,6 +141,10 @@ class Sampler {
     if (this.#steps > maxSteps) throw new RangeError("The example would be too large.");
   }
 }
+
+/** As the gateway checks it. A `RegExp` of a backend's pattern might never finish. */
+const matches = (pattern: string, text: string) =>
+  formIssues({ properties: { text: { pattern } } }, { text }).length === 0;
 
 function merge(first: Schema, second: Schema): Schema {
   const both = { ...first, ...second };

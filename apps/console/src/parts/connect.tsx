@@ -1,13 +1,18 @@
 import { stringifyJson } from "@proto/core";
 import { useMemo, useState } from "preact/hooks";
-import { messageOf, type Status } from "../api.js";
+import type { Description, Status } from "../api.js";
 import { exampleFor } from "../example.js";
-import { cautionFor, type ListedTool, safestTool } from "../example-tool.js";
-import { useMe, useRoute } from "../hooks.js";
-import { href, path, useQuery, withQuery } from "../place.js";
+import { cautionFor, safestTool } from "../example-tool.js";
+import { type Loaded, useMe } from "../hooks.js";
+import { href, useQuery, withQuery } from "../place.js";
 import { type Snippet, snippetsFor } from "../snippets.js";
 
-export function Connect({ backend }: { backend: Status }) {
+interface Props {
+  backend: Status;
+  described: Loaded<Description>;
+}
+
+export function Connect({ backend, described }: Props) {
   const snippets = snippetsFor(backend, useMe().gateway);
   const [{ client }, setQuery] = useQuery();
   const shown = snippets.find((one) => one.client === client) ?? snippets[0];
@@ -31,7 +36,7 @@ export function Connect({ backend }: { backend: Status }) {
       {typeof code === "string" ? (
         <Code code={code} hint={hint} />
       ) : backend.kind === "toolset" ? (
-        <ToolCall toolset={backend.name} code={code} hint={hint} />
+        <ToolCall toolset={backend.name} described={described} code={code} hint={hint} />
       ) : (
         <Code code={code("Hello")} hint={hint} />
       )}
@@ -41,21 +46,21 @@ export function Connect({ backend }: { backend: Status }) {
 
 interface CallProps {
   toolset: string;
+  described: Loaded<Description>;
   code: Exclude<Snippet["code"], string>;
   hint: string;
 }
 
 /** A snippet that calls one of a toolset's tools, or why there is none. */
-function ToolCall({ toolset, code, hint }: CallProps) {
-  const { value, error } = useRoute<{ tools?: ListedTool[] }>(path("backends", toolset));
+function ToolCall({ toolset, described, code, hint }: CallProps) {
+  const { value, error } = described;
   const [{ tool: wanted }, setQuery] = useQuery();
   const tools = value?.tools ?? [];
   const { tool, example } = useMemo(() => {
     const tool = wanted ? tools.find(({ name }) => name === wanted) : safestTool(tools);
     return { tool, example: tool && exampleFor(tool.inputSchema) };
   }, [value, wanted]);
-  if (error)
-    return <p class="note wait">No tools are known, so there is no example. {messageOf(error)}</p>;
+  if (error) return <p class="note wait">No tools are known, so there is no example.</p>;
   if (!value) return <p class="muted">Asking {toolset} for its tools…</p>;
   if (tools.length === 0)
     return <p class="note wait">It has no tools that you may use, so there is no example.</p>;

@@ -2,7 +2,7 @@ import type { Tool } from "@proto/core";
 import { useEffect } from "preact/hooks";
 import { type Description, messageOf, type Status } from "../api.js";
 import { plural } from "../format.js";
-import { useRoute } from "../hooks.js";
+import { type Loaded, useRoute } from "../hooks.js";
 import { href, path, useQuery, withQuery } from "../place.js";
 import { searchFor } from "../search.js";
 import { Filters, SearchFilter } from "./filters.js";
@@ -11,13 +11,25 @@ import { useFirstFew } from "./first-few.js";
 /** A process may first have to be downloaded. */
 const timeoutMs = 60_000;
 
-/** A toolset's tools, or an agent's description. It asks the backend itself, which may start it. */
-export function Offers({ backend: { name, kind, health } }: { backend: Status }) {
-  const route = path("backends", name);
-  const { value, error, refresh } = useRoute<Description>(route, undefined, timeoutMs);
+/** Asks the backend itself, which may start it. */
+export function useDescription({ name, health }: Status): Loaded<Description> {
+  const described = useRoute<Description>(path("backends", name), undefined, timeoutMs);
   useEffect(() => {
-    if (error && health !== "failing") refresh();
+    if (described.error && health !== "failing") described.refresh();
   }, [health]);
+  return described;
+}
+
+/** A toolset's tools, or an agent's description. */
+export function Offers({
+  backend,
+  described,
+}: {
+  backend: Status;
+  described: Loaded<Description>;
+}) {
+  const { name, kind } = backend;
+  const { value, error, refresh } = described;
   const skills = value?.skills ?? [];
   if (value && !value.tools && !value.description && skills.length === 0) return null;
   return (

@@ -1,7 +1,8 @@
+import type { Status } from "../api.js";
 import { Chart } from "../parts/chart.js";
 import { Connect } from "../parts/connect.js";
 import { Evidence, HealthBadge, Reason, useChecks } from "../parts/health.js";
-import { Offers } from "../parts/offers.js";
+import { Offers, useDescription } from "../parts/offers.js";
 import { Empty, Heading, Problem, Time } from "../parts/ui.js";
 import { href } from "../place.js";
 import { Capabilities, summaryOf, useBackends } from "./backends.js";
@@ -44,8 +45,17 @@ export function BackendView({ name }: { name: string }) {
         <Capabilities backend={backend} />
         <Chart series={backend.series} />
       </section>
-      <Connect backend={backend} />
-      {backend.kind !== "model" && <Offers backend={backend} />}
+      <Uses backend={backend} />
+    </>
+  );
+}
+
+function Uses({ backend }: { backend: Status }) {
+  const described = useDescription(backend);
+  return (
+    <>
+      <Connect backend={backend} described={described} />
+      {backend.kind !== "model" && <Offers backend={backend} described={described} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { Outcome, Task, TaskEvent } from "@proto/core";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { messageOf, Refusal, request } from "../api.js";
 import { useAction, useMe, useRoute } from "../hooks.js";
 import { useKept } from "../kept.js";
@@ -74,7 +74,7 @@ export function PlayAgent({ name, obstacle }: { name: string; obstacle?: string 
     else if (wish) wish.isCancelled = true;
   }
 
-  function end({ key, text }: Turn, outcome: Turn["outcome"]): void {
+  function note({ key, text }: Turn, outcome: Turn["outcome"]): void {
     change(key, { outcome });
     if (outcome === "failed") draft.giveBack(text);
   }
@@ -84,7 +84,7 @@ export function PlayAgent({ name, obstacle }: { name: string; obstacle?: string 
     <>
       {turns.map((turn) =>
         turn.task ? (
-          <TaskTurn key={turn.key} turn={turn} task={turn.task} onEnd={end} />
+          <TaskTurn key={turn.key} turn={turn} task={turn.task} onChange={note} />
         ) : (
           <UnsentTurn key={turn.key} turn={turn} name={name} />
         ),
@@ -109,26 +109,26 @@ export function PlayAgent({ name, obstacle }: { name: string; obstacle?: string 
 interface TaskTurnProps {
   turn: Turn;
   task: NonNullable<Turn["task"]>;
-  onEnd(turn: Turn, outcome: Turn["outcome"]): void;
+  onChange(turn: Turn, outcome: Turn["outcome"]): void;
 }
 
-function TaskTurn({ turn, task, onEnd }: TaskTurnProps) {
+function TaskTurn({ turn, task, onChange }: TaskTurnProps) {
   const { events, error } = useLog(task.id);
   const latest = events.at(-1);
   const isGone = error instanceof Refusal && error.code === "not_found";
   const outcome = latest?.type === "end" ? latest.outcome : isGone ? "gone" : undefined;
+  // One that seemed gone is back once its caller has signed in again.
+  const isKnown = latest !== undefined || isGone;
   useEffect(() => {
-    if (outcome && !turn.outcome) onEnd(turn, outcome);
-  }, [outcome, turn.outcome]);
+    if (isKnown && (!turn.outcome || turn.outcome === "gone")) onChange(turn, outcome);
+  }, [isKnown, outcome]);
   const before: Memory | undefined = events.some(saysForgotten) ? { memory: "lost" } : turn.before;
-  // Typing renders every turn again.
-  const timeline = useMemo(() => <Timeline task={task} events={events} />, [events]);
   const isAwaited = !outcome && !turn.outcome && latest?.type !== "question";
   return (
     <>
       <Break name={task.agent} memory={before} />
       <div class="card padded stack tight">
-        {latest ? timeline : <Said text={turn.text} />}
+        {latest ? <Timeline task={task} events={events} /> : <Said text={turn.text} />}
         {isAwaited && <Waiting on={task.agent} />}
         {isGone ? (
           <p class="note wait">The gateway no longer has this turn.</p>

@@ -5,6 +5,7 @@ import { plural } from "../format.js";
 import { useAction } from "../hooks.js";
 import { useKept } from "../kept.js";
 import { Composer, Retry, useDraft, Waiting } from "../parts/composer.js";
+import { Prose } from "../parts/content.js";
 import { Problem } from "../parts/ui.js";
 import { path } from "../place.js";
 
@@ -118,8 +119,8 @@ function Reply({ name, exchange, isLive }: { name: string; exchange: Exchange; i
         <strong>{name}</strong>
         <small>{usage}</small>
       </div>
-      {reasoning && <p class="text muted">{reasoning}</p>}
-      {reply && <p class="text">{reply}</p>}
+      {reasoning && <Prose text={reasoning} isMuted />}
+      {reply && <Prose text={reply} />}
       {isOpen && <Waiting on={name} />}
       {notes.length > 0 && <p class="note wait">{notes.join("\n")}</p>}
       <Problem error={problem} />
