@@ -1,4 +1,4 @@
-import { dollars } from "./amounts.js";
+import { dollars, tokenCount } from "./amounts.js";
 
 /** The totals of one caller, backend or day. */
 export interface UsageRow {
@@ -27,6 +27,11 @@ const daysIn = new Map([
 const dateOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 
 export const tokensOf = (row: UsageRow) => row.inputTokens + row.outputTokens;
+
+export function inAndOut(row: UsageRow): string {
+  const most = tokensOf(row);
+  return `${tokenCount(row.inputTokens, most)} in · ${tokenCount(row.outputTokens, most)} out`;
+}
 
 export const costOf = ({ cost }: UsageRow) => (cost === null ? "Unknown" : dollars(cost));
 

@@ -88,7 +88,7 @@ export function CallRow({ call }: { call: Call }) {
       </td>
       <td class="cost">
         {cost === undefined ? isMetered && "Unknown" : dollars(cost)}
-        {call.isEstimate && <small> estimated</small>}
+        {call.isEstimate && <small> {cost === undefined ? "tokens estimated" : "estimated"}</small>}
       </td>
       {call.arguments && (
         <td class="given">

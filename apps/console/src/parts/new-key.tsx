@@ -60,10 +60,9 @@ export function NewKey({ options, onSent }: Props) {
       if (mistake?.field === name) setMistake(undefined);
     },
   });
-  const text = (name: TextField, placeholder?: string) => (
+  const text = (name: TextField) => (
     <input
       {...bind(name)}
-      placeholder={placeholder}
       required={name === "name"}
       autocomplete="off"
       autocapitalize="off"
@@ -159,7 +158,9 @@ export function NewKey({ options, onSent }: Props) {
               <option value="month">a month</option>
             </select>
           </div>,
-          `Left empty, it may spend ${usual ? allowance(usual) : "without limit"}.`,
+          body.budget
+            ? "With a budget, it cannot use a model that has no price."
+            : `Left empty, it may spend ${usual ? allowance(usual) : "without limit"}.`,
         )}
       </div>
       <div class="key-fields">
@@ -169,7 +170,7 @@ export function NewKey({ options, onSent }: Props) {
           text("approve"),
           "Agents and toolsets whose tasks it may see and approve.",
         )}
-        <div class="key-field admin">
+        <div class="key-field">
           <label class="check">
             <input
               type="checkbox"

@@ -47,7 +47,6 @@ export function UsageChart({ days, isTokens }: { days: UsageRow[]; isTokens: boo
         aria-label={`Chart of ${isTokens ? "tokens" : "spend"} by day`}
         onPointerDown={point}
         onPointerMove={point}
-        onMouseLeave={() => setPointed(undefined)}
       >
         {ticks.map((tick) => (
           <g key={tick} class="tick">

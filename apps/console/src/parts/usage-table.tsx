@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { compact } from "../amounts.js";
-import { costOf, tokensOf, type UsageRow } from "../usage.js";
+import { compact, tokenCount } from "../amounts.js";
+import { costOf, inAndOut, tokensOf, type UsageRow } from "../usage.js";
 import { useFirstFew } from "./first-few.js";
 
 interface Props {
@@ -15,6 +15,7 @@ interface Props {
 
 export function UsageTable({ subject, rows, count, nameOf, callsHref }: Props) {
   const [shown, more] = useFirstFew(rows, count);
+  const most = Math.max(...shown.map(tokensOf));
   return (
     <>
       <table class="sums" aria-label={`Usage by ${subject.toLowerCase()}`}>
@@ -40,7 +41,7 @@ export function UsageTable({ subject, rows, count, nameOf, callsHref }: Props) {
                     <small>+ {compact(row.unpricedCalls)} unpriced</small>
                   )}
                 </td>
-                <td title={inAndOut(row)}>{isMetered ? tokenCount(tokensOf(row)) : "—"}</td>
+                <td title={inAndOut(row)}>{isMetered ? tokenCount(tokensOf(row), most) : "—"}</td>
                 <td>{callsHref ? <a href={callsHref(row)}>{calls}</a> : calls}</td>
               </tr>
             );
@@ -51,9 +52,3 @@ export function UsageTable({ subject, rows, count, nameOf, callsHref }: Props) {
     </>
   );
 }
-
-export const tokenCount = (count: number) =>
-  count < 10_000_000 ? count.toLocaleString() : compact(count);
-
-export const inAndOut = ({ inputTokens, outputTokens }: UsageRow) =>
-  `${tokenCount(inputTokens)} in · ${tokenCount(outputTokens)} out`;

@@ -1,15 +1,17 @@
+import { tokenCount } from "../amounts.js";
 import { plural, reveal } from "../format.js";
 import { type Loaded, useMe, useRoute } from "../hooks.js";
 import { Budgets, BudgetTotal, type Standings } from "../parts/budgets.js";
 import { Filters, SelectFilter } from "../parts/filters.js";
 import { Empty, Folded, Heading, Problem } from "../parts/ui.js";
 import { UsageChart } from "../parts/usage-chart.js";
-import { inAndOut, tokenCount, UsageTable } from "../parts/usage-table.js";
+import { UsageTable } from "../parts/usage-table.js";
 import { href, useQuery, withQuery } from "../place.js";
 import {
   costOf,
   everyDay,
   firstDayOf,
+  inAndOut,
   mostSpentFirst,
   shortDate,
   tokensOf,
@@ -39,7 +41,7 @@ export function UsageView() {
     <>
       <Heading
         title="Usage"
-        about={`What ${admin ? "everyone has" : "you have"} spent on the gateway's models. Days are in UTC.`}
+        about={`${admin ? "Spend" : "Your spend"} and tokens on the gateway's models. Days are in UTC.`}
       />
       <Filters>
         <SelectFilter
@@ -70,8 +72,8 @@ export function UsageView() {
         </p>
       )}
       {!byDay.error && (
-        <section class="card padded stack overview" aria-label="Over time">
-          {!total && <p class="muted">Loading…</p>}
+        <section class="card padded stack" aria-label="Over time">
+          {!total && <p class="muted chart-to-come">Loading…</p>}
           {total && (
             <dl class="totals">
               <Totals total={total} />
