@@ -20,7 +20,8 @@ import {
   type UsageRow,
 } from "../usage.js";
 
-const everyMs = 5000;
+/** A total by person reads a row for each person and day, so it is not asked for often. */
+const everyMs = 10_000;
 
 export function UsageView() {
   const { admin } = useMe();
