@@ -31,7 +31,7 @@ export interface BackendStatus {
   lastLines?: string[];
   /** A probe of it is under way. */
   isChecking: boolean;
-  /** What its latest probe found, and when. */
+  /** What its latest probe found, and when; unless that was a failure which is over. */
   check?: Pick<Probe, "result" | "detail"> & { at: number };
   /** For a model, once it has been called or if its config gives a price. */
   hasPrice?: boolean;
@@ -54,6 +54,7 @@ export function statusOf(served: Served, parts: StatusParts): BackendStatus {
   const history = parts.telemetry.historyOf(name);
   const rest = parts.rests.restOf(served);
   const finding = findingOf(served, parts);
+  const { isChecking, check } = parts.probes.statusOf(served);
   return {
     name,
     kind,
@@ -65,7 +66,8 @@ export function statusOf(served: Served, parts: StatusParts): BackendStatus {
       reason: rest.reason,
       until: Math.round(Date.now() + rest.until - performance.now()),
     },
-    ...parts.probes.statusOf(served),
+    isChecking,
+    check: check?.result === "failed" && finding.health !== "failing" ? undefined : check,
     hasPrice: pricing?.hasPrice,
     active: history.active,
     series: history.series(),

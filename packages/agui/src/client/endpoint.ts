@@ -59,7 +59,8 @@ export class Endpoint {
 
   /**
    * Whether the agent is there, with nothing started. Many servers refuse the method itself, which will
-   * do. Some do so with a 404, as they would a wrong path, and that shows nothing.
+   * do. Some do so with a 404, as they would a wrong path, and that shows nothing. Nor does a web
+   * page, though Express and Flask call their list of methods one.
    */
   async ping(): Promise<boolean> {
     const { name, config, http } = this.#server;
@@ -70,7 +71,9 @@ export class Endpoint {
     const { status } = reply;
     if (status === 401 || (status >= 502 && status <= 504)) throw replyError(reply, name);
     reply.discard();
-    return status !== 404;
+    const listsMethods = reply.header("allow") ?? reply.header("access-control-allow-methods");
+    const isPage = reply.header("content-type")?.includes("html") && !listsMethods;
+    return status !== 404 && !isPage;
   }
 
   events(reply: HttpReply, { runId }: RunInput): AsyncGenerator<AnyEvent> {

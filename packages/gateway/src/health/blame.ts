@@ -25,7 +25,7 @@ export function hasOwnKey({ forward, keyedCallers }: Connected, { id }: Caller):
 
 /** What a failed call says of its backend. */
 export function blameFor(
-  { code, fault, isSpent }: ProtoError,
+  { code, fault, isSpent, native }: ProtoError,
   method: string,
   caller: Caller,
   connected: Connected,
@@ -36,6 +36,8 @@ export function blameFor(
   if (hasOwnKey(connected, caller) || fault === "request") return "caller";
   if (fault === "key") return "backend";
   if (incidental.has(method)) return "caller";
+  // A server's own error for one call is an answer, and many give one for a tool that they do not have.
+  if (native && connected.backend.kind === "toolset" && !describing.has(method)) return "caller";
   // Without a fault, it is a limit of the gateway's own.
   if (code === "rate_limited" && fault !== "rate") return "caller";
   // A caller may have a login of its own, and a backend that is told who calls may turn some away.
