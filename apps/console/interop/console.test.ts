@@ -68,7 +68,6 @@ test("the anonymous caller is told why it cannot answer, and can sign in to refu
   await page.getByLabel("API key or token").fill(gateway.link.split("token=")[1]);
   await button(page, "Sign in").click();
   await sees(page, "Operator of everything");
-  await link(page, "Inbox").click();
   await button(page, "Refuse").click();
   expect(await reply).toContain("Skipped themes.md.");
 });
