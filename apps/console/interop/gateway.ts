@@ -48,7 +48,7 @@ export async function startGateway(model, more = {}) {
     ...more,
   };
   const served = await serve(directory({ "proto.json": config }));
-  const link = await served.printed(/http:\S+\/console#token=\S+(?=\s)/);
+  const link = await served.printed(/http:\S+\/console\S*(?=\s)/);
 
   /** Begins a task, by default as the anonymous caller. */
   const start = async (agent, text, key = "none") => {

@@ -109,7 +109,7 @@ test.each([
   const page = await open("inbox", { viewport: { width: 1100, height } });
   const sent = answersSentBy(page);
   const approve = button(page.locator("article").nth(at), "Approve");
-  await approve.waitFor();
+  await approve.click({ trial: true });
   await page.evaluate((y) => scrollTo(0, y), at * 10_000);
   const aim = await aimAt(approve);
   // The page clicks, so that no delay of the test's own lets the buttons settle first.
