@@ -134,3 +134,28 @@ test("an operator of one agent lists its tasks among her own, page by page", asy
   expect(second.next).toBeUndefined();
   expect((await json("alice", waiting)).tasks).toEqual([]);
 });
+
+test("the start-up token of another start is refused by the API, also where no key is needed", async () => {
+  const config = { store: "memory" };
+  const earlier = await createGateway({ registry: new Registry([]), config });
+  await earlier.close();
+  const headers = { authorization: `Bearer ${earlier.operatorToken}` };
+  for (const { get } of [await open(), await open({ config })]) {
+    const response = await get("/console/api/me", { headers });
+    expect(response.status).toBe(401);
+    expect((await response.json()).error.message).toContain("token is no longer valid");
+  }
+});
+
+test("a task's events are read from a number on, a few at a time, or only its changes of state", async () => {
+  const { json } = await open();
+  const { id } = await json("bob", "/tasks", { agent: "one", text: "Go." });
+  await expect.poll(async () => (await json("bob", `/tasks/${id}`)).state).toBe("input-required");
+  await json("bob", `/tasks/${id}/cancel`, {});
+  const typesFor = async (query) =>
+    (await json("bob", `/tasks/${id}/events?${query}`)).events.map(({ type }) => type);
+  expect(await typesFor("limit=2")).toEqual(["message", "question"]);
+  expect(await typesFor("after=2")).toEqual(["end"]);
+  expect(await typesFor("after=3")).toEqual([]);
+  expect(await typesFor("only=changes")).toEqual(["question", "end"]);
+});
