@@ -71,9 +71,12 @@ const scenes = {
     yield* steps(2000);
     yield* lines(20_000).map(text);
   },
-  async *asks({ ask }) {
+  async *asksLate(context) {
     yield* steps(300);
     yield artifact("big", "big.txt", text(lines(2000).join("")));
+    yield* scenes.asks(context);
+  },
+  async *asks({ ask }) {
     const diff = `--- a\n+++ a\n@@ -0,0 +1,500 @@\n${lines(500, "+added").join("")}`;
     await ask({
       kind: "permission",

@@ -166,7 +166,7 @@ test("a long task that has ended opens at its start, whole, with no closed tool'
 });
 
 test("a task that waits opens at its question, which is whole, and goes on from the answer", async () => {
-  const page = await open("maker", "asks", "input-required", phone);
+  const page = await open("maker", "asksLate", "input-required", phone);
   await expect.poll(() => isInView(page.getByText("May I write it all?"))).toBe(true);
   const question = page.locator(".timeline > li").last();
   expect(await question.locator(".added").count()).toBe(500);
@@ -179,6 +179,30 @@ test("a task that waits opens at its question, which is whole, and goes on from 
   await question.getByRole("button", { name: "Approve" }).click();
   await state(page).getByText("Completed").waitFor();
   await expect.poll(() => isAtEnd(page)).toBe(true);
+});
+
+test("a late click on Cancel does not hit what the shorter page has put in its place", async () => {
+  const page = await open("maker", "asks", "input-required", phone);
+  await expect.poll(() => isInView(page.getByText("May I write it all?"))).toBe(true);
+  const { x, y, width, height } = await button(page, "Cancel task").boundingBox();
+  // The page clicks for itself, so that no delay of the test's makes the click a deliberate one.
+  await page.evaluate(
+    ([clientX, clientY]) => {
+      const observer = new MutationObserver(() => {
+        if (document.querySelector(".asking")) return;
+        observer.disconnect();
+        const hit = document.elementFromPoint(clientX, clientY).closest("a");
+        const click = new MouseEvent("click", { clientX, clientY, cancelable: true });
+        window.late = { target: hit.hash, isFollowed: hit.dispatchEvent(click) };
+      });
+      observer.observe(document.body, { childList: true, subtree: true });
+    },
+    [x + width / 2, y + height / 2],
+  );
+  await button(page, "Cancel task").click();
+  await expect
+    .poll(() => page.evaluate(() => window.late))
+    .toEqual({ target: expect.stringContaining("#/key"), isFollowed: false });
 });
 
 test("a task that is not there says so, and offers another key", async () => {

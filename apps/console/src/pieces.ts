@@ -1,5 +1,7 @@
 const shortest = 4000;
 const longest = 12_000;
+/** Short lines fill a piece by their number. */
+const manyLines = /^(?:[^\n]*\n){80}/;
 
 /**
  * Cuts a text into pieces that a browser lays out apart: after a line, or failing that after a word.
@@ -17,6 +19,8 @@ export function piecesOf(text: string): string[] {
 
 function endOfPiece(text: string, start: number): number {
   const from = start + shortest;
+  const lines = manyLines.exec(text.slice(start, from))?.[0];
+  if (lines) return start + lines.length;
   const stretch = text.slice(from, start + longest);
   const line = stretch.indexOf("\n");
   if (line >= 0) return from + line + 1;

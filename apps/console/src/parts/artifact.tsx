@@ -1,5 +1,5 @@
 import type { Artifact } from "@proto/core";
-import { asDocument, download } from "../files.js";
+import { asDocument, download, nameOf } from "../files.js";
 import { reveal } from "../format.js";
 import { Parts } from "./content.js";
 
@@ -12,20 +12,25 @@ export function ArtifactView({ artifact }: { artifact: Artifact }) {
   const parts = artifact.parts.filter((part) => part.type !== "text" || part.text !== "");
   const files = parts.filter((part) => part.type === "file");
   const rest = parts.filter((part) => part.type !== "file");
+  // A file shows its own name.
+  const [file] = files;
+  const isJustFile = file && parts.length === 1 && (!name || name === nameOf(file, name));
   const save = () => {
     const whole = asDocument(rest, name);
     download(whole.name, whole.text);
   };
   return (
     <section class="stack tight" aria-label="Artifact">
-      <div class="row">
-        <h2>{reveal(name || "Untitled")}</h2>
-        {(rest.length > 0 || files.length === 0) && (
-          <button type="button" class="small" onClick={save}>
-            {files.some(({ bytes }) => bytes !== undefined) ? "Save the text" : "Download"}
-          </button>
-        )}
-      </div>
+      {!isJustFile && (
+        <div class="row">
+          <h2>{reveal(name || "Untitled")}</h2>
+          {(rest.length > 0 || files.length === 0) && (
+            <button type="button" class="small" onClick={save}>
+              {files.some(({ bytes }) => bytes !== undefined) ? "Save the text" : "Download"}
+            </button>
+          )}
+        </div>
+      )}
       {description && <p class="text muted">{description}</p>}
       <Parts parts={parts} isCode folds="all" title={files.length === 1 ? name : undefined} />
     </section>

@@ -4,7 +4,7 @@ import { piecesOf } from "../pieces.js";
 
 /** Of a text that is folded, this many pieces stay in view at each end. */
 const keptPieces = 1;
-const foldAbovePieces = 5;
+const foldAbovePieces = 8;
 
 /**
  * Text of any length, which may be growing. With `mayFold`, the middle of one that is very long when

@@ -1,5 +1,6 @@
 import { isFinished, type Task, type TaskEvent } from "@proto/core";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Refusal, request } from "../api.js";
 import { useFollowEnd } from "../follow-end.js";
 import { duration } from "../format.js";
@@ -8,6 +9,8 @@ import { Timeline } from "../parts/timeline.js";
 import { Badge, Empty, Problem, State, Time } from "../parts/ui.js";
 import { href, path, signInHref } from "../place.js";
 import { useLog } from "../use-log.js";
+
+const lateClickMs = 1000;
 
 export const cancelTask = (id: string) => request(path("tasks", id, "cancel"), { body: {} });
 
@@ -66,10 +69,12 @@ function TaskPage({ task, events, isStale }: Props) {
   );
 }
 
-/** Stays in view. Cancel keeps its place once the task has ended, so a late click hits nothing. */
+/** Stays in view. Cancel leaves its room empty once the task has ended, so that nothing else moves. */
 function Bar({ task, isStale, hasCancel }: Omit<Props, "events"> & { hasCancel: boolean }) {
   const { run, isBusy, problem } = useAction();
   const hasEnded = isFinished(task.state);
+  const cancel = useRef<HTMLButtonElement>(null);
+  useLateClicks(cancel, hasEnded);
   return (
     <header class="task-bar" tabIndex={-1}>
       <h1 title={`${task.agent} for ${task.caller}`}>
@@ -80,6 +85,7 @@ function Bar({ task, isStale, hasCancel }: Omit<Props, "events"> & { hasCancel: 
       </span>
       {hasCancel && (
         <button
+          ref={cancel}
           type="button"
           class={hasEnded ? "spent" : "danger"}
           aria-disabled={isBusy}
@@ -91,4 +97,20 @@ function Bar({ task, isStale, hasCancel }: Omit<Props, "events"> & { hasCancel: 
       {!hasEnded && <Problem error={problem} />}
     </header>
   );
+}
+
+/** An ending can shorten the page, and so bring anything to where a button was. Clicks there are dropped. */
+function useLateClicks(button: RefObject<HTMLElement | null>, isGone: boolean): void {
+  // This is read before the page changes.
+  const was = useMemo(() => isGone && button.current?.getBoundingClientRect(), [isGone]);
+  useLayoutEffect(() => {
+    if (!was) return;
+    const drop = (event: MouseEvent) => {
+      const { x, y } = event;
+      if (x < was.left || x > was.right || y < was.top || y > was.bottom) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    addEventListener("click", drop, { capture: true, signal: AbortSignal.timeout(lateClickMs) });
+  }, [was]);
 }
