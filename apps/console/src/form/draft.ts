@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
+import { objectOf } from "@proto/core/internal";
 import { type Field, isSmall, type Kind, maxFields, type Shape, unnamedField } from "./field.js";
 
 /** What a person has entered in a field, as it was typed. A field that was left alone may have none. */
@@ -91,7 +92,7 @@ export function draftOf(field: Field, value: Json): Draft {
     return { ...bare(field, field.shapes[0].kind), isNull: true };
   const index = fittingShape(field, value);
   const shape = field.shapes[index];
-  if (!shape || shape.kind === "json" || isLarge(value))
+  if (!shape || shape.kind === "json" || isLarge(shape, value))
     return { ...bare(field, "json", shape && index), text: stringifyJson(value, 2) };
   const draft = bare(field, shape.kind, index);
   if (shape.kind === "text") return { ...draft, text: `${value}`, sendsEmpty: value === "" };
@@ -116,7 +117,9 @@ function partsOf(parent: Field, shape: Shape, value: JsonObject) {
   return { fields, members };
 }
 
-function isLarge(value: Json): boolean {
+function isLarge(shape: Shape, value: Json): boolean {
+  // An object's fields are each large or not, so that one long list does not hide the others.
+  if (shape.properties?.size) return Object.keys(objectOf(value)).length > maxFields;
   const values = [value];
   for (const one of values) {
     const parts = typeof one === "object" && one !== null ? Object.values(one) : [];

@@ -35,6 +35,8 @@ export interface Field {
 export const maxFields = 300;
 /** One with more than this, at any depth, is shown when it is asked for. */
 const maxOpenFields = 40;
+/** A form that would begin with more than this is written as JSON. */
+const maxControls = 1000;
 
 const anything: JsonObject = {};
 const anyShapes: JsonObject[] = [{ type: "string" }, { type: "number" }, { type: "boolean" }];
@@ -109,7 +111,30 @@ export function formOf(root: JsonObject): Field {
     return { kind: "object", schema, properties, ...(isMap && { member: () => fieldOf(values) }) };
   }
 
-  return read({ ...root, type: "object", nullable: undefined }, true);
+  const form = read({ ...root, type: "object", nullable: undefined }, true);
+  return form.shapes.some(isHuge) ? { ...form, shapes: [{ kind: "json", schema: root }] } : form;
+}
+
+/** Through references, a short schema can ask for more controls than a page can bear. */
+function isHuge(whole: Shape): boolean {
+  const open = [whole];
+  let controls = 0;
+  for (const { properties } of open)
+    for (const property of properties?.values() ?? []) {
+      const { shapes, default: given } = property.field();
+      const [shape] = shapes;
+      const choices = (shape.member?.().shapes[0] ?? shape).choices?.size ?? 0;
+      // An option of a select costs less than a control, and a default's values are one each.
+      controls += 1 + (shapes.length + choices) / 10 + countOf(given);
+      if (controls > maxControls) return true;
+      if (isSmall(shape)) open.push(shape);
+    }
+  return false;
+}
+
+function countOf(value: Json | undefined): number {
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((sum: number, part) => sum + 1 + countOf(part), 0);
 }
 
 /** For a value that the schema does not name. */

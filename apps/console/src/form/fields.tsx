@@ -53,6 +53,7 @@ export function FieldView(props: Props) {
     "aria-invalid": error !== undefined,
     "aria-describedby": `${id}-error ${id}-about`,
   };
+  const hasOtherShapes = field.shapes.some((one) => one !== shape);
   const isFolded = !props.draft && !isSmall(shape);
   const mayLeaveOut = shape.kind === "object" && props.draft && !isRequired && !draft.isNull;
   const setNull = (isNull: boolean) => {
@@ -72,7 +73,7 @@ export function FieldView(props: Props) {
       )}
       {!isRequired && <small>optional</small>}
       <span class="row">
-        {field.shapes.length > 1 && !draft.isNull && <ShapePicker {...shown} />}
+        {hasOtherShapes && !draft.isNull && <ShapePicker {...shown} />}
         {field.isNullable && (
           <Tick label="null" of={labelId} isOn={draft.isNull} onChange={setNull} />
         )}
@@ -113,7 +114,7 @@ export function FieldView(props: Props) {
   return (
     <fieldset class={isWhole ? "field whole" : "field"} tabIndex={-1} {...state}>
       {!isWhole && <legend class="unseen">{reveal(label)}</legend>}
-      {(!isWhole || field.shapes.length > 1) && head}
+      {(!isWhole || hasOtherShapes) && head}
       {about}
       {!draft.isNull &&
         (isFolded ? <Action label="Fill in" of={labelId} onClick={open} /> : <Body {...shown} />)}

@@ -140,3 +140,13 @@ test("a schema that is endless, huge or broken still gives a form", () => {
     expect(readDraft(form, draftOf(form, { a: { a: 1 } })).reading.value).toEqual({ a: { a: 1 } });
   }
 });
+
+test("a short schema that asks for thousands of controls is written as JSON", () => {
+  const fields = (count, schema) => ({
+    properties: Object.fromEntries(Array.from({ length: count }, (_, at) => [`p${at}`, schema])),
+  });
+  const $defs = { part: fields(30, { type: "string" }) };
+  const kindOf = (count) =>
+    blankDraft(formOf({ ...fields(count, { $ref: "#/$defs/part" }), $defs })).kind;
+  expect([kindOf(10), kindOf(200)]).toEqual(["object", "json"]);
+});
