@@ -14,7 +14,7 @@ beforeAll(async () => {
   const then = Date.now() - 40 * dayMs;
   const old = { caller: longName, backend: "gpt" };
   const sums = { calls: 60, inputTokens: 9e6, outputTokens: 0, unpricedCalls: 0 };
-  const details = { protocol: "mcp", ms: 5 };
+  const details = { protocol: "mcp", ms: 5, taskId: "t", inputTokens: 150_000, cost: 1.55e-7 };
   const history = {
     totals: [{ ...old, ...sums, day: Math.floor(then / dayMs), picodollars: 9e12 }],
     calls: Array.from({ length: 60 }, (_, n) => {

@@ -41,7 +41,7 @@ export function BudgetTotal({ budgets, unknown, isOne }: Standings & { isOne: bo
   const count = (level: Standing["level"]) => budgets.filter((one) => one.level === level).length;
   return (
     <div>
-      <dt>{isOne ? "Budget" : "Budgets spent"}</dt>
+      <dt>{isOne || !first ? "Budget" : "Budgets spent"}</dt>
       {!first && <dd>{unknown.length > 0 ? "Unknown" : "None set"}</dd>}
       {first && isOne && (
         <dd>

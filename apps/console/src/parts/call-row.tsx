@@ -82,13 +82,14 @@ export function CallRow({ call }: { call: Call }) {
       <td class="tokens">
         {isMetered && (
           <>
+            {call.isEstimate && "≈ "}
             {inputTokens.toLocaleString()} in <small>{outputTokens.toLocaleString()} out</small>
           </>
         )}
       </td>
       <td class="cost">
-        {cost === undefined ? isMetered && "Unknown" : dollars(cost)}
-        {call.isEstimate && <small> {cost === undefined ? "tokens estimated" : "estimated"}</small>}
+        {cost === undefined ? isMetered && "Unknown" : dollars(cost)}{" "}
+        {call.isEstimate && cost !== undefined && <small>estimated</small>}
       </td>
       {call.arguments && (
         <td class="given">
