@@ -219,6 +219,10 @@ test("through edits and a restart, the page goes on or says what an agent has fo
   gateway.save();
   await sees(page, "The config has changed");
   await ask(page, "three", "author no longer remembers");
+  gateway.config.agents.author = undefined;
+  gateway.config.models.author = gateway.config.models.writer;
+  gateway.save();
+  await sees(page, "author is now another kind of backend");
 });
 
 test("when the gateway has lost the tasks, a new conversation begins and the page says so", async () => {

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Status } from "../api.js";
 import { useKept } from "../kept.js";
 import { Empty, Heading, Problem } from "../parts/ui.js";
@@ -23,8 +23,11 @@ export function Playground({ name }: { name?: string }) {
   useLayoutEffect(() => {
     if (!name && wanted) location.replace(href("playground", wanted));
   }, [name, wanted]);
+  const [isReplaced, setIsReplaced] = useState(false);
   useEffect(() => {
-    if (served) setUsed({ name: served.name, kind: served.kind });
+    if (!served) return;
+    setIsReplaced(used?.name === served.name && used.kind !== served.kind);
+    setUsed({ name: served.name, kind: served.kind });
   }, [served?.name, served?.kind]);
 
   const obstacle = value && !served ? `${wanted} is no longer served to you.` : undefined;
@@ -46,6 +49,11 @@ export function Playground({ name }: { name?: string }) {
       </Heading>
       <Problem error={error} />
       {value && !shown && <Empty title="Nothing to try">You may use no such backend.</Empty>}
+      {isReplaced && (
+        <p class="note wait" role="status">
+          {wanted} is now another kind of backend, so a new conversation begins here.
+        </p>
+      )}
       {shown && <Player key={shown.name} {...shown} obstacle={obstacle} />}
     </>
   );
