@@ -69,26 +69,17 @@ export function SelectFilter({
   );
 }
 
-const periods = new Map([
-  ["1h", { label: "Last hour", hours: 1 }],
-  ["24h", { label: "Last 24 hours", hours: 24 }],
-  ["7d", { label: "Last 7 days", hours: 7 * 24 }],
-  ["30d", { label: "Last 30 days", hours: 30 * 24 }],
-]);
+export const periodChoices: Choices = [
+  ["1h", "Last hour"],
+  ["24h", "Last 24 hours"],
+  ["7d", "Last 7 days"],
+  ["30d", "Last 30 days"],
+];
 
-export const periodChoices: Choices = [...periods].map(([value, { label }]) => [value, label]);
-
-/** Sets `since`, which `sinceOf` turns into what the API takes. */
+/** Sets `since`, as the API takes it. */
 export const SinceFilter = () => (
   <SelectFilter name="since" label="Time" any="Any time" choices={periodChoices} />
 );
-
-/** A period's start, to the minute, so that a route that has it seldom changes. Anything else as it is. */
-export function sinceOf(since = ""): string {
-  const hours = periods.get(since)?.hours;
-  if (hours === undefined) return since;
-  return `${(Math.floor(Date.now() / 60_000) - hours * 60) * 60_000}`;
-}
 
 /** Sets `cursor`. Back leads to the page before. */
 export function Pager({ next }: { next?: string }) {

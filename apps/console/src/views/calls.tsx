@@ -1,18 +1,11 @@
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { reveal } from "../format.js";
 import { useMe, useRoute } from "../hooks.js";
 import { type Call, CallHeadings, CallRow, outcomes } from "../parts/call-row.js";
-import {
-  Filters,
-  Pager,
-  SearchFilter,
-  SelectFilter,
-  SinceFilter,
-  sinceOf,
-} from "../parts/filters.js";
+import { Filters, Pager, SearchFilter, SelectFilter, SinceFilter } from "../parts/filters.js";
 import { Empty, Heading, Problem } from "../parts/ui.js";
 import { href, useQuery, withQuery } from "../place.js";
-import { firstDayOf, type Usage } from "../usage.js";
+import type { Usage } from "../usage.js";
 
 interface Page {
   calls: Call[];
@@ -22,9 +15,9 @@ interface Page {
 
 export function Calls() {
   const { admin } = useMe();
-  const [{ caller, backend, tool, outcome, since: period, cursor }] = useQuery();
-  const since = useMemo(() => sinceOf(period), [period]);
-  const route = withQuery("/calls", { caller, backend, tool, outcome, since, cursor });
+  const [{ caller, backend, tool, outcome, since, cursor }] = useQuery();
+  const names = { caller: caller?.trim(), backend, tool: tool?.trim() };
+  const route = withQuery("/calls", { ...names, outcome, since, cursor });
   const live = useRoute<Page>(route, cursor ? undefined : 1500);
   // On a busy gateway, a call would leave the page before it could be read.
   const [held, setHeld] = useState<{ route: string; page?: Page }>();
@@ -81,7 +74,7 @@ export function Calls() {
 function CallFilters({ tools }: { tools: string[] }) {
   const { admin } = useMe();
   const [{ caller }] = useQuery();
-  const callers = useRoute<Usage>(`/usage?by=caller&since=${firstDayOf("7d")}`);
+  const callers = useRoute<Usage>("/usage?by=caller&since=7d");
   const backends = useRoute<Usage>("/usage?by=backend", 5000);
   return (
     <Filters>
