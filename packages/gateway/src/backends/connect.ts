@@ -30,8 +30,8 @@ import type { Declaration } from "../config/load.js";
 import { priceSchema } from "../config/price.js";
 import { sectionOf } from "../config/schema.js";
 import { type ConfigSource, check, mistake } from "../config/source.js";
+import type { Connected } from "./connected.js";
 import { withPermissions } from "./permissions.js";
-import type { Connected } from "./served.js";
 import { stamped } from "./stamp.js";
 
 const commonKeys = Object.keys(commonSchema.shape);

@@ -19,7 +19,8 @@ import { mistake } from "../config/source.js";
 import { firstTargetOf } from "../routed/for-agents.js";
 import { priced } from "../spend/pricing.js";
 import { connect } from "./connect.js";
-import { type Connected, type GatewayServices, Served } from "./served.js";
+import type { Connected } from "./connected.js";
+import { type GatewayServices, Served } from "./served.js";
 import { stamped } from "./stamp.js";
 
 const idlePollMs = 100;

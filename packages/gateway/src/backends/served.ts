@@ -4,8 +4,6 @@ import {
   type AgentEvent,
   type Backend,
   type Caller,
-  type Capability,
-  type Connection,
   type Context,
   type Failure,
   type ModelEvent,
@@ -16,39 +14,17 @@ import {
   type ToolsetBackend,
 } from "@proto/core";
 import { isShutdown, keptInMemory } from "@proto/core/internal";
-import type { ApprovalPolicy } from "../approvals/policy.js";
 import type { Budgets } from "../budgets/budgets.js";
-import type { Common } from "../config/backend.js";
-import type { Price } from "../config/price.js";
 import { Health } from "../health/health.js";
 import type { Release } from "../limits/quota.js";
 import { andThen, isLimiting, type Quotas } from "../limits/quotas.js";
-import type { Pricing } from "../spend/pricing.js";
 import type { Telemetry } from "../telemetry/telemetry.js";
 import { Breaker } from "./breaker.js";
+import type { Connected } from "./connected.js";
 import { intercepted, type PortCall } from "./methods.js";
 import { TimeLimit, type TimeLimits } from "./time-limit.js";
 
 const defaultSilenceMs = 10 * 60_000;
-
-/** A backend as a config or a program gave it. */
-export interface Connected extends Common {
-  backend: Backend;
-  connection?: Connection<unknown>;
-  /** Its adapter, or `module` or `model`. */
-  family: string;
-  capabilities?: readonly Capability[];
-  /** The callers for which its config has credentials of their own. */
-  keyedCallers?: string[];
-  /** For a toolset or a model. An agent's silence is watched with its task. */
-  silence?: false | { fail: number };
-  /** For a toolset with tools that wait for a person. */
-  approval?: ApprovalPolicy;
-  /** A model's, as its config gives it. */
-  price?: Price;
-  /** Each model that is served has one. */
-  pricing?: Pricing;
-}
 
 /** What each backend needs of the gateway around it. */
 export interface GatewayServices {

@@ -1,5 +1,5 @@
 import type { Caller, ProtoError } from "@proto/core";
-import type { Connected } from "../backends/served.js";
+import type { Connected } from "../backends/connected.js";
 
 /** `unsure` is for what a backend that works also says, to some callers or of some requests. */
 export type Blame = "backend" | "caller" | "unsure";

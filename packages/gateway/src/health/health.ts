@@ -1,6 +1,6 @@
 import { type Caller, ProtoError, type Redactor } from "@proto/core";
+import type { Connected } from "../backends/connected.js";
 import type { AskedCall } from "../backends/methods.js";
-import type { Connected } from "../backends/served.js";
 import { blameFor, describing, hasOwnKey, incidental } from "./blame.js";
 
 const maxProblemLength = 2000;

@@ -13,7 +13,7 @@ import {
 import type { NodeStore, TaskStore } from "@proto/tasks";
 import { stableId } from "@proto/wire";
 import { Revocations } from "@proto/wire/internal";
-import type { Connected } from "../backends/served.js";
+import type { Connected } from "../backends/connected.js";
 import type { Declaration } from "../config/load.js";
 import { type Errand, type Handler, Member } from "./member.js";
 import { Places } from "./places.js";
