@@ -111,10 +111,15 @@ export class Redactor {
 
   /**
    * Each is also found as it is written inside a JSON string or a URL, and without its first word, since
-   * whoever quotes it may leave out a scheme such as "Bearer".
+   * whoever quotes it may leave out a scheme such as "Bearer". So is each of its lines, as a
+   * child's output is read by the line.
    */
   add(secrets: string[]): void {
-    const forms = secrets.flatMap((secret) => [secret, secret.trim().replace(/^\w+ +/, "")]);
+    const forms = secrets.flatMap((secret) => [
+      secret,
+      secret.trim().replace(/^\w+ +/, ""),
+      ...secret.split("\n").map((line) => line.trim()),
+    ]);
     for (const secret of forms.filter(({ length }) => length >= minLength)) {
       this.#known.add(secret);
       this.#known.add(JSON.stringify(secret).slice(1, -1));

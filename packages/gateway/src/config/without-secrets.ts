@@ -1,12 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { Redactor, secretsIn } from "@proto/core";
+import { keyLikeWords } from "../access/secrets.js";
 
 /** A name, and what follows it on its line, however the two are joined. */
 const setting =
   /(?<![\w-])([\w-]+)["']?\s*[:= ]\s*(?=["'|>*&!]*((?:Bearer +)?[^$\s][^\s"',}\]]+))/g;
-
-const word = /\w{20,}/g;
-const isLikeKey = (text: string) => /\d/.test(text) && /[a-z]/.test(text);
 
 /**
  * A message about a config that was refused, without its secrets. Those of its `files` are taken from
@@ -20,6 +18,7 @@ export async function withoutSecrets(
   const texts = await Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
   const text = texts.join("\n");
   const named = [...text.matchAll(setting)].map(([, name = "", value]) => ({ [name]: value }));
-  const keys = text.match(word)?.filter(isLikeKey) ?? [];
+  // The message may also quote what a variable holds.
+  const keys = keyLikeWords(message);
   return new Redactor([...secretsIn([config, named, text]), ...keys]).text(message);
 }
