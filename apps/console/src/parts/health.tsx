@@ -25,9 +25,9 @@ export function Evidence({ backend }: { backend: Status }) {
   if (rest) return said("Passed over until", rest.until);
   if (health === "unchecked")
     return said(check ? "Only a call can show more" : "Nothing has reached it yet");
-  if (health === "working") return said("Last answered", seenAt);
-  const hasPassedSince = check && check.result !== "failed" && seenAt && check.at > seenAt;
-  if (hasPassedSince) return said("No check can clear this. A call failed", seenAt);
+  const isCheckLatest = check && seenAt && check.at >= seenAt;
+  if (health === "working") return said(isCheckLatest ? "Passed a check" : "Last answered", seenAt);
+  if (isCheckLatest && check.result !== "failed") return said("Only a call can clear this");
   return said(seenAt ? "Last failed" : "", seenAt);
 }
 

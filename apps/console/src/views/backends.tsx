@@ -92,7 +92,7 @@ const Tally = ({ backends }: { backends: Status[] }) => (
 );
 
 function Card({ backend, checks }: { backend: Status; checks: ReturnType<typeof useChecks> }) {
-  const { name, health, lastLines, isChecking } = backend;
+  const { name, health, isChecking } = backend;
   return (
     <article class={`card padded stack tight backend-card ${health}`}>
       <header>
@@ -107,8 +107,14 @@ function Card({ backend, checks }: { backend: Status; checks: ReturnType<typeof 
         <p class="muted">{summaryOf(backend)}</p>
       </header>
       <div class="stack body">
-        {health === "failing" ? <Reason backend={backend} /> : <Capabilities backend={backend} />}
-        {!lastLines && <Chart series={backend.series} />}
+        {health === "failing" ? (
+          <Reason backend={backend} />
+        ) : (
+          <>
+            <Capabilities backend={backend} />
+            <Chart series={backend.series} />
+          </>
+        )}
       </div>
       <footer class="row spread">
         <Evidence backend={backend} />
