@@ -83,22 +83,51 @@ test.each([
   expect(seen).toEqual(["working", "failing", "working"]);
 });
 
-test("a REST API's description proves nothing, and its 401 is a failure though it is a tool error", async () => {
-  let code = 401;
-  const url = await serving((_, response) => response.writeHead(code).end());
+function restApi(url, settings) {
   const paths = { "/notes": { get: { operationId: "list", responses: {} } } };
   const info = { title: "Notes", version: "1" };
   const spec = join(directory({ "api.json": { openapi: "3.0.0", info, paths } }), "api.json");
-  const { gateway, port, status } = await open({
-    tools: { a: { protocol: "openapi", spec, url } },
+  return open({ tools: { a: { protocol: "openapi", spec, url, ...settings } } });
+}
+
+test("a check reaches a REST API, since its description proves nothing", async () => {
+  let code;
+  const asked = new Set();
+  const url = await serving(({ method, url, headers }, response) => {
+    asked.add(`${method} ${url} ${headers["x-key"]}`);
+    if (code) response.writeHead(code).end();
+    else response.destroy();
   });
+  const { gateway, port, status } = await restApi(`${url}/v2`, { headers: { "x-key": "k" } });
+  const seen = [];
+  for (code of [undefined, 401, 404, 503, 405]) {
+    const [{ result }] = await gateway.probe();
+    await port("a").listTools(createContext());
+    seen.push(`${result}, ${status().health}`);
+  }
+  expect(seen).toEqual([
+    "failed, failing",
+    "unproven, unchecked",
+    "ok, working",
+    "failed, failing",
+    "ok, working",
+  ]);
+  expect([...asked]).toEqual(["HEAD /v2 k"]);
+});
+
+test("a REST API's 401 is a failure though it is a tool error, and only a call ends it", async () => {
+  let code;
+  const url = await serving(({ method }, response) =>
+    response.writeHead(method === "HEAD" ? 404 : code).end(),
+  );
+  const { gateway, port, status } = await restApi(url);
   const seen = [];
   for (code of [404, 401, 200]) {
     await port("a").callTool({ name: "list" }, createContext());
     await gateway.probe();
     seen.push(status().health);
   }
-  expect(seen).toEqual(["unchecked", "failing", "working"]);
+  expect(seen).toEqual(["working", "failing", "working"]);
 });
 
 test("a web page is not taken for an AG-UI agent", async () => {

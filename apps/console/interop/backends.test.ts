@@ -53,6 +53,7 @@ beforeAll(async () => {
       absent: { protocol: "mcp", command: "no-such-server" },
       crashes: { protocol: "mcp", command: [process.execPath, "-e", crash] },
       closed: { protocol: "mcp", url: await closedPort() },
+      away: { protocol: "openapi", spec: "things.json", url: await closedPort() },
       things: { protocol: "openapi", spec: "things.json", url },
       slow: { protocol: "openapi", spec: `${url}/slow.json`, url },
     },
@@ -91,7 +92,8 @@ test("checks tell the broken from the good, with the reason, and no card moves",
   await reads(page, "helper", 'Its model "mistyped" is failing');
   await reads(page, "crashes", lastLine);
   await reads(page, "things", /^Unchecked$/);
-  await sees(page, "6 failing");
+  await reads(page, "away", "ECONNREFUSED");
+  await sees(page, "7 failing");
   expect(await places(page)).toEqual(before);
   await shoot(page, "health");
 });

@@ -51,6 +51,11 @@ export interface Connection<Port> {
   otherNames?: OtherNames;
   /** Its description and its tools do not come from the backend, and so do not show that it works. */
   isDescribedOffline?: boolean;
+  /**
+   * For a toolset that is described offline: asks whether the backend is there, and does no work. Rejects
+   * if it is not, and gives `false` if its answer leaves open whether it would take a call.
+   */
+  reach?(context: Context): Promise<boolean>;
   close(): Promise<void>;
 }
 

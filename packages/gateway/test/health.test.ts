@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { createContext, createMessage, defineAgent, ProtoError, Registry } from "@proto/core";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { files, open } from "./harness.js";
 import { never } from "./lab.js";
 
 const refused = new ProtoError("backend_failed", "The key is wrong.", { fault: "key" });
 const down = new ProtoError("unavailable", "It is down.");
+const undone = new ProtoError("backend_failed", "It cannot be done.");
 const lab = { protocol: "lab" };
 const keyOf = (id) => `${id}-0123456789abcdef0123`;
 
@@ -121,6 +122,47 @@ describe("calls", () => {
   });
 });
 
+describe("a failure that may be its caller's own", () => {
+  const noLogin = new ProtoError("unauthenticated", "Log in.");
+
+  test.each([
+    ["agents", undone],
+    ["agents", noLogin],
+    ["tools", noLogin],
+    ["models", new ProtoError("not_found", "No such model.")],
+  ])(
+    "counts at the third in a row, for one of the %s that has worked: %s",
+    async (section, error) => {
+      const { acts, call, status } = await site({ [section]: { a: lab } });
+      const bad = fails(error);
+      const seen = [];
+      for (acts.a of [undefined, bad, bad, undefined, bad, bad, bad]) {
+        await call("a");
+        seen.push(status("a").health);
+      }
+      expect(seen).toEqual([...Array(6).fill("working"), "failing"]);
+    },
+  );
+
+  test("counts once for a caller other than the one last served", async () => {
+    const { acts, call, status } = await site({ agents: { a: lab } });
+    await call("a", "ann");
+    acts.a = fails(undone);
+    for (const id of ["bob", "bob", "bob", "bob", "cy"]) await call("a", id);
+    expect(status("a").health).toBe("working");
+    await call("a", "ann");
+    expect(status("a").health).toBe("failing");
+  });
+
+  test("counts at once for an agent that has only passed a check", async () => {
+    const { gateway, acts, call, status } = await site({ agents: { a: lab } });
+    await gateway.probe();
+    acts.a = fails(noLogin);
+    await call("a");
+    expect(status("a")).toMatchObject({ health: "failing", problem: "Log in." });
+  });
+});
+
 test("an agent fails with its model, and a reload clears only what it changes", async () => {
   const config = { store: "memory", models: { m: lab, other: lab }, agents: { a: { model: "m" } } };
   const { gateway, acts, call, status } = await site(config);
@@ -203,7 +245,13 @@ describe("a probe", () => {
     acts.a = fails(refused);
     await call("a");
     await gateway.probe();
-    expect(status("a")).toMatchObject({ health: "failing", check: { result: "ok" } });
+    expect(status("a")).toMatchObject({ health: "failing", check: { result: "unproven" } });
+  });
+
+  test("is no call in a backend's chart", async () => {
+    const { gateway, status } = await site({ models: { m: lab } });
+    expect(await gateway.probe()).toMatchObject([{ result: "ok" }]);
+    expect(status("m").series.filter(({ calls }) => calls > 0)).toEqual([]);
   });
 
   test("is not held against a backend that our own limit keeps it from", async () => {
@@ -241,6 +289,26 @@ describe("operators alone", () => {
     },
   );
 
+  test("read no secret of a child's environment there", async () => {
+    const env = {
+      PRIVATE_KEY: "first-line\nsecond-line",
+      STRIPE_SK: "sk_live_51Habcdefghijklmnop",
+      HOOK: "https://hooks.example/T0/4bcdefghijklmnopqrstuvwx",
+      MODEL: "claude-sonnet-4-5-20250929",
+    };
+    const { acts, hooks, call, status } = await site({ agents: { a: { ...lab, env } } });
+    acts.a = fails(down);
+    await call("a");
+    hooks.a.onExit(down, Object.values(env).join("\n").split("\n"), false);
+    expect(status("a").lastLines).toEqual([
+      "[secret]",
+      "[secret]",
+      "[secret]",
+      "https://hooks.example/T0/[secret]",
+      env.MODEL,
+    ]);
+  });
+
   test("check their own agents, and no others", async () => {
     const { api } = await site({ auth: { keys }, agents: { a: lab, b: lab } });
     const { backends } = await api(keyOf("olga"), "/checks", {});
@@ -254,9 +322,12 @@ test.each([
   "models: { m: { protocol: lab, apiKey: *hunter-hunter } }",
   "auth: { keys: { ann: { key:hunter-hunter: 1 } } }",
   "hunter4hunter4hunter4hunter: 1",
+  `agents: { a: { model: "\${MISPLACED}" } }`,
 ])("a rejected edit is kept without its secrets until a good one comes: %s", async (text) => {
   const file = files({ "proto.yaml": "store: memory" });
   const { gateway } = await site(file);
+  vi.stubEnv("MISPLACED", "sk-hunter5hunter5hunter5");
+  onTestFinished(() => vi.unstubAllEnvs());
   writeFileSync(file, text);
   await expect(gateway.reload()).rejects.toThrow("hunter");
   const { message } = gateway.configStatus().rejected;

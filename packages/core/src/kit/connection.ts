@@ -17,7 +17,14 @@ const cancelled: Ending = Object.freeze({ type: "end", outcome: "cancelled" });
 export interface ConnectionParts<Port>
   extends Pick<
     Connection<Port>,
-    "port" | "check" | "login" | "secretPaths" | "stateful" | "otherNames" | "isDescribedOffline"
+    | "port"
+    | "check"
+    | "login"
+    | "secretPaths"
+    | "stateful"
+    | "otherNames"
+    | "isDescribedOffline"
+    | "reach"
   > {
   /** The backend's name, for messages. */
   name: string;
@@ -45,7 +52,7 @@ export function createConnection<Port extends Agent | Toolset | Model>(
   parts: ConnectionParts<Port>,
 ): ManagedConnection<Port> {
   const calls = new Calls(parts.failed);
-  const { check, login, secretPaths, stateful, otherNames, isDescribedOffline } = parts;
+  const { check, login, secretPaths, stateful, otherNames, isDescribedOffline, reach } = parts;
   let closing: Promise<void> | undefined;
 
   async function close(): Promise<void> {
@@ -68,6 +75,7 @@ export function createConnection<Port extends Agent | Toolset | Model>(
     stateful,
     otherNames,
     isDescribedOffline,
+    reach,
     close: () => (closing ??= close()),
   };
 }

@@ -45,7 +45,8 @@ export function blameFor(
   if (describing.has(method)) return "backend";
   // It is the model's name, or else something that the request refers to.
   if (code === "not_found" && method === "generate") return "unsure";
-  return ["backend_failed", "invalid_config", "rate_limited", "internal"].includes(code)
-    ? "backend"
-    : "caller";
+  if (code === "invalid_config" || code === "rate_limited") return "backend";
+  if (code !== "backend_failed" && code !== "internal") return "caller";
+  // An agent that works also fails a task that cannot be done.
+  return connected.backend.kind === "agent" ? "unsure" : "backend";
 }

@@ -2,6 +2,7 @@ import { type Caller, ProtoError, type Redactor } from "@proto/core";
 import type { Connected } from "../backends/connected.js";
 import type { AskedCall } from "../backends/methods.js";
 import { blameFor, describing, hasOwnKey, incidental } from "./blame.js";
+import { Doubts } from "./doubts.js";
 
 const maxProblemLength = 2000;
 const maxLineLength = 500;
@@ -15,8 +16,19 @@ export interface Finding {
   lastLines?: string[];
 }
 
-/** What a backend has to do to show that a failure is over, from the least to the most. */
-const proofs = { setup: 0, description: 1, contact: 2, work: 3 };
+/** What can show that a failure is over, from the least to the most. From `contact` on, it works. */
+const proofs = {
+  /** Its command and its files are there. */
+  setup: 0,
+  /** It has a description, which need not have come from it. */
+  description: 1,
+  /** Something is at its address. */
+  answer: 2,
+  /** It has described itself, or shaken hands. */
+  contact: 3,
+  /** It has done a call or a task. */
+  work: 4,
+};
 export type Proof = keyof typeof proofs;
 
 /** The latest evidence of whether one backend works. A backend that a reload changes starts afresh. */
@@ -27,6 +39,8 @@ export class Health {
   #failure?: { problem: string; at: number; needs: Proof; isOfKey: boolean };
   #exit?: { problem: string; at: number; lastLines: string[] };
   #hasSetupFault = false;
+  /** Without these, it does not get the benefit of any doubt. */
+  #doubts?: Doubts;
 
   constructor(connected: Connected, redactor: Redactor) {
     this.#connected = connected;
@@ -60,6 +74,7 @@ export class Health {
     if (context.isCheck || incidental.has(method)) return;
     if (this.#failure?.isOfKey && hasOwnKey(this.#connected, context.caller)) return;
     this.proved("work");
+    this.#doubts = new Doubts(context.caller);
   }
 
   /** A query has been answered. Unless that took a new connection, it may have been from a cache. */
@@ -78,13 +93,15 @@ export class Health {
     // Such an agent has no failures but those of its model and its tools.
     if (this.#connected.family === "model") return;
     const blame = blameFor(error, method, caller, this.#connected);
-    if (blame === "caller" || (blame === "unsure" && this.finding.health === "working")) return;
+    if (blame === "caller") return;
+    if (blame === "unsure" && this.#doubts && !this.#doubts.add(caller)) return;
     this.fail(error, this.#proofAfter(method, error));
   }
 
   /** It counts as failing until it has given the proof that this `needs`. */
   fail({ message, fault }: ProtoError, needs: Proof): void {
     this.#workedAt = undefined;
+    this.#doubts = undefined;
     this.#failure = { problem: message, at: Date.now(), needs, isOfKey: fault === "key" };
   }
 
@@ -93,6 +110,8 @@ export class Health {
     this.#failure = undefined;
     if (proofs[proof] < proofs.contact) return;
     this.#workedAt = Date.now();
+    // An agent that answers may never have done a task.
+    if (this.#connected.backend.kind !== "agent") this.#doubts ??= new Doubts();
     this.#exit = undefined;
     this.#hasSetupFault = false;
   }
@@ -121,18 +140,20 @@ export class Health {
 
   forget(): void {
     this.#workedAt = undefined;
+    this.#doubts = undefined;
     this.#failure = undefined;
     this.#exit = undefined;
     this.#hasSetupFault = false;
   }
 
-  #proofAfter(method: string, { code }: ProtoError): Proof {
+  #proofAfter(method: string, { code, fault }: ProtoError): Proof {
     const { backend, connection } = this.#connected;
     if (describing.has(method)) return "description";
     if (!connection || backend.kind === "model") return "work";
+    if (fault === "key" && connection.isDescribedOffline) return "work";
     // An agent that fails its tasks, as for want of a login, still describes itself.
     const hasAnswered = connection.state === "connected" && code !== "unavailable";
-    return backend.kind === "agent" && hasAnswered && code !== "timeout" ? "work" : "contact";
+    return backend.kind === "agent" && hasAnswered && code !== "timeout" ? "work" : "answer";
   }
 
   /** It is cut only once it is redacted, since half a secret would not be found. */

@@ -52,6 +52,7 @@ interface ProbesParts {
 
 const noPrice = 'Its price is unknown, so set "price".';
 const onlyByCall = "No fault was found, but only a call would show that it works.";
+const stillFailing = "It answers, but only a call would show that its failure is over.";
 
 /** Tries backends, past their routes, breakers and rests, and notes in their health how they did. */
 export class Probes {
@@ -125,7 +126,7 @@ export class Probes {
       const error = ProtoError.from(thrown);
       if (isInconclusive(error, served, caller))
         return { result: "unproven", detail: error.message };
-      served.health.fail(error, served.backend.kind === "model" ? "work" : "description");
+      served.health.fail(error, served.backend.kind === "model" ? "work" : "answer");
       return { result: "failed", detail: error.message };
     } finally {
       clearTimeout(timer);
@@ -144,13 +145,13 @@ export class Probes {
     await warnOfUnusedPatterns(served, logger);
     signal.throwIfAborted();
     health.proved(proof);
-    if (proof !== "description" && health.finding.health === "working") {
-      served.endRest();
-      rests.clear(served);
+    if (proof !== "contact" && proof !== "work") {
+      const tools = backend.kind === "toolset" ? `${detail}. ` : "";
+      return { result: "unproven", detail: tools + onlyByCall };
     }
-    // Tools that were read from a description are a result, though they say nothing of the API.
-    const isRead = backend.kind === "toolset" && connected.connection?.state !== "idle";
-    if (proof === "description" && !isRead) return { result: "unproven", detail: onlyByCall };
+    if (health.finding.health === "failing") return { result: "unproven", detail: stillFailing };
+    served.endRest();
+    rests.clear(served);
     const isUnpriced = connected.pricing?.hasPrice === false;
     return { result: "ok", detail: isUnpriced ? `${detail} ${noPrice}` : detail };
   }

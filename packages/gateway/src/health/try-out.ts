@@ -1,4 +1,11 @@
-import type { Agent, CliHooks, Context, Model, ModelRequest } from "@proto/core";
+import {
+  type Agent,
+  type CliHooks,
+  type Context,
+  type Model,
+  type ModelRequest,
+  ProtoError,
+} from "@proto/core";
 import type { Served } from "../backends/served.js";
 import type { Proof } from "./health.js";
 
@@ -22,7 +29,9 @@ export async function tryOut(
   if (backend.kind === "agent") return tryAgent(served, backend.port, hooks, context);
   const { length } = await backend.port.listTools(context);
   const detail = `${length} ${length === 1 ? "tool" : "tools"}`;
-  return { proof: proofOfDescription(served), detail };
+  const reach = served.connected.connection?.reach;
+  if (!reach) return { proof: proofOfDescription(served), detail };
+  return { proof: (await reach(context)) ? "contact" : "answer", detail };
 }
 
 async function tryAgent(
@@ -35,7 +44,7 @@ async function tryAgent(
   if (!hooks?.handshake) return { proof: proofOfDescription(served), detail: description || name };
   const hasAnswered = await hooks.handshake(agent, context);
   const detail = description || "It answered the handshake.";
-  return { proof: hasAnswered ? "contact" : "description", detail };
+  return { proof: hasAnswered ? "contact" : "answer", detail };
 }
 
 function proofOfDescription({ connected: { connection } }: Served): Proof {
@@ -59,6 +68,8 @@ async function tryModel(model: Model, context: Context, isFailing: boolean): Pro
     for await (const _event of model.generate({ ...greeting, maxTokens: fewestTokens }, context));
     return "It replied.";
   } catch (error) {
+    const { code, fault } = ProtoError.from(error);
+    if (code === "unavailable" || code === "timeout" || fault === "key") throw error;
     // A config does not say that a model is only for embeddings.
     if (await model.embed?.({ inputs: ["Hi"] }, context).catch(() => {}))
       return "It embedded text.";

@@ -66,7 +66,8 @@ export class Telemetry {
       // A task's record is made at its ending, which may be in a later run than this.
       if (taskId === undefined && method !== "countTokens") recorder.add(ended);
       history.active--;
-      history.add(ms, failure !== undefined);
+      // A check tries what a backend that works may lack.
+      if (!given.isCheck) history.add(ms, failure !== undefined);
       const { calls, seconds, tokens } = this.#metrics;
       calls.add([backend, protocol, outcome]);
       seconds.observe([backend], ms / 1000);

@@ -21,6 +21,7 @@ import { toRequest } from "../to-wire/request.js";
 import { call } from "./call.js";
 import { Catalog } from "./catalog.js";
 import { withLongIntegers } from "./long-integers.js";
+import { reach } from "./reach.js";
 
 // A call goes through these:
 //
@@ -96,6 +97,8 @@ export function connectOpenApi(
     name,
     port,
     isDescribedOffline: true,
+    reach: async ({ signal }) =>
+      reach(catalogOf(await source.current(signal)), { client, name, signal }),
     otherNames: {
       learn: (signal) => source.current(signal),
       of: (tool) => source.last?.operations.get(tool)?.otherNames ?? [],
