@@ -56,6 +56,9 @@ const scenes = {
     yield artifact("mixed", "mixed", text("Sum:"), data({ sum: 3 }));
     yield artifact("pair", "Two files", file("1", { name: "one.txt" }));
     yield more("pair", file("2", { name: "two.txt" }));
+    const rows = ["a\n", "b\n", "c\n"].map((row) => file(row, { name: "rows.csv" }));
+    yield artifact("at once", "rows.csv", ...rows);
+    yield artifact("beside", "report.pdf", text("Here it is."), file("%PDF", { name: "tmp.pdf" }));
     yield artifact("far", "Elsewhere", { type: "file", uri: "https://elsewhere.invalid/a.pdf" });
     yield artifact("long", "long.log", file(lines(20_000).join(""), { mediaType: "text/plain" }));
   },

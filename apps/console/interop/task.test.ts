@@ -73,9 +73,15 @@ test("each artifact has one Download, with its own name and exactly what was sen
       "mixed.txt": 'Sum:\n{"sum":3}',
       "one.txt": "1",
       "two.txt": "2",
+      "rows.csv": "a\nb\nc\n",
+      "report.pdf": "%PDF",
       "long.log": lines(20_000).join(""),
     }).map(([name, content]) => [name, Buffer.from(content)]),
   );
+  const text = await save(button(page, "Save the text"));
+  expect(text.map(String)).toEqual(["report.pdf (text).txt", "Here it is."]);
+  await page.getByText("Joined from 3 chunks").last().click();
+  expect((await save(button(page, "Save chunk 2"))).map(String)).toEqual(["2-rows.csv", "b\n"]);
   expect(await page.locator("main img").evaluate((image) => image.naturalWidth)).toBe(1);
   await link(page, "https://elsewhere.invalid/a.pdf").waitFor();
   await sees(page, "draft.txt was taken back");

@@ -3,6 +3,9 @@ import { asDocument, nameOf, plainName, textIn } from "./files.js";
 
 test("a file is named by itself, by its artifact, by its address, or by its type", () => {
   expect(nameOf({ name: "Makefile", mediaType: "text/plain" }, "Build")).toBe("Makefile");
+  expect(nameOf({ name: "tmp81.pdf" }, "report.pdf")).toBe("report.pdf");
+  expect(nameOf({ name: "blob" }, "report.pdf")).toBe("report.pdf");
+  expect(nameOf({ name: "shot.png" }, "example.com")).toBe("shot.png");
   expect(nameOf({ mediaType: "text/csv; charset=utf-8" }, "Sales v1.2")).toBe("Sales v1.2.csv");
   expect(nameOf({ mediaType: "text/plain" }, "notes.md")).toBe("notes.md");
   expect(nameOf({ uri: "file:///a/my%20notes.md?x=/y" }, "read_file")).toBe("my notes.md");

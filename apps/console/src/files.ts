@@ -1,5 +1,4 @@
 import { type FilePart, type Part, renderPart, stringifyJson } from "@proto/core";
-import { fromBase64 } from "@proto/core/internal";
 import { withoutHidden } from "./format.js";
 
 const extensions: Record<string, string> = {
@@ -29,20 +28,25 @@ const textTypes = /^text\/|[/+-](json|jsonl|ndjson|xml|yaml|toml|javascript|type
 /** A media type without its parameters. */
 export const essenceOf = (mediaType = "") => mediaType.replace(/;.*/s, "").trim().toLowerCase();
 
-const hasExtension = (name: string) => /\.\d?[a-z][a-z\d]{0,9}$/i.test(name);
+/** With its dot, or empty. */
+export const extensionOf = (name = "") => /\.\d?[a-z][a-z\d]{0,9}$/i.exec(name)?.[0] ?? "";
 
 /** A title as the name of a file, which gets the extension of its type if it has none. */
 function withExtension(title: string, mediaType?: string): string {
   const essence = essenceOf(mediaType);
   const isKnown = Object.hasOwn(extensions, essence);
-  return isKnown && !hasExtension(title) ? `${title}.${extensions[essence]}` : title;
+  return isKnown && !extensionOf(title) ? `${title}.${extensions[essence]}` : title;
 }
 
-/** A file's own name, or else the title of its artifact or the end of its address, whichever looks like one. */
+/**
+ * The title of a file's artifact, if that names a file of its kind. Otherwise the file's own name, or
+ * with none, the title or the end of its address, whichever looks like one.
+ */
 export function nameOf({ name, uri, mediaType }: FilePart, title = ""): string {
-  if (name) return name;
+  const isTitleFit = extensionOf(title) && ["", extensionOf(title)].includes(extensionOf(name));
+  if (name) return isTitleFit ? title : name;
   const end = lastSegment(uri);
-  return [title, end].find(hasExtension) ?? withExtension(title || end || "file", mediaType);
+  return [title, end].find(extensionOf) ?? withExtension(title || end || "file", mediaType);
 }
 
 function lastSegment(uri = ""): string {
@@ -53,6 +57,9 @@ function lastSegment(uri = ""): string {
     return segment;
   }
 }
+
+/** Gives a character for each byte. It takes the URL-safe alphabet too, as protobuf's JSON does. */
+export const fromBase64 = (text: string) => atob(text.replaceAll("-", "+").replaceAll("_", "/"));
 
 /** Throws if the content is not base64. */
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {

@@ -1,5 +1,6 @@
 import type { Answer, Artifact, TaskEvent } from "@proto/core";
-import { FileJoiner } from "@proto/core/internal";
+import { FileJoiner } from "./file-joiner.js";
+import { extensionOf } from "./files.js";
 
 /** An event of a task's log, or several that read as one. */
 export type Entry = TaskEvent & {
@@ -123,11 +124,12 @@ class Content {
     const { id, name, description, parts } = event.artifact;
     this.#name ||= name;
     this.#description ||= description;
+    const joinsNameless = event.append || extensionOf(this.#name) !== "";
     for (const part of parts) {
       const last = this.#parts.at(-1);
       if (part.type === "text" && last?.type === "text")
         this.#parts.splice(-1, 1, { ...last, text: last.text + part.text });
-      else this.#files.add(part, event.append);
+      else this.#files.add(part, joinsNameless);
     }
     if (event.last) this.#files.close();
     return { id, name: this.#name, description: this.#description, parts: this.#parts };

@@ -35,7 +35,6 @@ export { interruptedStep } from "./durable/entries.js";
 export { isShutdown, withSourceNamed } from "./errors.js";
 export { estimatePart, estimatePrompt, estimateText, isTextFile } from "./estimate-tokens.js";
 export { FairQueue, type Wanted } from "./fair-queue.js";
-export { FileJoiner, fromBase64 } from "./file-joiner.js";
 export { Gate } from "./gate.js";
 export {
   awaitsApproval,

@@ -1,4 +1,3 @@
-import { FileJoiner } from "./file-joiner.js";
 import { type Part, renderPart, type TextPart } from "./message.js";
 import type { AgentEvent, Artifact, Ending } from "./ports/agent.js";
 import type { TaskEventBody } from "./tasks.js";
@@ -6,31 +5,24 @@ import type { TaskEventBody } from "./tasks.js";
 /** A run's result: its stream, collected. */
 export type Output = { text: string; artifacts: Artifact[]; ending?: Ending };
 
-/** A file that was sent in chunks is one part of its artifact. */
 export function collectOutput(events: Iterable<AgentEvent | TaskEventBody>): Output {
   let text = "";
   let ending: Ending | undefined;
-  const artifacts = new Map<string, { artifact: Artifact; files: FileJoiner }>();
+  const artifacts = new Map<string, Artifact>();
   for (const event of events) {
     if (event.type === "text") text += event.text;
     else if (event.type === "end") ending = event;
     else if (event.type === "artifact") {
-      const { artifact, append, last } = event;
-      const kept = (append && artifacts.get(artifact.id)) || emptied(artifact);
-      artifacts.set(artifact.id, kept);
-      for (const part of artifact.parts) kept.files.add(part, append);
-      if (last) kept.files.close();
+      const { artifact } = event;
+      const earlier = event.append ? artifacts.get(artifact.id) : undefined;
+      if (earlier) for (const part of artifact.parts) earlier.parts.push(part);
+      else artifacts.set(artifact.id, { ...artifact, parts: [...artifact.parts] });
     } else if (event.type === "restart") {
       text = "";
       artifacts.clear();
     }
   }
-  return { text, artifacts: [...artifacts.values()].map(({ artifact }) => artifact), ending };
-}
-
-function emptied(artifact: Artifact) {
-  const parts: Part[] = [];
-  return { artifact: { ...artifact, parts }, files: new FileJoiner(parts) };
+  return { text, artifacts: [...artifacts.values()], ending };
 }
 
 /** A whole result as one list of parts: the reply, the artifacts, then the closing words. */

@@ -1,6 +1,7 @@
 import {
   type AgentEvent,
   type Artifact,
+  collectOutput,
   outputParts,
   type Part,
   stringifyJson,
@@ -23,27 +24,13 @@ export async function* withoutRepeats(
       continue;
     }
     const { artifact } = event;
-    stored ??= artifactsIn(await readLog());
+    stored ??= new Map(collectOutput(await readLog()).artifacts.map((one) => [one.id, one]));
     const earlier = event.append ? undefined : stored.get(artifact.id);
     stored.delete(artifact.id);
     const parts = earlier && restOf(artifact, earlier);
     if (!parts) yield event;
     else if (parts.length > 0) yield { ...event, append: true, artifact: { ...artifact, parts } };
   }
-}
-
-/** A file stays in its chunks here, since that is how the backend gives it again. */
-function artifactsIn(log: TaskEvent[]): Map<string, Artifact> {
-  const artifacts = new Map<string, Artifact>();
-  for (const event of log) {
-    if (event.type === "restart") artifacts.clear();
-    if (event.type !== "artifact") continue;
-    const { artifact } = event;
-    const earlier = event.append ? artifacts.get(artifact.id) : undefined;
-    if (earlier) for (const part of artifact.parts) earlier.parts.push(part);
-    else artifacts.set(artifact.id, { ...artifact, parts: [...artifact.parts] });
-  }
-  return artifacts;
 }
 
 /** What `whole` has after `start`, or nothing if it does not begin so. */

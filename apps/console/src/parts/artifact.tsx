@@ -16,7 +16,8 @@ export function ArtifactView({ artifact }: { artifact: Artifact }) {
   const [file] = files;
   const isJustFile = file && parts.length === 1 && (!name || name === nameOf(file, name));
   const save = () => {
-    const whole = asDocument(rest, name);
+    // The artifact's name may be that of its file, such as report.pdf.
+    const whole = asDocument(rest, name && file ? `${name} (text)` : name);
     download(whole.name, whole.text);
   };
   return (

@@ -1,9 +1,11 @@
-import { type FilePart, type Part, stringifyJson, type ToolActivity } from "@proto/core";
+import { type Part, stringifyJson, type ToolActivity } from "@proto/core";
 import { useMemo, useState } from "preact/hooks";
+import type { JoinedFile } from "../file-joiner.js";
 import { bytesOf, download, essenceOf, nameOf, textIn } from "../files.js";
-import { reveal } from "../format.js";
+import { plural, reveal } from "../format.js";
+import { useFirstFew } from "./first-few.js";
 import { LongText } from "./long-text.js";
-import { Problem } from "./ui.js";
+import { Folded, Problem } from "./ui.js";
 
 // Everything that a backend wrote is shown here, and only ever as text nodes or an inert image.
 
@@ -104,8 +106,8 @@ function Diff({ text }: { text: string }) {
   );
 }
 
-function File({ file, name, mayFold }: { file: FilePart; name: string; mayFold: boolean }) {
-  const { mediaType, bytes, uri } = file;
+function File({ file, name, mayFold }: { file: JoinedFile; name: string; mayFold: boolean }) {
+  const { mediaType, bytes, uri, chunks } = file;
   const [problem, setProblem] = useState<string>();
   const text = useMemo(() => textIn(file), [file]);
   const essence = essenceOf(mediaType);
@@ -140,6 +142,34 @@ function File({ file, name, mayFold }: { file: FilePart; name: string; mayFold: 
         <img src={`data:${essence};base64,${bytes}`} alt={name} />
       )}
       {text !== undefined && <Code text={text} mayFold={mayFold} />}
+      {chunks && (
+        <Folded
+          summary={<small>Joined from {plural(chunks.length, "chunk")}</small>}
+          body={<Chunks chunks={chunks} name={name} />}
+        />
+      )}
     </div>
+  );
+}
+
+function Chunks({ chunks, name }: { chunks: string[]; name: string }) {
+  const [shown, more] = useFirstFew(chunks, 20);
+  return (
+    <>
+      <small>If these were files of their own, save each of them.</small>
+      <div class="row">
+        {shown.map((chunk, index) => (
+          <button
+            key={index}
+            type="button"
+            class="small"
+            onClick={() => download(`${index + 1}-${name}`, bytesOf(chunk))}
+          >
+            Save chunk {index + 1}
+          </button>
+        ))}
+        {more}
+      </div>
+    </>
   );
 }

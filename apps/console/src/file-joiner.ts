@@ -1,4 +1,8 @@
-import type { FilePart, Part } from "./message.js";
+import type { FilePart, Part } from "@proto/core";
+import { fromBase64 } from "./files.js";
+
+/** No protocol says whether two parts are one file, so one that was joined keeps what it was made of. */
+export type JoinedFile = FilePart & { chunks?: string[] };
 
 type Chunk = FilePart & { bytes: string };
 
@@ -9,12 +13,14 @@ const signatures = /^(iVBORw0KGg|\/9j\/|R0lGOD|JVBERi|UklGR|SUQz)/;
 interface OpenFile {
   index: number;
   first: Chunk;
+  chunks: string[];
   content?: Base64Writer;
 }
 
 /**
- * Adds the parts of one artifact to a list, with the chunks of a file as one part. A chunk
- * is appended, and has the name of an earlier file, or has none and comes right after one.
+ * Adds the parts of one artifact to a list, with the chunks of a file as one part. A chunk has the
+ * name of an earlier file, or has none and comes right after one. It need not have been appended:
+ * an A2A agent that does not stream gives all its chunks at once.
  */
 export class FileJoiner {
   readonly #parts: Part[];
@@ -25,9 +31,10 @@ export class FileJoiner {
     this.#parts = parts;
   }
 
-  add(part: Part, isAppended = false): void {
+  /** Two files that both have no name are joined only with `joinsNameless`. */
+  add(part: Part, joinsNameless: boolean): void {
     if (!hasContent(part)) this.#parts.push(part);
-    else if (!(isAppended && this.#join(part))) this.#open(part);
+    else if (!this.#join(part, joinsNameless)) this.#open(part);
   }
 
   /** Says that the files so far are whole. */
@@ -37,21 +44,25 @@ export class FileJoiner {
   }
 
   #open(first: Chunk): void {
-    this.#latest = { index: this.#parts.push(first) - 1, first };
+    this.#latest = { index: this.#parts.push(first) - 1, first, chunks: [first.bytes] };
     if (first.name) this.#named.set(first.name, this.#latest);
   }
 
-  #join(chunk: Chunk): boolean {
+  #join(chunk: Chunk, joinsNameless: boolean): boolean {
     const before = this.#latest?.index === this.#parts.length - 1 ? this.#latest : undefined;
     const file = chunk.name ? this.#named.get(chunk.name) : before;
     if (!file || isAnotherFile(chunk, file.first)) return false;
+    if (!file.first.name && !joinsNameless) return false;
     try {
       file.content ??= new Base64Writer().write(file.first.bytes);
-      this.#parts[file.index] = { ...file.first, bytes: file.content.write(chunk.bytes).text };
+      file.content.write(chunk.bytes);
     } catch {
-      // What is not base64 is passed on as it came.
+      // What is not base64 is shown as it came.
       return false;
     }
+    file.chunks.push(chunk.bytes);
+    const joined: JoinedFile = { ...file.first, bytes: file.content.text, chunks: file.chunks };
+    this.#parts[file.index] = joined;
     this.#latest = file;
     return true;
   }
@@ -83,6 +94,3 @@ class Base64Writer {
     return this;
   }
 }
-
-/** Gives a character for each byte. It takes the URL-safe alphabet too, as protobuf's JSON does. */
-export const fromBase64 = (text: string) => atob(text.replaceAll("-", "+").replaceAll("_", "/"));
