@@ -157,6 +157,21 @@ test("Calls filters and pages by the address, and shows text as text", async () 
   await sees(page, "No calls match");
 });
 
+test("Calls keeps to a range of days, and has a way out of a filter that is wrong", async () => {
+  const page = await office.open("calls?since=never");
+  await sees(page, "a filter that cannot be used");
+  await button(page, "Clear filters").click();
+  await page.getByLabel("Time").selectOption("Between dates");
+  const day = (ago) => new Date(Date.now() - ago * dayMs).toLocaleDateString("sv");
+  await page.getByLabel("From").fill(day(45));
+  await page.getByLabel("To", { exact: true }).fill(day(35));
+  await page.reload();
+  const callers = async () => [...new Set((await callsOn(page)).map(({ caller }) => caller))];
+  await expect.poll(callers, soon).toEqual([expect.stringContaining(longName)]);
+  await page.getByLabel("To", { exact: true }).fill(day(43));
+  await sees(page, "No calls match");
+});
+
 test("new calls come in, and open arguments stay with their own call", async () => {
   const page = await office.open("calls?backend=everything");
   const echo = async (message) => {

@@ -267,7 +267,7 @@ describe("the API", () => {
     }
   });
 
-  test("takes since as a date or a time, and counts usage from the start of that day", async () => {
+  test("takes since and until as a date or a time, and counts usage from the start of that day", async () => {
     const { ann, api, calls } = await office();
     for (const time of ["2030-01-01T23:59:59Z", "2030-01-02T08:00Z", "2030-01-02T10:00Z"]) {
       at(time);
@@ -286,6 +286,11 @@ describe("the API", () => {
     };
     for (const [since, count] of Object.entries(counts))
       expect(await calls(`since=${since}`), since).toHaveLength(count);
+    expect(await calls("until=2030-01-01")).toHaveLength(1);
+    expect(await calls("since=2030-01-02&until=2030-01-02T10:00Z")).toHaveLength(1);
+    const { next } = await api("calls?limit=1");
+    expect(await calls(`cursor=${next}&until=2030-01-02`)).toHaveLength(2);
+    expect(await calls(`cursor=${next}&until=2030-01-01`)).toHaveLength(1);
     expect((await api("usage?by=day&since=2030-01-02T09:00:00Z")).rows).toEqual([
       { key: "2030-01-02", calls: 2, inputTokens: 2_000_000, outputTokens: 4, cost: 2 },
     ]);

@@ -1,5 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { Refusal } from "../api.js";
 import { useQuery } from "../place.js";
+import { Problem } from "./ui.js";
 
 // Each of these shows one field of the address, and sets it. A change goes back to the first page.
 
@@ -69,17 +71,28 @@ export function SelectFilter({
   );
 }
 
-export const periodChoices: Choices = [
-  ["1h", "Last hour"],
-  ["24h", "Last 24 hours"],
-  ["7d", "Last 7 days"],
-  ["30d", "Last 30 days"],
-];
-
-/** Sets `since`, as the API takes it. */
-export const SinceFilter = () => (
-  <SelectFilter name="since" label="Time" any="Any time" choices={periodChoices} />
-);
+/** A way out of the filters that are set, and why there is no list. */
+export function FilterNotes({ names, error }: { names: string[]; error: unknown }) {
+  const [query, setQuery] = useQuery();
+  const isMistaken = error instanceof Refusal && error.code === "invalid_request";
+  const clear = () => setQuery(Object.fromEntries([...names, "cursor"].map((name) => [name, ""])));
+  return (
+    <>
+      {(isMistaken || names.some((name) => query[name])) && (
+        <div class="row">
+          <button type="button" class="small" onClick={clear}>
+            Clear filters
+          </button>
+        </div>
+      )}
+      <Problem
+        error={
+          isMistaken ? `This address has a filter that cannot be used. ${error.message}` : error
+        }
+      />
+    </>
+  );
+}
 
 /** Sets `cursor`. Back leads to the page before. */
 export function Pager({ next }: { next?: string }) {

@@ -1,15 +1,23 @@
 import { dayOf, isDay } from "../days.js";
 import { useQuery } from "../place.js";
-import { periodChoices } from "./filters.js";
 
 const days = "days";
+const usualChoices = [
+  ["", "Any time"],
+  ["1h", "Last hour"],
+  ["24h", "Last 24 hours"],
+  ["7d", "Last 7 days"],
+  ["30d", "Last 30 days"],
+  [days, "Between dates"],
+];
 
 /** Sets `since` to a period, or `since` and `until` to days. `spanOf` turns them into what the API takes. */
 export function SpanFilter() {
   const [{ since = "", until = "" }, setQuery] = useQuery();
   const value = isDay(since) || until ? days : since;
-  const choices = [["", "Any time"], ...periodChoices, [days, "Between dates"]];
-  if (!choices.some(([one]) => one === value)) choices.push([value, value]);
+  const choices = [...usualChoices];
+  if (!choices.some(([one]) => one === value))
+    choices.push([value, `Since ${value.replace("T00:00Z", " UTC")}`]);
   const choose = (choice: string) => {
     const span = choice === days ? lastWeek() : { since: choice, until: undefined };
     setQuery({ ...span, cursor: undefined });

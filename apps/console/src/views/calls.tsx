@@ -1,10 +1,12 @@
 import { useState } from "preact/hooks";
+import { spanOf } from "../days.js";
 import { reveal } from "../format.js";
 import { useMe, useRoute } from "../hooks.js";
 import { type Call, CallHeadings, CallRow, outcomes } from "../parts/call-row.js";
-import { Filters, Pager, SearchFilter, SelectFilter, SinceFilter } from "../parts/filters.js";
-import { Empty, Heading, Problem } from "../parts/ui.js";
-import { href, useQuery, withQuery } from "../place.js";
+import { FilterNotes, Filters, Pager, SearchFilter, SelectFilter } from "../parts/filters.js";
+import { SpanFilter } from "../parts/span-filter.js";
+import { Empty, Heading } from "../parts/ui.js";
+import { useQuery, withQuery } from "../place.js";
 import type { Usage } from "../usage.js";
 
 interface Page {
@@ -13,17 +15,20 @@ interface Page {
   isOff?: boolean;
 }
 
+const filterNames = ["caller", "backend", "tool", "outcome", "since", "until"];
+
 export function Calls() {
   const { admin } = useMe();
-  const [{ caller, backend, tool, outcome, since, cursor }] = useQuery();
+  const [query] = useQuery();
+  const { caller, backend, tool, outcome, cursor } = query;
   const names = { caller: caller?.trim(), backend, tool: tool?.trim() };
-  const route = withQuery("/calls", { ...names, outcome, since, cursor });
+  const route = withQuery("/calls", { ...names, outcome, ...spanOf(query), cursor });
   const live = useRoute<Page>(route, cursor ? undefined : 1500);
   // On a busy gateway, a call would leave the page before it could be read.
-  const [held, setHeld] = useState<{ route: string; page?: Page }>();
+  const [held, setHeld] = useState<{ route: string; page: Page }>();
   if (held && held.route !== route) setHeld(undefined);
   const page = (held?.route === route && held.page) || live.value;
-  const isFiltered = Boolean(caller || backend || tool || outcome || since || cursor);
+  const isFiltered = cursor || filterNames.some((name) => query[name]);
 
   return (
     <>
@@ -32,13 +37,16 @@ export function Calls() {
         about={`${admin ? "Every call" : "Your calls"} of a tool, a model or an agent, the latest first.`}
       >
         {!cursor && (
-          <button type="button" onClick={() => setHeld(held ? undefined : { route, page })}>
+          <button
+            type="button"
+            onClick={() => setHeld(page && !held ? { route, page } : undefined)}
+          >
             {held ? "Resume" : "Pause"}
           </button>
         )}
       </Heading>
       <CallFilters tools={page?.calls.flatMap((call) => call.tool ?? []) ?? []} />
-      <Problem error={live.error} />
+      <FilterNotes names={filterNames} error={live.error} />
       {held && <p class="note plain">Paused. New calls are not shown.</p>}
       {page?.isOff && (
         <p class="note wait">
@@ -49,7 +57,7 @@ export function Calls() {
       {page?.calls.length === 0 &&
         (isFiltered ? (
           <Empty title="No calls match">
-            A name has to be given in full. <a href={href("calls")}>Clear the filters</a>
+            A name must be given in full. Widen the filters, or clear them.
           </Empty>
         ) : (
           <Empty title="No calls">Each appears here when it ends.</Empty>
@@ -98,7 +106,7 @@ function CallFilters({ tools }: { tools: string[] }) {
         any="All outcomes"
         choices={Object.entries(outcomes).map(([value, { label }]) => [value, label])}
       />
-      <SinceFilter />
+      <SpanFilter />
     </Filters>
   );
 }

@@ -9,6 +9,7 @@ import { NewKey } from "../parts/new-key.js";
 import { RevokeKey } from "../parts/revoke-key.js";
 import { Empty, Heading, Problem } from "../parts/ui.js";
 import { signInHref, useQuery } from "../place.js";
+import { searchFor } from "../search.js";
 
 const everyMs = 3000;
 
@@ -40,9 +41,8 @@ function StoredKeys() {
   const [chosen, setChosen] = useState<StoredKey>();
   const [revoked, setRevoked] = useState<string>();
   const keys = list.value?.keys;
-  const found = keys?.filter(({ name }) =>
-    name.toLowerCase().includes(search.trim().toLowerCase()),
-  );
+  const matches = searchFor(search);
+  const found = keys?.filter(({ name }) => matches(name));
 
   const onSent = (key?: Made) => {
     setMade(key);

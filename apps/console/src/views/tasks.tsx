@@ -1,22 +1,21 @@
 import { isFinished, type Task, taskStates } from "@proto/core";
 import { useState } from "preact/hooks";
-import { Refusal, type Status } from "../api.js";
+import type { Status } from "../api.js";
 import { spanOf } from "../days.js";
 import { duration, reveal } from "../format.js";
 import { useMe, useRoute } from "../hooks.js";
-import { Filters, Pager, SearchFilter, SelectFilter } from "../parts/filters.js";
+import { FilterNotes, Filters, Pager, SearchFilter, SelectFilter } from "../parts/filters.js";
 import { SpanFilter } from "../parts/span-filter.js";
-import { Empty, Heading, Problem, State, states, Time } from "../parts/ui.js";
+import { Empty, Heading, State, states, Time } from "../parts/ui.js";
 import { href, useQuery, withQuery } from "../place.js";
 
 type Listed = Task & { preview: { request?: string; error?: string } };
 
 const filterNames = ["agent", "caller", "state", "since", "until"];
-const noFilters = Object.fromEntries([...filterNames, "cursor"].map((name) => [name, undefined]));
 const maxSeen = 500;
 
 export function Tasks() {
-  const [query, setQuery] = useQuery();
+  const [query] = useQuery();
   const { agent, caller, state, cursor } = query;
   const filters = { agent, caller: caller?.trim(), state, ...spanOf(query), cursor };
   const { value, error } = useRoute<{ tasks: Listed[]; next?: string }>(
@@ -25,23 +24,11 @@ export function Tasks() {
   );
   const tasks = value?.tasks ?? [];
   const isFiltered = filterNames.some((name) => query[name]);
-  const isMistaken = error instanceof Refusal && error.code === "invalid_request";
   return (
     <>
       <Heading title="Tasks" about="Each run of an agent, whichever protocol began it." />
       <TaskFilters tasks={tasks} />
-      {(isFiltered || isMistaken) && (
-        <div class="row">
-          <button type="button" class="small" onClick={() => setQuery(noFilters)}>
-            Clear filters
-          </button>
-        </div>
-      )}
-      <Problem
-        error={
-          isMistaken ? `This address has a filter that cannot be used. ${error.message}` : error
-        }
-      />
+      <FilterNotes names={filterNames} error={error} />
       {!value && !error && <p class="muted tasks-loading">Loading…</p>}
       {value && tasks.length === 0 && <Nothing isFiltered={isFiltered} />}
       <ul class="card tasks">

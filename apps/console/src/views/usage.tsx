@@ -165,6 +165,8 @@ function Breakdown({ field, subject, rows, since }: BreakdownProps) {
   const { caller, backend } = query;
   const title = `By ${subject.toLowerCase()}`;
   const other = field === "caller" ? backend : caller;
+  // To Calls, a date alone is a day in the reader's zone.
+  const narrowed = { caller, backend, since: `${since}T00:00Z` };
   // It keeps its place while it is read, so that the other does not move.
   if (!rows?.length) return <div />;
   return (
@@ -189,7 +191,7 @@ function Breakdown({ field, subject, rows, since }: BreakdownProps) {
             {reveal(key)}
           </button>
         )}
-        callsHref={({ key }) => withQuery(href("calls"), { caller, backend, [field]: key, since })}
+        callsHref={({ key }) => withQuery(href("calls"), { ...narrowed, [field]: key })}
       />
     </section>
   );

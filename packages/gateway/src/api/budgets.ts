@@ -10,8 +10,8 @@ import { periodOf } from "../budgets/period.js";
 import { subjectPrefix } from "../config/auth.js";
 import type { BudgetSettings } from "../config/limits.js";
 import { dayMs, toDollars } from "../records/units.js";
-import { type CallsParts, queryOf, readableBy } from "./calls.js";
-import { json } from "./json.js";
+import { type CallsParts, readableBy } from "./calls.js";
+import { json, queryOf } from "./json.js";
 
 export interface BudgetParts extends CallsParts {
   access: Access;

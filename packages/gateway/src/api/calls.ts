@@ -1,4 +1,4 @@
-import { type Caller, type HttpRequest, ProtoError } from "@proto/core";
+import { type Caller, ProtoError } from "@proto/core";
 import {
   type CallLog,
   type CallOutcome,
@@ -11,8 +11,8 @@ import * as z from "zod";
 import { clip } from "../records/arguments.js";
 import { maxToolLength } from "../records/recorder.js";
 import { dayMs, dayOf, toDollars } from "../records/units.js";
-import { json } from "./json.js";
-import { since } from "./times.js";
+import { json, queryOf } from "./json.js";
+import { since, until } from "./times.js";
 
 const cursor = z
   .string()
@@ -28,6 +28,7 @@ const callsSchema = z.strictObject({
   tool: z.string().optional(),
   outcome: z.enum(["ok", "error", "refused", "cancelled"]).optional(),
   since: since.optional(),
+  until: until.optional(),
   limit: z.coerce.number().int().min(1).max(1000).default(50),
   cursor: cursor.optional(),
 });
@@ -60,7 +61,7 @@ export function callRoutes({ callLog, isRecording }: CallsParts): Record<string,
         tool: tool && clip(tool, maxToolLength),
         outcomes: outcomesFor(caller, query.outcome),
         since: query.since,
-        after: query.cursor,
+        after: startOf(query),
         limit: limit + 1,
       });
       const page = found.slice(0, limit);
@@ -80,7 +81,11 @@ export function callRoutes({ callLog, isRecording }: CallsParts): Record<string,
   };
 }
 
-export const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
+/** The list goes back in time, so the end of its span is a cursor too. No call has an id below 0. */
+function startOf({ cursor, until }: z.output<typeof callsSchema>) {
+  if (until === undefined || (cursor && cursor.time < until)) return cursor;
+  return { time: until, id: 0 };
+}
 
 /** Whose calls a request may read: everyone's, if this gives nothing. */
 export function readableBy(reader: Caller, wanted: string | undefined): string | undefined {

@@ -10,4 +10,6 @@ export async function readBody<Value>(
   return validate(schema, parseJson(await request.text(limits.messageBytes), limits), "body");
 }
 
+export const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
+
 export const json = (value: object) => jsonResponse(200, stringifyJson(value));

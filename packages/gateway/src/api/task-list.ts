@@ -1,7 +1,7 @@
 import { type Caller, type Task, type TaskQuery, type Tasks, taskStates } from "@proto/core";
 import { type Route, validate } from "@proto/wire";
 import * as z from "zod";
-import { json } from "./json.js";
+import { json, queryOf } from "./json.js";
 import { TaskPreviews } from "./task-previews.js";
 import { since, until } from "./times.js";
 
@@ -30,7 +30,7 @@ export function taskListRoutes(tasks: Tasks): Record<string, Route> {
   const taskPreviews = new TaskPreviews(tasks);
   return {
     async "GET /tasks"({ request, caller }) {
-      const given = Object.fromEntries(new URLSearchParams(request.query));
+      const given = queryOf(request);
       const { since, until, all, previews, ...rest } = validate(listSchema, given, "query");
       const query = { ...rest, updatedSince: since, updatedBefore: until };
       const list = query.state === "input-required" && !all ? listInbox : listVisible;

@@ -3,7 +3,6 @@ import {
   asAgent,
   type Backends,
   createMessage,
-  type HttpRequest,
   isJsonObject,
   type JsonObject,
   type Limits,
@@ -16,7 +15,7 @@ import {
 import { isBlank } from "@proto/core/internal";
 import { jsonResponse, type Route, type SseEvent, sseResponse, validate } from "@proto/wire";
 import * as z from "zod";
-import { json, readBody } from "./json.js";
+import { json, queryOf, readBody } from "./json.js";
 import { taskListRoutes } from "./task-list.js";
 
 const count = z.coerce.number().int().nonnegative();
@@ -84,8 +83,6 @@ export function taskRoutes({ tasks, backends, limits }: Parts): Record<string, R
       json(await tasks.cancel(id, caller)),
   };
 }
-
-const queryOf = ({ query }: HttpRequest) => Object.fromEntries(new URLSearchParams(query));
 
 /** A log may be larger than memory, so its JSON is written as it is read. */
 async function* asJson(events: AsyncIterable<TaskEvent>, limit: number): AsyncGenerator<string> {
