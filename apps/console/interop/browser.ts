@@ -25,9 +25,16 @@ function findOrInstall() {
   return chromium.executablePath();
 }
 
+/** The browser finds this at 127.0.0.1, but does not take a page from it for a secure context. */
+export const plainHost = "gateway.test";
+
 let browser;
 beforeAll(async () => {
-  const args = ["--disable-gpu", "--disable-quic"];
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    `--host-resolver-rules=MAP ${plainHost} 127.0.0.1`,
+  ];
   browser = await chromium.launch({ executablePath: findOrInstall(), args });
 });
 afterAll(() => browser?.close());

@@ -1,83 +1,18 @@
-import { fileURLToPath } from "node:url";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
-import { button, go, link, sees, shoot, visit } from "./browser.js";
-import { startGateway, startModel } from "./gateway.js";
-
-const keys = { me: "operator-0123456789abcdef", colleague: "colleague-0123456789abcdef" };
-const module = (name) => ({ module: fileURLToPath(new URL(name, import.meta.url)) });
-
-let model;
-let gateway;
-beforeAll(async () => {
-  model = await startModel();
-  gateway = await startGateway(model, {
-    agents: { runner: module("runner.js"), actor: module("actor.js") },
-    tools: {},
-    auth: {
-      keys: { me: { key: keys.me, admin: true }, colleague: { key: keys.colleague, admin: true } },
-    },
-  });
-});
-afterAll(() => model.close());
-afterEach(async () => {
-  for (const state of ["input-required", "working"])
-    for (const { id } of (await api(`?state=${state}&limit=1000`)).tasks)
-      await api(`/${id}/cancel`, {});
-});
-
-async function api(route, body?) {
-  const response = await fetch(`${gateway.url}/console/api/tasks${route}`, {
-    method: body ? "POST" : "GET",
-    headers: { "x-api-key": keys.colleague },
-    body: body && JSON.stringify(body),
-  });
-  return response.json();
-}
-
-const stateOf = async ({ id }) => (await api(`/${id}`)).state;
-
-async function ask(command) {
-  const task = await gateway.start("runner", command, keys.colleague);
-  await expect.poll(() => stateOf(task), { interval: 5, timeout: 10_000 }).toBe("input-required");
-  return api(`/${task.id}`);
-}
-
-const colleagueApproves = ({ id, question }) =>
-  api(`/${id}/answer`, { questionId: question.id, answer: { kind: "option", optionId: "yes" } });
-
-async function open(place, options?) {
-  const page = await visit(`${gateway.url}/console#token=${keys.me}`, options);
-  await link(page, "Inbox").waitFor();
-  await go(page, place);
-  return page;
-}
-
-const card = (page, command) => page.locator("article", { hasText: `Run ${command}?` });
-
-/** Puts the pointer on a button that can be pressed, and gives a way to click there later. */
-async function aimAt(target) {
-  await target.click({ trial: true });
-  const { x, y, width, height } = await target.boundingBox();
-  const at = [x + width / 2, y + height / 2];
-  await target.page().mouse.move(...at);
-  return { y, click: () => target.page().mouse.click(...at) };
-}
-
-/** Lets answers through, and keeps from the page that its questions are closed, until released. */
-async function holdNews(page) {
-  const { promise, resolve } = Promise.withResolvers();
-  await page.route(/\/api\/tasks(\?|\/.*\/events)/, async (route) => {
-    await promise;
-    await route.continue().catch(() => {});
-  });
-  return resolve;
-}
-
-function answersSentBy(page) {
-  const sent = [];
-  page.on("request", (request) => request.url().endsWith("/answer") && sent.push(request.url()));
-  return sent;
-}
+import { expect, onTestFinished, test } from "vitest";
+import { button, go, hasFocus, link, sees, shoot } from "./browser.js";
+import {
+  aimAt,
+  answersSentBy,
+  api,
+  ask,
+  card,
+  colleagueApproves,
+  gateway,
+  holdNews,
+  keys,
+  open,
+  stateOf,
+} from "./questions.js";
 
 test("a click meant for a question that a colleague has just answered does nothing", async () => {
   const harmless = await ask("ls -la");
@@ -132,8 +67,101 @@ test.each([
   );
   await aim.click();
   expect(await secondClick).toBe("Approve");
+  await sees(page, "Nothing was sent");
   await button(page, "Approve").first().click({ trial: true });
   expect(sent).toEqual([expect.stringContaining(tasks[at].id)]);
+});
+
+/** Clicks a question's Approve from within the page, 100 ms after `text` shows, and so in no test's time. */
+const clickJustAfter = (page, text, asked) =>
+  page.evaluate(
+    ([text, asked]) =>
+      new Promise((resolve) =>
+        new MutationObserver((_changes, observer) => {
+          if (!document.body.textContent.includes(text)) return;
+          observer.disconnect();
+          const heading = [...document.querySelectorAll("h2")].find(
+            (one) => one.textContent === asked,
+          );
+          const approve = heading.parentElement.querySelector("button.primary");
+          const click = new MouseEvent("click", { bubbles: true, detail: 1 });
+          requestAnimationFrame(() => setTimeout(() => resolve(approve.dispatchEvent(click)), 100));
+        }).observe(document.body, { childList: true, subtree: true }),
+      ),
+    [text, asked],
+  );
+
+test("a click misses the question that a colleague's long reason pushes down a tall window", async () => {
+  const first = await ask("ls");
+  await ask("rm");
+  const page = await open("inbox", { viewport: { width: 1100, height: 1400 } });
+  const sent = answersSentBy(page);
+  await aimAt(button(card(page, "rm"), "Approve"));
+  const clicked = clickJustAfter(page, "Refused by colleague", "Run rm?");
+  const answer = { kind: "option", optionId: "no", reason: "No.\n".repeat(12) };
+  await api(`/${first.id}/answer`, { questionId: first.question.id, answer });
+  await clicked;
+  await sees(page, "Nothing was sent");
+  expect(sent).toEqual([]);
+});
+
+test.each(["a task's page", "the playground"])(
+  "on %s, a click meant for the first question misses the second",
+  async (where) => {
+    const page = await open("playground/runner");
+    await page.getByLabel("Message").fill("ls; rm");
+    await page.keyboard.press("Enter");
+    await sees(page, "Run ls?");
+    const [task] = (await api("?state=input-required")).tasks;
+    if (where === "a task's page") await go(page, `tasks/${task.id}`);
+    const sent = answersSentBy(page);
+    await aimAt(button(page, "Approve"));
+    const clicked = clickJustAfter(page, "Run rm?", "Run rm?");
+    await colleagueApproves(task);
+    await clicked;
+    await sees(page, "Nothing was sent");
+    expect(sent).toEqual([]);
+  },
+);
+
+test("a double click or a held Enter key answers once, and is not told that it came too late", async () => {
+  const task = await ask("ls; rm");
+  const page = await open(`tasks/${task.id}`);
+  const sent = answersSentBy(page);
+  const aim = await aimAt(button(page, "Approve"));
+  const release = await holdNews(page);
+  await page.waitForRequest(/events/);
+  await Promise.all([page.waitForResponse(/answer$/), aim.click()]);
+  await page.locator("form[aria-busy=false]").waitFor();
+  await aim.click();
+  await page.keyboard.down("Enter");
+  release();
+  while ((await page.getByText("Run rm?").count()) === 0) await page.keyboard.down("Enter");
+  await button(page, "Approve").click({ trial: true });
+  await page.keyboard.down("Enter");
+  await sees(page, "Approved by me");
+  expect(await page.getByRole("alert").allTextContents()).toEqual([]);
+  expect(sent).toHaveLength(1);
+});
+
+test("the second half of a double click that began on something else answers nothing", async () => {
+  await ask("rm");
+  const page = await open("inbox");
+  const sent = answersSentBy(page);
+  await aimAt(button(page, "Approve"));
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await sees(page, "Nothing was sent");
+  expect(sent).toEqual([]);
+});
+
+test("keys that were meant for a question that has closed do not reach the next", async () => {
+  const task = await ask("ls; rm");
+  const page = await open("inbox");
+  await page.getByLabel("Reason").fill("No.");
+  await colleagueApproves(task);
+  await sees(page, "Approved by colleague");
+  await expect.poll(() => hasFocus(card(page, "ls")), { timeout: 5000 }).toBe(true);
 });
 
 test("a refusal that loses to an approval stays on the page, and says who answered what", async () => {

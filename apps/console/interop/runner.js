@@ -1,17 +1,19 @@
-// An agent that asks for permission to run its message as a command.
+// An agent that asks for permission to run each command of its message, as in `ls; pwd`.
 export default {
   describe: () => ({ name: "runner", description: "Runs commands." }),
   async *run({ parts: [{ text }] }, { ask }) {
-    const answer = await ask({
-      kind: "permission",
-      text: `Run ${text}?`,
-      action: { id: "1", kind: "execute", input: { command: text } },
-      options: [
-        { id: "yes", label: "Approve", effect: "allow_once" },
-        { id: "no", label: "Refuse", effect: "reject_once" },
-      ],
-    });
-    yield { type: "text", text: `Got ${answer.optionId}.` };
+    for (const command of text.split("; ")) {
+      const answer = await ask({
+        kind: "permission",
+        text: `Run ${command}?`,
+        action: { id: "1", kind: "execute", input: { command } },
+        options: [
+          { id: "yes", label: "Approve", effect: "allow_once" },
+          { id: "no", label: "Refuse", effect: "reject_once" },
+        ],
+      });
+      yield { type: "text", text: `Got ${answer.optionId}.` };
+    }
     yield { type: "end", outcome: "completed" };
   },
 };

@@ -1,18 +1,21 @@
+import { request as forward } from "node:http";
 import { fileURLToPath } from "node:url";
-import { beforeAll, expect, test } from "vitest";
+import { listen } from "@proto/testing";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { startReceiver } from "../../../packages/gateway/test/notify/receiver.js";
 import { ask, startTeam } from "../../cli/test/nudges.js";
 import { serve } from "../../cli/test/processes.js";
-import { button, go, link, sees, shoot, visit } from "./browser.js";
+import { button, go, link, plainHost, sees, shoot, visit } from "./browser.js";
 import { startGateway } from "./gateway.js";
 
 const keys = { first: "first-0123456789abcdef", second: "second-0123456789abcdef" };
+const runner = { module: fileURLToPath(new URL("runner.js", import.meta.url)) };
 const staleToken = `proto-${"x".repeat(32)}`;
 const staleWords = "This start-up token is no longer valid";
 
 let open;
 let guarded;
 beforeAll(async () => {
-  const runner = { module: fileURLToPath(new URL("runner.js", import.meta.url)) };
   const config = { agents: { runner }, tools: {}, models: {} };
   const auth = { keys: { first: { key: keys.first }, second: { key: keys.second } } };
   open = await startGateway({}, config);
@@ -72,6 +75,13 @@ test("a mistyped key, or a stale link, leaves the key that works", async () => {
   }
 });
 
+test("a link that was cut short with an ellipsis says so, and leaves a way to sign in", async () => {
+  const page = await visit(`${guarded.url}/console#token=proto-abc…`);
+  await sees(page, "This is not a key");
+  await enter(page, keys.first);
+  await isHereAs(page, "first");
+});
+
 test("a new tab has the key of the others, unless they differ, and signing out clears them all", async () => {
   await guarded.start("runner", "ls", keys.first);
   const page = await visit(`${guarded.url}/console#token=${keys.first}`);
@@ -112,4 +122,36 @@ test("a nudge's link opens its question, once the visitor has signed in", async 
   await enter(page, key);
   await sees(page, "Which size?");
   expect(await page.locator("main").textContent()).toContain(id);
+});
+
+test("without auth, on plain http under a prefix, a nudge's link leads to its permission", async () => {
+  let behind;
+  const proxy = await listen((request, response) => {
+    const { url, method, headers } = request;
+    if (!url.startsWith("/team/")) return response.writeHead(404).end();
+    const passed = forward(behind.url + url.slice(5), { method, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    request.pipe(passed.on("error", () => response.destroy()));
+  });
+  onTestFinished(proxy.close);
+  const publicUrl = `http://${plainHost}:${new URL(proxy.url).port}/team`;
+  const receiver = await startReceiver();
+  const agents = { runner: { ...runner, approvals: "operator" } };
+  const notify = [{ url: receiver.url }];
+  behind = await startGateway(
+    {},
+    { agents, tools: {}, models: {}, publicUrl, notify, allowUnauthenticated: true },
+  );
+  await behind.start("runner", "ls");
+  const [{ data }] = await receiver.took(1);
+
+  const page = await visit(data.link);
+  expect(await page.evaluate(() => isSecureContext)).toBe(false);
+  await link(page, "sign in with").click();
+  await enter(page, behind.link);
+  await button(page, "Approve").click();
+  await sees(page, "Got yes.");
+  expect(page.url()).toBe(data.link);
+  await isHereAs(await newTab(page, data.link), "operator-token");
 });

@@ -59,6 +59,9 @@ export class Refusal extends Error {
   }
 }
 
+export const isKeyRefused = (error: unknown) =>
+  error instanceof Refusal && error.code === "unauthenticated";
+
 type Failure = { error: { code: string; message: string } };
 
 interface Options {
@@ -142,7 +145,10 @@ async function send(route: string, { body, method, signal, ...options }: Options
     // Through its cache, a browser makes the tabs that ask for one address wait for each other.
     cache: "no-store",
   });
-  if (response.ok) return response;
+  if (response.ok) {
+    if (!response.headers.get("content-type")?.includes("html")) return response;
+    throw new Error("Something other than the gateway answered, such as a proxy's login page.");
+  }
   // A proxy's error page is not JSON.
   const { error }: Partial<Failure> = await response.json().catch(() => ({}));
   if (!error?.code) throw new Error(`The gateway's address answered with HTTP ${response.status}.`);

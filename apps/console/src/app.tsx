@@ -1,6 +1,6 @@
 import type { Task } from "@proto/core";
 import { useEffect, useRef } from "preact/hooks";
-import { type Me, messageOf, Refusal } from "./api.js";
+import { isKeyRefused, type Me, messageOf } from "./api.js";
 import { MeContext, useMe, useRoute } from "./hooks.js";
 import { key } from "./key.js";
 import { Brand, Icon, Problem } from "./parts/ui.js";
@@ -34,7 +34,7 @@ interface Props {
 
 export function App({ place }: Props) {
   const { value: me, error } = useRoute<Me>("/me", 2000);
-  const isRefused = error instanceof Refusal && error.code === "unauthenticated";
+  const isRefused = isKeyRefused(error);
   useEffect(() => {
     if (isRefused && key.get()) loseKey(messageOf(error));
   }, [isRefused]);

@@ -7,17 +7,20 @@ const repliesWithinMs = 50;
 /** Takes one of the connections that may stay busy for long, and gives a way to let it go. */
 export async function holdConnection(): Promise<() => void> {
   const tabs = new BroadcastChannel("proto-connections");
-  const id = Math.random();
-  const holders = new Set<number>();
-  tabs.onmessage = ({ data }) => data.holder && holders.add(data.holder);
+  // Of those that ask at once, as the tabs of a restored window do, the earliest are served.
+  const turn = Date.now() + Math.random();
+  const earlier = new Set<number>();
+  tabs.onmessage = ({ data }) => {
+    if (data.isAsking) tabs.postMessage({ turn });
+    else if (data.turn < turn) earlier.add(data.turn);
+  };
   tabs.postMessage({ isAsking: true });
   await sleep(repliesWithinMs);
-  if (holders.size >= maxHeld) {
+  if (earlier.size >= maxHeld) {
     tabs.close();
     throw new Error(
       `Nothing was sent: this browser's tabs are already waiting for ${maxHeld} calls. Let one end, or cancel it.`,
     );
   }
-  tabs.onmessage = ({ data }) => data.isAsking && tabs.postMessage({ holder: id });
   return () => tabs.close();
 }

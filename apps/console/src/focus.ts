@@ -1,6 +1,6 @@
 /**
- * A live update that moves or removes the focused element would send a keyboard back to the top of
- * the page. This keeps the focus on the element, or else on the nearest region around it. It is
+ * A live update that moves, covers or removes the focused element would send a keyboard back to the
+ * top of the page. This keeps the focus on the element, or else on the nearest region around it. It is
  * never handed to a neighbour, which might be the next question's approval.
  */
 export function keepFocus(root: HTMLElement): void {
@@ -13,7 +13,10 @@ export function keepFocus(root: HTMLElement): void {
   });
   document.addEventListener("pointerdown", () => (held = []));
   new MutationObserver(() => {
-    if (document.activeElement === document.body)
-      held.find((one) => one.isConnected)?.focus({ preventScroll: true });
+    const { activeElement } = document;
+    if (activeElement === document.body || activeElement?.closest("[inert]"))
+      held
+        .find((one) => one.isConnected && !one.closest("[inert]"))
+        ?.focus({ preventScroll: true });
   }).observe(root, { childList: true, subtree: true });
 }

@@ -1,6 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { type Me, messageOf, request } from "./api.js";
+import { isKeyRefused, type Me, messageOf, request } from "./api.js";
+import { addFailure } from "./failures.js";
 import { usePoll } from "./poll.js";
 
 export const MeContext = createContext<Me | undefined>(undefined);
@@ -39,21 +40,35 @@ export function useRoute<Value>(
   };
 }
 
-/** Work that a person starts: one at a time, with its failure kept, and stopped when they leave. */
-export function useAction() {
+/**
+ * Work that a person starts: one at a time, with its failure kept. Its signal aborts when they leave.
+ * Work that changes something says `what` it is, so that a failure is shown though its page has gone.
+ */
+export function useAction(what?: string) {
   const [state, setState] = useState<{ isBusy: boolean; problem?: string }>({ isBusy: false });
   const running = useRef<AbortController | undefined>(undefined);
-  const cancel = () => running.current?.abort();
-  useEffect(() => cancel, []);
+  const hasLeft = useRef(false);
+  const cancel = () => running.current?.abort(new Error("Cancelled."));
+  useEffect(
+    () => () => {
+      hasLeft.current = true;
+      running.current?.abort(new Error("Its page was left before the gateway answered."));
+    },
+    [],
+  );
   async function run(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     if (running.current) return;
     running.current = new AbortController();
-    const { signal } = running.current;
     setState({ isBusy: true });
-    const problem = await work(signal).then(
-      () => undefined,
-      (error) => (signal.aborted ? "Cancelled." : messageOf(error)),
-    );
+    let problem: string | undefined;
+    try {
+      await work(running.current.signal);
+    } catch (error) {
+      problem = messageOf(error);
+      // Once a key is refused, the page is about to give way to signing in.
+      if (what && (hasLeft.current || isKeyRefused(error)))
+        addFailure(`${what} was not confirmed. ${problem}`);
+    }
     running.current = undefined;
     setState({ isBusy: false, problem });
   }

@@ -1,5 +1,5 @@
 import type { OpenQuestion, Task } from "@proto/core";
-import type { Asker } from "./late.js";
+import type { Asker } from "./attempts.js";
 
 export interface Card {
   task: Asker & Partial<Pick<Task, "seq" | "updatedAt">>;

@@ -1,7 +1,8 @@
 import { render } from "preact";
 import { App } from "./app.js";
+import { failures } from "./failures.js";
 import { keepFocus } from "./focus.js";
-import { WithStaleNotice } from "./parts/staleness.js";
+import { WithNotices } from "./parts/notices.js";
 import { segments } from "./place.js";
 import { askTabsForKey, session, signInByLink } from "./session.js";
 
@@ -9,9 +10,9 @@ const root = document.getElementById("app") as HTMLElement;
 
 function show(): void {
   render(
-    <WithStaleNotice>
+    <WithNotices>
       <App key={session.number} place={segments()} />
-    </WithStaleNotice>,
+    </WithNotices>,
     root,
   );
 }
@@ -27,5 +28,6 @@ async function arrive(): Promise<void> {
 
 addEventListener("hashchange", arrive);
 session.changes.addEventListener("change", show);
+failures.changes.addEventListener("change", show);
 keepFocus(root);
 void arrive().then(askTabsForKey);

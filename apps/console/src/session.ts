@@ -1,4 +1,5 @@
-import { type Me, messageOf, Refusal, request } from "./api.js";
+import { isKeyRefused, type Me, messageOf, Refusal, request } from "./api.js";
+import { setFailures } from "./failures.js";
 import { forgetAllKept } from "./kept.js";
 import { key } from "./key.js";
 
@@ -37,14 +38,17 @@ export function askTabsForKey(): void {
   if (!key.get()) tell({ isWanted: true });
 }
 
+const unknownKey = (message: string) => new Refusal({ code: "unauthenticated", message });
+
 /** Tries a key, which takes the place of the one that is held only if the gateway knows it. */
 export async function signIn(given: string): Promise<void> {
+  if (/[^ -~]/.test(given))
+    throw unknownKey("This is not a key: it has a character that no key has. Copy it again.");
   const { id, gateway } = await request<Me>("/me", { key: given });
-  if (id === "anonymous" && !gateway.needsKey) {
-    const message =
-      "This gateway has no keys. It takes only the token that proto serve printed when it last started.";
-    throw new Refusal({ code: "unauthenticated", message });
-  }
+  if (id === "anonymous" && !gateway.needsKey)
+    throw unknownKey(
+      "This gateway has no keys. It takes only the token that proto serve printed when it last started.",
+    );
   change(given);
   tell({ held: given });
 }
@@ -52,7 +56,7 @@ export async function signIn(given: string): Promise<void> {
 /** As `signIn`, for a link's token. There is no form to try again in, so an outage does not lose it. */
 export async function signInByLink(token: string): Promise<void> {
   await signIn(token).catch((error) => {
-    if (error instanceof Refusal && error.code === "unauthenticated") setProblem(messageOf(error));
+    if (isKeyRefused(error)) setProblem(messageOf(error));
     else change(key.get() ?? token);
   });
 }
@@ -76,6 +80,7 @@ export function setProblem(problem: string | undefined): void {
 
 function leave(): void {
   forgetAllKept();
+  setFailures([]);
   change(undefined);
 }
 

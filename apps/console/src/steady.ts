@@ -28,7 +28,8 @@ export function useSteady(element: RefObject<HTMLElement | null>): boolean {
   useLayoutEffect(measure);
   useEffect(() => {
     const observer = new ResizeObserver(measure);
-    observer.observe(document.body);
+    // What moves it resizes something around it, but not the page if that is shorter than the window.
+    for (let one = element.current; one; one = one.parentElement) observer.observe(one);
     return () => observer.disconnect();
   }, []);
   return isSteady;

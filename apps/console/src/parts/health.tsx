@@ -47,10 +47,10 @@ export const Reason = ({ backend: { problem, lastLines } }: { backend: Status })
 /** Runs the checks of `proto check`. `onAsked` is to read the list again, which shows how they go. */
 export function useChecks(onAsked: () => void) {
   const { admin, approve } = useMe();
-  const { run, isBusy, problem } = useAction();
+  const { run, isBusy, problem } = useAction("The request for a check");
   const mayCheck = ({ name }: Status) => admin || approve.includes(name);
   const check = (backend?: string) =>
-    run((signal) => request("/checks", { body: { backend }, signal }).then(onAsked));
+    run(() => request("/checks", { body: { backend } }).then(onAsked));
   return { mayCheck, check, isBusy, problem };
 }
 

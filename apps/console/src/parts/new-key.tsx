@@ -23,7 +23,7 @@ const refusals = ["invalid_request", "conflict", "too_large", "forbidden", "unau
 export function NewKey({ options, onSent }: Props) {
   const [draft, setDraft] = useKept("new-key", blankDraft);
   const [mistake, setMistake] = useState<Mistake>();
-  const { run, isBusy, problem } = useAction();
+  const { run, isBusy, problem } = useAction(`Creating the key “${draft.name}”`);
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     form.current?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();

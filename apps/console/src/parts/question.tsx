@@ -1,12 +1,11 @@
 import { type OpenQuestion, waitingFor } from "@proto/core";
 import type { ComponentChildren } from "preact";
+import type { Asker } from "../attempts.js";
 import { reveal } from "../format.js";
 import { useMe } from "../hooks.js";
-import type { Asker } from "../late.js";
 import { signInHref } from "../place.js";
 import { Answers } from "./answers.js";
 import { Activity } from "./content.js";
-import { TooLate } from "./settled.js";
 
 interface Props {
   task: Asker;
@@ -35,7 +34,12 @@ export function Question({ task, question, onAnswered, outcome }: Props) {
       <div class="covered">
         <div inert={Boolean(outcome)}>
           {mayAnswer ? (
-            <Answers task={task} question={question} onAnswered={onAnswered} />
+            <Answers
+              task={task}
+              question={question}
+              isClosed={Boolean(outcome)}
+              onAnswered={onAnswered}
+            />
           ) : (
             <p class="note wait">
               Only an operator of {task.agent} may answer this permission, and you are here as{" "}
@@ -46,7 +50,6 @@ export function Question({ task, question, onAnswered, outcome }: Props) {
         </div>
         {outcome && <div class="stack tight">{outcome}</div>}
       </div>
-      {!outcome && <TooLate question={question} />}
     </div>
   );
 }

@@ -16,11 +16,11 @@ interface Props {
 export function RevokeKey({ name, isGone, onRevoked, onClose }: Props) {
   const isOwn = useMe().id === name;
   const dialog = useRef<HTMLDialogElement>(null);
-  const { run, isBusy, problem } = useAction();
+  const { run, isBusy, problem } = useAction(`Revoking the key “${name}”`);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const revoke = () =>
-    run(async (signal) => {
-      await request(path("keys", name), { method: "DELETE", signal });
+    run(async () => {
+      await request(path("keys", name), { method: "DELETE" });
       onRevoked();
       dialog.current?.close();
     });

@@ -1,8 +1,9 @@
 import { type Answer, isApproval, type OpenQuestion, renderAnswer } from "@proto/core";
+import { nounFor, useAttempts } from "../attempts.js";
 import { reveal } from "../format.js";
-import { useLateAnswers } from "../late.js";
+import { useMe } from "../hooks.js";
 import { Activity } from "./content.js";
-import { Badge, Folded, Time, type Tone } from "./ui.js";
+import { Badge, Folded, Problem, Time, type Tone } from "./ui.js";
 
 /** How a question ended. Without `by`, it timed out, or its task ended first. */
 export type Closed = { answer: Answer; by?: string; at: number };
@@ -24,7 +25,6 @@ export function Settled({ question, closed }: Props) {
         <p class="text">{text}</p>
       )}
       <Verdict question={question} closed={closed} />
-      <TooLate question={question} />
     </>
   );
 }
@@ -32,7 +32,7 @@ export function Settled({ question, closed }: Props) {
 export function Verdict({ question, closed }: Props) {
   const { by, at } = closed ?? {};
   const answer: Answer = closed?.answer ?? { kind: "declined" };
-  const { done, tone } = wordsFor(question, answer);
+  const [done, tone] = wordsFor(question, answer);
   const given = answer.kind === "declined" ? "" : renderAnswer(answer);
   const option =
     "options" in question ? question.options.find(({ id }) => id === given) : undefined;
@@ -47,29 +47,33 @@ export function Verdict({ question, closed }: Props) {
         <span class="text">{reveal(option?.label ?? given)}</span>
         {at && <Time at={at} />}
       </p>
-      {answer.reason && <p class="text">{answer.reason}</p>}
+      {answer.reason && <p class="text">{reveal(answer.reason)}</p>}
+      <OwnAttempt question={question} closed={closed} />
     </>
   );
 }
 
 /** Says that the visitor's own answer did not count, if it did not. */
-export function TooLate({ question }: Pick<Props, "question">) {
-  const answer = useLateAnswers().to(question.id);
-  if (!answer) return null;
+function OwnAttempt({ question, closed }: Props) {
+  const me = useMe();
+  const attempt = useAttempts().at(question.id);
+  if (!attempt) return null;
+  const { noun, isLate } = attempt;
+  // An answer may arrive though its reply is lost, and two people may share a key.
+  if (closed?.by === me.id && nounFor(question, closed.answer) === noun)
+    return isLate ? <p class="note wait">This had already been answered in your name.</p> : null;
   return (
-    <p class="note bad" role="alert">
-      Your {wordsFor(question, answer).noun} came too late and had no effect: this was already
-      closed.
-    </p>
+    <Problem
+      error={isLate ? tooLate(noun) : `Your ${noun} did not get through, and had no effect.`}
+    />
   );
 }
 
-function wordsFor(
-  question: OpenQuestion,
-  answer: Answer,
-): { done: string; noun: string; tone: Tone } {
-  if (isApproval(question, answer)) return { done: "Approved", noun: "approval", tone: "good" };
-  if (question.kind === "permission") return { done: "Refused", noun: "refusal", tone: "bad" };
-  const done = answer.kind === "declined" ? "Declined" : "Answered";
-  return { done, noun: "answer", tone: "plain" };
+export const tooLate = (noun: string) =>
+  `Your ${noun} came too late and had no effect: the question was already closed.`;
+
+function wordsFor(question: OpenQuestion, answer: Answer): [done: string, tone: Tone] {
+  if (isApproval(question, answer)) return ["Approved", "good"];
+  if (question.kind === "permission") return ["Refused", "bad"];
+  return [answer.kind === "declined" ? "Declined" : "Answered", "plain"];
 }

@@ -1,11 +1,11 @@
 import type { Task, TaskEvent } from "@proto/core";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { request } from "../api.js";
+import { useAttempts } from "../attempts.js";
 import { type Loaded, useMe } from "../hooks.js";
 import { type Card, nextCards } from "../inbox-cards.js";
-import { useLateAnswers } from "../late.js";
 import { Question } from "../parts/question.js";
-import { type Closed, TooLate, Verdict } from "../parts/settled.js";
+import { type Closed, Verdict } from "../parts/settled.js";
 import { Badge, Empty, Guard, Heading, Problem, Time } from "../parts/ui.js";
 import { href, path, withQuery } from "../place.js";
 import { usePoll } from "../poll.js";
@@ -13,19 +13,19 @@ import { usePoll } from "../poll.js";
 export function Inbox({ open }: { open: Loaded<{ tasks: Task[]; next?: string }> }) {
   const { admin, approve } = useMe();
   const { value, error, isStale, refresh } = open;
-  const late = useLateAnswers();
+  const attempts = useAttempts();
   const [cards, setCards] = useState<Card[]>(() =>
-    late.all.map(({ task, question }) => ({ task, question })),
+    attempts.all.map(({ task, question }) => ({ task, question })),
   );
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const isPointedAt = list.current?.matches(":hover") === true;
-    const mustStay = ({ question }: Card) => isPointedAt || late.to(question.id) !== undefined;
+    const mustStay = ({ question }: Card) => isPointedAt || attempts.at(question.id) !== undefined;
     if (value) setCards((old) => nextCards(old, value.tasks, Date.now(), mustStay));
   }, [value]);
   const finish = (id: string) => {
     setCards((old) => old.map((one) => (one.question.id === id ? { ...one, isDone: true } : one)));
-    late.dismiss(id);
+    attempts.remove(id);
     refresh();
   };
 
@@ -62,17 +62,16 @@ export function Inbox({ open }: { open: Loaded<{ tasks: Task[]; next?: string }>
 
 function InboxCard({ card, onDone }: { card: Card; onDone(): void }) {
   const { task, question, goneAt } = card;
-  const isLate = useLateAnswers().to(question.id) !== undefined;
+  const isLate = useAttempts().at(question.id)?.isLate === true;
   const { ending, error } = useEnding(card, isLate || goneAt !== undefined);
   const kind = question.kind === "permission" ? question.action?.kind : undefined;
-  const outcome = (ending || error !== undefined) && (
-    <>
-      {ending ? <Verdict question={question} closed={ending.closed} /> : <Problem error={error} />}
-      <TooLate question={question} />
-    </>
+  const outcome = ending ? (
+    <Verdict question={question} closed={ending.closed} />
+  ) : (
+    error !== undefined && <Problem error={error} />
   );
   return (
-    <article class="card padded stack tight question">
+    <article class="card padded stack tight question" tabIndex={-1}>
       <header class="row">
         <Badge tone={outcome ? "plain" : "wait"}>
           {question.kind === "permission" ? "Permission" : "Question"}
@@ -82,7 +81,13 @@ function InboxCard({ card, onDone }: { card: Card; onDone(): void }) {
           {task.agent} for {task.caller}
         </a>
         {task.updatedAt && <Time at={task.updatedAt} />}
-        <button type="button" class="small" inert={!outcome} onClick={onDone}>
+        {/* The second half of a double click would dismiss the next card unread. */}
+        <button
+          type="button"
+          class="small"
+          inert={!outcome}
+          onClick={({ detail }) => detail <= 1 && onDone()}
+        >
           Dismiss
         </button>
       </header>
@@ -105,10 +110,11 @@ function useEnding({ task, question }: Card, hasSign: boolean) {
         only: "changes",
       });
       const { events } = await request<{ events: TaskEvent[] }>(route, { signal });
+      const last = events.at(-1);
+      if (!last || (last.type === "question" && last.question.id === question.id)) return 1000;
       const closed = events
         .filter((event) => event.type === "answer")
         .find(({ questionId }) => questionId === question.id);
-      if (events.length === 0) return 1000;
       setEnding({ closed });
       return undefined;
     },

@@ -35,7 +35,7 @@ const memoryRoute = (name: string, conversationId: string) =>
 export function PlayAgent({ name, obstacle }: { name: string; obstacle?: string }) {
   const [turns, setTurns] = useKept<Turn[]>(`playground/${name}/turns`, []);
   const draft = useDraft(name);
-  const cancelling = useAction();
+  const cancelling = useAction(`Cancelling a turn of ${name}`);
   const change = (key: string, changes: Partial<Turn>) =>
     setTurns((all) => all.map((turn) => (turn.key === key ? { ...turn, ...changes } : turn)));
   const last = turns.at(-1);

@@ -20,14 +20,7 @@ function KeyForm({ problem }: { problem?: string }) {
     <form class="stack tight" onSubmit={submit(send)} aria-busy={signing.isBusy}>
       <label class="field">
         <span>API key or token</span>
-        <input
-          ref={field}
-          name="key"
-          type="password"
-          required
-          autocomplete="off"
-          pattern="[ -~]+"
-        />
+        <input ref={field} name="key" type="password" required autocomplete="off" />
       </label>
       <small>
         Your API key, an access token, or the token that <code>proto serve</code> printed. It is

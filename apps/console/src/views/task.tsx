@@ -71,7 +71,7 @@ function TaskPage({ task, events, isStale }: Props) {
 
 /** Stays in view. Cancel leaves its room empty once the task has ended, so that nothing else moves. */
 function Bar({ task, isStale, hasCancel }: Omit<Props, "events"> & { hasCancel: boolean }) {
-  const { run, isBusy, problem } = useAction();
+  const { run, isBusy, problem } = useAction(`Cancelling a task of ${task.agent}`);
   const hasEnded = isFinished(task.state);
   const cancel = useRef<HTMLButtonElement>(null);
   useLateClicks(cancel, hasEnded);

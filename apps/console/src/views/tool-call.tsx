@@ -45,7 +45,7 @@ export function ToolCall({ toolset, tool }: { toolset: string; tool: Tool }) {
   const [kept, keep] = useKept<Latest>(`${name}:latest`, {});
   const [own, setOwn] = useState<Latest>();
   const [progress, setProgress] = useState<Progress>();
-  const { run, cancel, isBusy, problem } = useAction();
+  const { run, cancel, isBusy, problem } = useAction(`Calling ${tool.name}`);
   const latest = own ?? kept;
   const { heldAs, warnings = [], result } = latest;
 
@@ -142,7 +142,7 @@ export function ToolCall({ toolset, tool }: { toolset: string; tool: Tool }) {
 /** A call that has to be approved is a task, so it holds no connection and outlasts this page. */
 function Held({ id, onEnded }: { id: string; onEnded(): void }) {
   const { value: task, error } = useRoute<Task>(path("tasks", id), 1000);
-  const { run, problem } = useAction();
+  const { run, problem } = useAction("Cancelling a call");
   const isOver = task ? isFinished(task.state) : error instanceof Refusal;
   useEffect(() => {
     if (isOver) onEnded();
