@@ -6,6 +6,7 @@ import {
   ProtoError,
   type Question,
 } from "@proto/core";
+import { formIssues } from "@proto/core/internal";
 import { fromElicitation } from "../../elicitation.js";
 import { withoutRelayEnvelope } from "../../native.js";
 import { at } from "../../wire.js";
@@ -62,5 +63,8 @@ function withDefaults(given: Answer, question: Question): Answer {
   const defaults = Object.entries(question.schema.properties ?? {})
     .map(([name, field]) => [name, at(field, "default")])
     .filter(([, value]) => value !== undefined);
-  return { ...given, values: { ...Object.fromEntries(defaults), ...given.values } };
+  const issues = formIssues(question.schema, { ...Object.fromEntries(defaults), ...given.values });
+  // A default that its own field refuses, such as null for a string, would spoil a good answer.
+  const fitting = defaults.filter(([name]) => !issues.some(({ path }) => path[0] === name));
+  return { ...given, values: { ...Object.fromEntries(fitting), ...given.values } };
 }
