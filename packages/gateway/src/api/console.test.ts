@@ -69,6 +69,16 @@ test("the page is imported when asked for, and served under a prefix to anyone, 
   expect((await get("/under/console/constructor")).status).toBe(404);
 });
 
+test("a file of the page is sent again only if it has changed", async () => {
+  const serving = (text) =>
+    open({ console: async () => ({ files: { "app.js": { type: "text/javascript", text } } }) });
+  const [old, upgraded] = await Promise.all([serving("1"), serving("2")]);
+  const etag = (await old.get("/console/app.js")).headers.get("etag");
+  const headers = { "if-none-match": `W/${etag}` };
+  expect((await old.get("/console/app.js", { headers })).status).toBe(304);
+  expect(await (await upgraded.get("/console/app.js", { headers })).text()).toBe("2");
+});
+
 test("a caller is shown who it is, and only what it may use", async () => {
   const { json, send } = await open();
   expect(await json("olga", "/me")).toMatchObject({ id: "olga", admin: false, approve: ["one"] });

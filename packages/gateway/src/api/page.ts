@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { type HttpResponse, ProtoError } from "@proto/core";
 import type { Route, RouteCall } from "@proto/wire";
 
@@ -28,6 +29,8 @@ const headers = {
 
 /** The files are the same for everyone, and take no key. */
 export function pageRoutes(load: LoadConsole): Record<string, Route> {
+  const tags = new Map<string, string>();
+
   async function page({
     request,
     params: { file: name = "index.html" },
@@ -37,7 +40,13 @@ export function pageRoutes(load: LoadConsole): Record<string, Route> {
     const { files } = await load();
     const file = Object.hasOwn(files, name) ? files[name] : undefined;
     if (!file) throw new ProtoError("not_found", "Nothing is served at this path.");
-    return { status: 200, headers: { ...headers, "content-type": file.type }, body: file.text };
+    const etag =
+      tags.get(name) ?? `"${createHash("sha256").update(file.text).digest("base64url")}"`;
+    tags.set(name, etag);
+    const own = { ...headers, etag, "content-type": file.type };
+    // A proxy that compresses the file puts `W/` before its tag.
+    if (request.header("if-none-match")?.includes(etag)) return { status: 304, headers: own };
+    return { status: 200, headers: own, body: file.text };
   }
   return { "GET,HEAD /console": { public: page }, "GET,HEAD /console/{file}": { public: page } };
 }
