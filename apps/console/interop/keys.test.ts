@@ -94,7 +94,7 @@ test("without a clipboard, Copy selects the key", async () => {
   await field(page, "Name").fill("di");
   await page.keyboard.press("Enter");
   await button(page, "Copy").click();
-  await sees(page, "The key is selected");
+  await sees(page, "Selected: now copy it");
   expect(await page.evaluate(() => `${getSelection()}`)).toBe(await shownKey(page).textContent());
 });
 

@@ -2,27 +2,14 @@ import type { Schema } from "@cfworker/json-schema";
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "@proto/core";
 import { formIssues } from "@proto/core/internal";
 import randexp from "randexp";
+import { alternativesOf } from "./form/alternatives.js";
+import { formats } from "./form/words.js";
 
 /** Its types have the class under `default`, but the module is the class. */
 const RandExp = randexp as unknown as typeof randexp.default;
 
 /** A schema is a backend's, and may ask for more than anybody would read. */
 const maxSteps = 2000;
-
-const formats: Record<string, string> = {
-  date: "2030-01-31",
-  "date-time": "2030-01-31T12:00:00Z",
-  duration: "P1D",
-  email: "name@example.com",
-  hostname: "example.com",
-  ipv4: "192.0.2.1",
-  ipv6: "2001:db8::1",
-  "json-pointer": "/example",
-  time: "12:00:00Z",
-  uri: "https://example.com/",
-  url: "https://example.com/",
-  uuid: "123e4567-e89b-42d3-a456-426614174000",
-};
 
 /** Arguments that pass a tool's schema, unless none can be made up. */
 export function exampleFor(schema: JsonObject): JsonObject | undefined {
@@ -56,13 +43,12 @@ class Sampler {
 
   /** `index` tells the items of a list apart. */
   sample(given: Schema | boolean | undefined, index = 0): Json {
-    const schema = this.#flatten(given);
+    const schema = this.#first(given);
     if (schema.const !== undefined) return schema.const;
     const suggested = schema.examples?.[index] ?? schema.example ?? schema.default;
     if (this.#isAmple && suggested != null) return suggested;
     if (schema.enum) return schema.enum[index % schema.enum.length];
-    const types = [schema.type ?? (schema.properties ? "object" : "string")].flat();
-    switch (types.find((type) => type !== "null")) {
+    switch (schema.type ?? (schema.properties ? "object" : "string")) {
       case "object": {
         const names = new Set(schema.required);
         for (const name of Object.keys(schema.properties ?? {}))
@@ -86,21 +72,11 @@ class Sampler {
     }
   }
 
-  /** One schema in place of a reference, all of `allOf`, and the first choice that is not null. */
-  #flatten(given: Schema | boolean | undefined): Schema {
-    this.#spend(1);
-    if (typeof given !== "object") return {};
-    const { $ref, allOf = [], anyOf, oneOf, ...own } = given;
-    const choice = (anyOf ?? oneOf)?.find(({ type }) => type !== "null");
-    const parts = [$ref === undefined ? undefined : this.#follow($ref), ...allOf, choice];
-    return parts.reduce<Schema>((all, part) => (part ? merge(this.#flatten(part), all) : all), own);
-  }
-
-  #follow(reference: string): Schema | undefined {
-    let found: Schema | undefined = this.#root;
-    for (const step of reference.split("/").slice(1))
-      found = found?.[decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")];
-    return found;
+  /** The first thing that a schema allows, and null only if there is no other. */
+  #first(given: Schema | boolean | undefined): Schema {
+    const all = alternativesOf(this.#root, isJsonObject(given) ? given : {});
+    this.#spend(Math.max(all.length, 1));
+    return all.find(({ type }) => type !== "null") ?? { type: "null" };
   }
 
   #list(schema: Schema): Json[] {
@@ -116,8 +92,8 @@ class Sampler {
 
   #text({ format = "", pattern, minLength = 0, maxLength }: Schema, index: number): string {
     this.#spend(minLength);
-    const known = Object.hasOwn(formats, format) ? formats[format] : undefined;
-    if (known) return known;
+    const known = formats.get(format);
+    if (known) return known.example;
     const word = `${index > 0 ? index : ""}example`.padEnd(minLength, "x").slice(0, maxLength);
     if (pattern === undefined) return word;
     // No text has this ending, so a match shows a pattern that cannot be checked, such as a lookahead.
@@ -145,13 +121,6 @@ class Sampler {
 /** As the gateway checks it. A `RegExp` of a backend's pattern might never finish. */
 const matches = (pattern: string, text: string) =>
   formIssues({ properties: { text: { pattern } } }, { text }).length === 0;
-
-function merge(first: Schema, second: Schema): Schema {
-  const both = { ...first, ...second };
-  if (first.properties) both.properties = { ...first.properties, ...second.properties };
-  if (first.required) both.required = [...first.required, ...(second.required ?? [])];
-  return both;
-}
 
 /** The number nearest to 1 that is within the bounds. */
 function numberFor(schema: Schema, index: number): number {

@@ -34,7 +34,9 @@ export function snippetsFor(
       hints: [
         "For the config file of an MCP host, such as Claude Code's .mcp.json.",
         withKey,
-        needsKey ? `Some hosts, such as Cline, write the variable as \${env:PROTO_API_KEY}.` : "",
+        needsKey
+          ? `Some hosts, such as Cursor and Cline, write the variable as \${env:PROTO_API_KEY}.`
+          : "",
       ],
       code: json({
         mcpServers: {

@@ -9,7 +9,11 @@ export const formats = new Map([
   ["time", { noun: "a time", example: "12:00:00Z" }],
   ["duration", { noun: "a duration", example: "PT1H30M" }],
   ["uuid", { noun: "a UUID", example: "123e4567-e89b-42d3-a456-426614174000" }],
+  ["url", { noun: "a full address", example: "https://example.com/page" }],
+  ["hostname", { noun: "a host name", example: "example.com" }],
   ["ipv4", { noun: "an IPv4 address", example: "192.0.2.1" }],
+  ["ipv6", { noun: "an IPv6 address", example: "2001:db8::1" }],
+  ["json-pointer", { noun: "a JSON pointer", example: "/example" }],
 ]);
 
 const types = new Map([

@@ -1,11 +1,12 @@
 import { stringifyJson } from "@proto/core";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Description, Status } from "../api.js";
 import { exampleFor } from "../example.js";
 import { cautionFor, safestTool } from "../example-tool.js";
 import { type Loaded, useMe } from "../hooks.js";
 import { href, useQuery, withQuery } from "../place.js";
 import { type Snippet, snippetsFor } from "../snippets.js";
+import { CopyButton } from "./copy.js";
 
 interface Props {
   backend: Status;
@@ -103,18 +104,15 @@ function ToolCall({ toolset, described, code, hint }: CallProps) {
 }
 
 function Code({ code, hint }: { code: string; hint: string }) {
-  const [copied, setCopied] = useState("");
-  const copy = () => navigator.clipboard.writeText(code).then(() => setCopied(code));
+  const text = useRef<HTMLPreElement>(null);
   return (
     <>
-      <pre class="code">{code}</pre>
+      <pre ref={text} class="code">
+        {code}
+      </pre>
       <div class="snippet-foot">
         <small>{hint}</small>
-        {isSecureContext && (
-          <button type="button" class="small" onClick={copy}>
-            {copied === code ? "Copied" : "Copy"}
-          </button>
-        )}
+        <CopyButton key={code} from={text} class="small" />
       </div>
     </>
   );

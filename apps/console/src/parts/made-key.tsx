@@ -1,4 +1,5 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import { CopyButton } from "./copy.js";
 
 export interface Made {
   name: string;
@@ -9,24 +10,12 @@ export interface Made {
 export function MadeKey({ made, onDone }: { made: Made; onDone(): void }) {
   const card = useRef<HTMLElement>(null);
   const text = useRef<HTMLElement>(null);
-  const [copying, setCopying] = useState<"copied" | "selected">();
   useEffect(() => {
     card.current?.focus();
     // A browser may keep a page that was left, and show it again on Back.
     addEventListener("pagehide", onDone);
     return () => removeEventListener("pagehide", onDone);
   }, []);
-
-  async function copy(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(made.key);
-      setCopying("copied");
-    } catch {
-      // Only a page on HTTPS or loopback has the clipboard.
-      if (text.current) getSelection()?.selectAllChildren(text.current);
-      setCopying("selected");
-    }
-  }
 
   return (
     <section
@@ -41,16 +30,11 @@ export function MadeKey({ made, onDone }: { made: Made; onDone(): void }) {
         {made.key}
       </code>
       <div class="row">
-        <button type="button" class="primary" onClick={copy}>
-          {copying === "copied" ? "Copied" : "Copy"}
-        </button>
+        <CopyButton from={text} class="primary" />
         {/* The second half of a double click on the form must not throw the key away. */}
         <button type="button" onClick={({ detail }) => detail <= 1 && onDone()}>
           Done
         </button>
-        <small role="status">
-          {copying === "selected" && "This page has no clipboard. The key is selected: copy it."}
-        </small>
       </div>
     </section>
   );
