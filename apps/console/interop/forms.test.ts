@@ -159,6 +159,50 @@ test("JSON starts from the fields, is checked, and comes back whole, and no secr
   expect(await stored()).not.toContain("hunter2");
 });
 
+test("a form says what it will send where that is not what it seems to show", async () => {
+  const page = await open("playground/ops?tool=deploy");
+  await field(page, "Service").fill("web");
+  await sees(group(page, "address"), "left out");
+  await field(page, "tier").selectOption("Default: paid");
+  await field(page, "Note").fill("1.10");
+  await page.keyboard.press("Enter");
+  await sees(page, "It ends with a line break");
+  await page.keyboard.press("Backspace");
+  expect(await page.getByText("It ends with a line break").count()).toBe(0);
+  expect(await call(page)).toEqual({
+    service: "web",
+    note: "1.10",
+    regions: ["eu", "us"],
+    canary: true,
+  });
+
+  await button(group(page, "address"), "Include").click();
+  await button(page, "Call").click();
+  await sees(page, "Nothing was sent.");
+  expect(await errorAt(field(page, "City"))).toBe("This is required.");
+  expect(await page.getByRole("region", { name: "Result" }).count()).toBe(0);
+});
+
+test("a secret outlasts a visit to another page, but not a reload", async () => {
+  const page = await open("playground/ops?tool=deploy");
+  await field(page, "Token").fill("hunter2");
+  await link(page, "Inbox").click();
+  await page.getByRole("heading", { name: "Inbox" }).waitFor();
+  await page.goBack();
+  expect(await field(page, "Token").inputValue()).toBe("hunter2");
+  await page.reload();
+  expect(await field(page, "Token").inputValue()).toBe("");
+});
+
+test("an elicitation's fields that are left out get those of their defaults that fit", async () => {
+  const { id } = await gateway.start("ops", '{"tool": "ask", "arguments": {}}');
+  const page = await open(`tasks/${id}`);
+  await field(page, "size").fill("");
+  expect(await field(page, "size").getAttribute("placeholder")).toBe("Default: 3");
+  await button(page, "Answer").click();
+  await sees(page, '"content":{"size":3}');
+});
+
 test("each question keeps its own draft, until it is answered", async () => {
   const schema = { type: "object", properties: { version: { type: ["string", "null"] } } };
   const { id } = await gateway.start("asker", JSON.stringify(schema));

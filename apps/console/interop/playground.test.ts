@@ -225,6 +225,39 @@ test("through edits and a restart, the page goes on or says what an agent has fo
   await sees(page, "author is now another kind of backend");
 });
 
+test("the drafts of forms outlast failed reads and an edit, after which a tool's form is the new one", async () => {
+  const ops = { protocol: "mcp", command: [process.execPath, file("forms-server.js")] };
+  const agents = { asker: { module: file("forms-agent.js") } };
+  const gateway = await startGateway({ agents, tools: { ops } });
+  onTestFinished(gateway.stop);
+  const schema = { properties: { version: { type: "string" } } };
+  const body = JSON.stringify({ agent: "asker", text: JSON.stringify(schema) });
+  await fetch(`${gateway.url}/console/api/tasks`, { method: "POST", body });
+  const page = await visit(`${gateway.url}/console#/inbox`);
+  const version = page.getByLabel("version");
+  await version.fill("1.");
+  await page.route("**/api/**", (route) => route.abort());
+  await sees(page, "cannot be reached");
+  await page.keyboard.type("1");
+  await page.unroute("**/api/**");
+  await page.getByText("cannot be reached").waitFor({ state: "hidden" });
+  await page.keyboard.type("0");
+
+  await go(page, "playground/ops?tool=tag");
+  await button(page, "Call").waitFor();
+  await version.fill("2.20");
+  ops.command.push("branch");
+  agents.added = agents.asker;
+  gateway.save();
+  await page.getByRole("option", { name: "added" }).waitFor({ state: "attached" });
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await page.getByLabel("branch").waitFor();
+  expect(await version.inputValue()).toBe("2.20");
+  await link(page, "Inbox").click();
+  await button(page, "Answer").waitFor();
+  expect(await version.inputValue()).toBe("1.10");
+});
+
 test("when the gateway has lost the tasks, a new conversation begins and the page says so", async () => {
   const gateway = await startGateway({ store: "memory" });
   onTestFinished(gateway.stop);

@@ -12,8 +12,15 @@ const changes = new EventTarget();
 /** Sets a value, or makes the next of the last. `undefined` removes it. */
 type Keep<Value> = (next: Value | undefined | ((last: Value) => Value)) => void;
 
-/** State that outlives leaving the view, and a reload. Each tab and caller has its own. It is JSON. */
-export function useKept<Value>(name: string, initial: Value): [Value, Keep<Value>] {
+/**
+ * State that outlives leaving the view, and a reload. Each tab and caller has its own. It is JSON.
+ * `toStored` gives the part of a value that may be written to storage, which is all that a reload has.
+ */
+export function useKept<Value>(
+  name: string,
+  initial: Value,
+  toStored = (value: NonNullable<Value>): Value => value,
+): [Value, Keep<Value>] {
   const place = `${prefix}${JSON.stringify(useMe().id)}:${name}`;
   const values = kept;
   const read = () => {
@@ -31,8 +38,9 @@ export function useKept<Value>(name: string, initial: Value): [Value, Keep<Value
 
   const keep: Keep<Value> = (next) => {
     if (values !== kept) return;
-    values.set(place, next instanceof Function ? next(read()) : next);
-    save(place, values.get(place));
+    const value = next instanceof Function ? next(read()) : next;
+    values.set(place, value);
+    save(place, value && toStored(value));
     setShown(() => values.get(place));
     changes.dispatchEvent(new Event(place));
   };

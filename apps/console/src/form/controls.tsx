@@ -8,13 +8,15 @@ interface Props {
   shape: Shape;
   draft: Draft;
   isMasked: boolean;
+  /** Says what the backend takes while the control is empty. */
+  fallback?: string;
   /** What names the control and ties it to its label and its error. */
   attributes: { id: string };
   onChange(draft: Draft): void;
 }
 
 /** The control of a single value. Each holds plain text, so that a browser drops nothing it cannot read. */
-export function Control({ shape, draft, isMasked, attributes, onChange }: Props) {
+export function Control({ shape, draft, isMasked, fallback, attributes, onChange }: Props) {
   const { kind, schema } = shape;
   const value = draft.text ?? "";
   const onInput = ({ currentTarget }: { currentTarget: { value: string } }) =>
@@ -25,7 +27,7 @@ export function Control({ shape, draft, isMasked, attributes, onChange }: Props)
   if (kind === "choice")
     return (
       <select {...control}>
-        <option value="" />
+        <option value="">{fallback}</option>
         {[...choicesWith(shape, [value])].map(([json, label]) => (
           <option key={json} value={json}>
             {reveal(label)}
@@ -37,7 +39,7 @@ export function Control({ shape, draft, isMasked, attributes, onChange }: Props)
   if (kind === "number") {
     // A phone's keypad has no minus sign.
     const isUnsigned = Number(schema.minimum ?? schema.exclusiveMinimum) >= 0;
-    const placeholder = schema.type === "integer" ? "A whole number" : "A number";
+    const placeholder = fallback ?? (schema.type === "integer" ? "A whole number" : "A number");
     const inputMode = isUnsigned ? "decimal" : undefined;
     return <input {...control} {...literal} placeholder={placeholder} inputMode={inputMode} />;
   }
@@ -49,13 +51,13 @@ export function Control({ shape, draft, isMasked, attributes, onChange }: Props)
         {...literal}
         rows={1}
         class="mono"
-        placeholder={`JSON${example ?? ""}`}
+        placeholder={fallback ?? `JSON${example ?? ""}`}
       />
     );
   }
   const format = formats.get(stringOf(schema.format) ?? "");
-  if (format) return <input {...control} {...literal} placeholder={format.example} />;
-  return <textarea {...control} rows={1} autocapitalize="off" />;
+  if (format) return <input {...control} {...literal} placeholder={fallback ?? format.example} />;
+  return <textarea {...control} rows={1} autocapitalize="off" placeholder={fallback} />;
 }
 
 /** A list of choices, as a box to tick for each. */

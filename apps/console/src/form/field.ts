@@ -27,7 +27,7 @@ export interface Field {
   /** It takes null, and has no choice that offers it. */
   isNullable: boolean;
   isSecret: boolean;
-  /** The whole schema has a secret somewhere. */
+  /** There may be a secret somewhere within it. */
   hasSecrets: boolean;
 }
 
@@ -41,10 +41,12 @@ const maxControls = 1000;
 const anything: JsonObject = {};
 const anyShapes: JsonObject[] = [{ type: "string" }, { type: "number" }, { type: "boolean" }];
 const typeNames = /^(string|number|integer|boolean|object|array|null)$/;
+const secret = /"format":"password"|"writeOnly":true/;
+const secretOrReference = new RegExp(`${secret.source}|"\\$ref":`);
 
 /** The field that is a whole form, which is always an object. */
 export function formOf(root: JsonObject): Field {
-  const hasSecrets = /"format":"password"|"writeOnly":true/.test(stringifyJson(root));
+  const isAnySecret = secret.test(stringifyJson(root));
   const fields = new Map<JsonObject, Field>();
 
   function fieldOf(given: Json | undefined): Field {
@@ -73,7 +75,7 @@ export function formOf(root: JsonObject): Field {
       shapes: [first, ...rest],
       isNullable: takesNull && !isOneChoice,
       isSecret: alternatives.some((one) => one.format === "password" || one.writeOnly === true),
-      hasSecrets,
+      hasSecrets: isAnySecret && secretOrReference.test(stringifyJson(schema)),
     };
   }
 

@@ -1,3 +1,4 @@
+import { stringifyJson } from "@proto/core";
 import { stringOf } from "@proto/core/internal";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
@@ -56,6 +57,9 @@ export function FieldView(props: Props) {
   const hasOtherShapes = field.shapes.some((one) => one !== shape);
   const isFolded = !props.draft && !isSmall(shape);
   const mayLeaveOut = shape.kind === "object" && props.draft && !isRequired && !draft.isNull;
+  // Its fields show their defaults, which would pass for values that are sent.
+  const isLeftOut = !props.draft && !isRequired && !isFolded && Boolean(draft.fields?.length);
+  const include = () => onChange({ ...draft, sendsEmpty: true });
   const setNull = (isNull: boolean) => {
     // What was only ever null goes back to being left out, and not to its fields' defaults.
     if (!isNull && draft.wasLeftAlone) return onChange(undefined);
@@ -71,7 +75,7 @@ export function FieldView(props: Props) {
           {reveal(label)}
         </label>
       )}
-      {!isRequired && <small>optional</small>}
+      {!isRequired && <small>{isLeftOut ? "optional, and left out" : "optional"}</small>}
       <span class="row">
         {hasOtherShapes && !draft.isNull && <ShapePicker {...shown} />}
         {field.isNullable && (
@@ -80,6 +84,7 @@ export function FieldView(props: Props) {
         {mayLeaveOut && (
           <Action label="Leave out" of={labelId} onClick={() => onChange(undefined)} />
         )}
+        {isLeftOut && <Action label="Include" of={labelId} onClick={include} />}
         {children}
       </span>
     </div>
@@ -95,6 +100,11 @@ export function FieldView(props: Props) {
         {error}
       </p>
       {!draft.isNull && <EmptySwitch {...shown} />}
+      {hasStrayBreak(draft) && (
+        <p class="field-note" role="status">
+          It ends with a line break, which is sent too.
+        </p>
+      )}
     </>
   );
 
@@ -103,13 +113,12 @@ export function FieldView(props: Props) {
     return (
       <div class="field">
         {head}
-        <Control {...shown} attributes={attributes} />
+        <Control {...shown} fallback={fallbackOf(shown)} attributes={attributes} />
         {notes}
         {about}
       </div>
     );
   }
-  const open = () => onChange({ ...draft, sendsEmpty: true });
   const Body = shape.kind === "list" ? ListBody : ObjectBody;
   return (
     <fieldset class={isWhole ? "field whole" : "field"} tabIndex={-1} {...state}>
@@ -117,11 +126,28 @@ export function FieldView(props: Props) {
       {(!isWhole || hasOtherShapes) && head}
       {about}
       {!draft.isNull &&
-        (isFolded ? <Action label="Fill in" of={labelId} onClick={open} /> : <Body {...shown} />)}
+        (isFolded ? (
+          <Action label="Fill in" of={labelId} onClick={include} />
+        ) : (
+          <Body {...shown} />
+        ))}
       {notes}
     </fieldset>
   );
 }
+
+/** An optional field that was emptied is left out, and so has its default again. */
+function fallbackOf({ field, shape, draft, isRequired }: Shown): string | undefined {
+  const isSentEmpty = draft.kind === "text" && draft.sendsEmpty;
+  if (isRequired || isSentEmpty || draft.isNull) return undefined;
+  if (field.default === undefined || field.default === null) return undefined;
+  const json = stringifyJson(field.default);
+  return reveal(`Default: ${shape.choices?.get(json) ?? json}`);
+}
+
+/** Enter was pressed after one line, perhaps to send the form. */
+const hasStrayBreak = ({ kind, text = "", isNull }: Draft) =>
+  kind === "text" && !isNull && /^.+\n+$/.test(text);
 
 function ShapePicker({ field, draft, shape, labelId, onChange }: Shown) {
   const index = field.shapes.indexOf(shape);

@@ -44,6 +44,13 @@ test.each([
   expect(enter(field, text)).toEqual(value);
 });
 
+test("a decimal is not rounded where it can be sent as text", () => {
+  const decimal = { anyOf: [{ type: "number" }, { type: "string" }] };
+  expect(enter(decimal, "12345678901234567.89").error).toContain("Enter it as text.");
+  for (const text of ["0.10", "-1200", "1.5e-9", "1e21", "0"])
+    expect(enter(decimal, text)).toBe(Number(text));
+});
+
 test("empty text and null are sent only on purpose", () => {
   expect(enter({ type: "string" }, "")).toEqual({ error: "This is required." });
   expect(enter({ type: "string" }, "", { sendsEmpty: true })).toBe("");
@@ -123,6 +130,19 @@ test("a secret is not in what is kept, even where it does not fit its field", ()
     expect(kept).toContain("web");
     expect(kept).not.toContain("hunter2");
   }
+});
+
+test("JSON that can hold no secret is kept, though another field is one", () => {
+  const token = { type: "string", writeOnly: true };
+  const properties = {
+    token,
+    free: { type: "object" },
+    pair: { prefixItems: [token], type: "array" },
+  };
+  const value = { token: "hunter2", free: { a: "plain" }, pair: ["hunter2"] };
+  const kept = JSON.stringify(withoutSecrets(draftOf(formOf({ properties }), value)));
+  expect(kept).toContain("plain");
+  expect(kept).not.toContain("hunter2");
 });
 
 test("a schema that is endless, huge or broken still gives a form", () => {

@@ -38,6 +38,9 @@ export function readDraft(form: Field, whole: Draft) {
     const schema = schemaOf(field.shapes.length === 1 ? field.shapes[0] : shape);
     try {
       const value = readText(draft);
+      // As with a decimal, which is offered as text so that it can be exact.
+      if (isRounded(draft, value) && field.shapes.some(({ kind }) => kind === "text"))
+        throw new Error("A number would lose some of these digits. Enter it as text.");
       return { place, schema: value === null ? field.schema : schema, value };
     } catch (error) {
       problems.set(place, (error as Error).message);
@@ -101,6 +104,11 @@ function readNumber(text: string): number | bigint {
   if (!Number.isFinite(number)) throw new Error("This number is too large.");
   const digits = /^([-+]?\d+)(\.0*)?$/.exec(text)?.[1];
   return digits && !Number.isSafeInteger(number) ? BigInt(digits) : number;
+}
+
+function isRounded({ kind, text = "" }: Draft, value: Json | undefined): boolean {
+  const digitsOf = (number: string) => number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  return kind === "number" && value !== undefined && digitsOf(text) !== digitsOf(`${value}`);
 }
 
 export function readJson(text: string): Json {

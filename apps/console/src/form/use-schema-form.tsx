@@ -34,17 +34,12 @@ export function useSchemaForm(schema: JsonObject, name: string): SchemaForm {
   // Each poll brings an equal schema.
   const form = useMemo(() => formOf(schema), [stringifyJson(schema)]);
   const blank = useMemo(() => blankDraft(form), [form]);
-  const [kept, keep] = useKept<Entered | undefined>(`form:${name}`, undefined);
-  const [withSecrets, setWithSecrets] = useState<Entered>();
+  const [entered, enter] = useKept<Entered | undefined>(`form:${name}`, undefined, (whole) =>
+    form.hasSecrets ? fitToStore(form, whole) : whole,
+  );
   const [attempt, setAttempt] = useState<Attempt>();
-  const entered = withSecrets ?? kept;
   const { draft, json } = entered ?? { draft: blank };
   const shown: Draft = json === undefined ? draft : { kind: "json", text: json };
-
-  function enter(next: Entered | undefined) {
-    if (form.hasSecrets) setWithSecrets(next);
-    keep(next && form.hasSecrets ? fitToKeep(form, next) : next);
-  }
 
   const errors = useMemo(
     () => (attempt ? checkDraft(schema, form, shown).errors : new Map<string, string>()),
@@ -121,8 +116,8 @@ function fieldsOf(form: Field, { draft, json }: Entered): Draft | undefined {
   }
 }
 
-/** Secrets can be found only in fields, so JSON is kept by way of those. */
-function fitToKeep(form: Field, entered: Entered): Entered {
+/** Secrets can be found only in fields, so JSON is stored by way of those. */
+function fitToStore(form: Field, entered: Entered): Entered {
   const draft = withoutSecrets(fieldsOf(form, entered) ?? entered.draft);
   return { draft, json: entered.json && jsonOf(form, draft) };
 }

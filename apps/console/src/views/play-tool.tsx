@@ -1,5 +1,5 @@
 import type { Tool } from "@proto/core";
-import { useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import type { Description } from "../api.js";
 import { plural } from "../format.js";
 import { useRoute } from "../hooks.js";
@@ -7,6 +7,7 @@ import { useKept } from "../kept.js";
 import { Filters, SearchFilter } from "../parts/filters.js";
 import { Empty, Guard, Problem } from "../parts/ui.js";
 import { href, path, useQuery, withQuery } from "../place.js";
+import { searchFor } from "../search.js";
 import { ToolCall } from "./tool-call.js";
 
 /** Asking for its tools may start a backend. */
@@ -26,6 +27,12 @@ export function PlayTool({ name }: { name: string }) {
     setLast(tool.name);
     if (!query.tool) setQuery({ tool: tool.name }, { replace: true });
   }, [tool?.name, query.tool]);
+  // Whoever comes back from an editor may have changed the config, or the server itself.
+  useEffect(() => {
+    if (!value) return;
+    addEventListener("focus", refresh);
+    return () => removeEventListener("focus", refresh);
+  }, [value]);
 
   const again = (
     <div>
@@ -76,11 +83,10 @@ export function PlayTool({ name }: { name: string }) {
 }
 
 function Matches({ toolset, tools, search }: { toolset: string; tools: Tool[]; search: string }) {
-  const words = search.toLowerCase().split(/\s+/);
-  const hasAll = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const hasAll = searchFor(search);
   const byName = tools.filter(({ name }) => hasAll(name));
-  const byAnything = tools.filter(({ name, title = "", description = "" }) =>
-    hasAll(`${name} ${title} ${description}`),
+  const byAnything = tools.filter(({ name, title, description }) =>
+    hasAll(name, title, description),
   );
   const found = [...new Set([...byName, ...byAnything])];
   return (

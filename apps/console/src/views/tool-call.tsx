@@ -33,8 +33,8 @@ interface Latest {
   result?: ToolResult;
 }
 
-/** A longer result is not kept, so that it leaves the tab's storage to the drafts. */
-const maxKeptLength = 50_000;
+/** A longer result lasts until a reload, so that it leaves the tab's storage to the drafts. */
+const maxStoredLength = 50_000;
 const maxWarnings = 20;
 
 /** A tool's form, and what came of its latest call. */
@@ -42,19 +42,14 @@ export function ToolCall({ toolset, tool }: { toolset: string; tool: Tool }) {
   const name = `tool:${path(toolset, tool.name)}`;
   const form = useSchemaForm(tool.inputSchema, name);
   const [asTask, setAsTask] = useKept(`${name}:as-task`, false);
-  const [kept, keep] = useKept<Latest>(`${name}:latest`, {});
-  const [own, setOwn] = useState<Latest>();
+  const [latest, setLatest] = useKept<Latest>(`${name}:latest`, {}, (whole) => {
+    // What a tool says may repeat a secret that it was given.
+    const mayStore = !form.hasSecrets && stringifyJson(whole).length <= maxStoredLength;
+    return mayStore ? whole : { isUnderWay: whole.isUnderWay, heldAs: whole.heldAs };
+  });
   const [progress, setProgress] = useState<Progress>();
   const { run, cancel, isBusy, problem } = useAction(`Calling ${tool.name}`);
-  const latest = own ?? kept;
   const { heldAs, warnings = [], result } = latest;
-
-  function setLatest(next: Latest) {
-    setOwn(next);
-    // What a tool says may repeat a secret that it was given.
-    const mayKeep = !form.hasSecrets && stringifyJson(next).length <= maxKeptLength;
-    keep(mayKeep ? next : { isUnderWay: next.isUnderWay, heldAs: next.heldAs });
-  }
 
   async function follow(body: object, signal: AbortSignal, from: Latest) {
     const route = path("backends", toolset, "call");
@@ -81,11 +76,13 @@ export function ToolCall({ toolset, tool }: { toolset: string; tool: Tool }) {
   }
 
   function call() {
-    const values = !isBusy && !heldAs && form.read();
+    if (isBusy || heldAs) return;
+    const values = form.read();
+    // An earlier result would pass for that of this call.
+    setLatest({});
     if (!values) return;
     void run(async (signal) => {
       if (!asTask) return follow({ arguments: values, detach: true }, signal, {});
-      setLatest({});
       const body = { agent: toolset, text: stringifyJson({ tool: tool.name, arguments: values }) };
       const { id } = await request<Task>("/tasks", { body });
       if (!signal.aborted) location.assign(href("tasks", id));
@@ -119,7 +116,7 @@ export function ToolCall({ toolset, tool }: { toolset: string; tool: Tool }) {
         )}
       </div>
       {heldAs && <Held key={heldAs} id={heldAs} onEnded={pickUp} />}
-      {!own && kept.isUnderWay && !heldAs && (
+      {!isBusy && latest.isUnderWay && !heldAs && (
         <p class="note wait">
           The page was left before the result came, which cancelled the call. The tool may have run.
         </p>
