@@ -74,6 +74,9 @@ const scenes = {
     yield* steps(2000);
     yield* lines(20_000).map(text);
   },
+  *rows() {
+    for (let row = 0; row < 500; row++) yield more("rows", data({ row }));
+  },
   async *asksLate(context) {
     yield* steps(300);
     yield artifact("big", "big.txt", text(lines(2000).join("")));

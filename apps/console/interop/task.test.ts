@@ -171,6 +171,15 @@ test("a long task that has ended opens at its start, whole, with no closed tool'
   await page.locator("pre", { hasText: "output 1999" }).waitFor();
 });
 
+test("an artifact of many values is one text on the page, and one JSON array in its file", async () => {
+  const page = await open("maker", "rows", "completed");
+  const rows = Array.from({ length: 500 }, (_, row) => ({ row }));
+  const asLines = rows.map((row) => JSON.stringify(row)).join("\n");
+  expect(await page.locator("pre").allTextContents()).toEqual([asLines]);
+  const [, content] = await save(button(page, "Download"));
+  expect(JSON.parse(content)).toEqual(rows);
+});
+
 test("a task that waits opens at its question, which is whole, and goes on from the answer", async () => {
   const page = await open("maker", "asksLate", "input-required", phone);
   await expect.poll(() => isInView(page.getByText("May I write it all?"))).toBe(true);

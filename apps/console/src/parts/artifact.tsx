@@ -1,7 +1,10 @@
-import type { Artifact } from "@proto/core";
+import { type Artifact, type Part, renderPart } from "@proto/core";
 import { asDocument, download, nameOf } from "../files.js";
 import { reveal } from "../format.js";
 import { Parts } from "./content.js";
+
+/** More text and data than this, such as a stream of rows, is shown as one text with a line for each. */
+const mostBoxes = 100;
 
 /**
  * An artifact, with one Download: that of its file, or else of its text and data together. Several
@@ -15,6 +18,7 @@ export function ArtifactView({ artifact }: { artifact: Artifact }) {
   // A file shows its own name.
   const [file] = files;
   const isJustFile = file && parts.length === 1 && (!name || name === nameOf(file, name));
+  const shown = rest.length > mostBoxes ? [asLines(rest), ...files] : parts;
   const save = () => {
     // The artifact's name may be that of its file, such as report.pdf.
     const whole = asDocument(rest, name && file ? `${name} (text)` : name);
@@ -33,7 +37,9 @@ export function ArtifactView({ artifact }: { artifact: Artifact }) {
         </div>
       )}
       {description && <p class="text muted">{description}</p>}
-      <Parts parts={parts} isCode folds="all" title={files.length === 1 ? name : undefined} />
+      <Parts parts={shown} isCode folds="all" title={files.length === 1 ? name : undefined} />
     </section>
   );
 }
+
+const asLines = (parts: Part[]): Part => ({ type: "text", text: parts.map(renderPart).join("\n") });
