@@ -124,19 +124,23 @@ test.each(cases)(
     const connect = connectOf(page);
     await connect.waitFor();
     expect(await connect.locator("[aria-pressed]").allTextContents()).toEqual(clients[name]);
-    const answers = new Set();
+    const runs = [];
     for (const client of clients[name]) {
       await button(connect, client).click();
       await connect.getByRole("button", { name: client, pressed: true }).waitFor();
       const code = await connect.locator("pre").textContent();
       expect(code).not.toContain(key);
-      for (const time of ["first", "second"]) {
-        const printed = await runners[client](code, env, name);
-        expect(printed, `${client}, the ${time} time`).toMatch(/Reply \d+/);
-        answers.add(/Reply \d+/.exec(printed)[0]);
-      }
+      // A key adds nothing that a second run could repeat.
+      runs.push(...Array(hasKey ? 1 : 2).fill({ client, code }));
     }
-    expect(answers.size).toBe(2 * clients[name].length);
+    const answers = await Promise.all(
+      runs.map(async ({ client, code }) => {
+        const printed = await runners[client](code, env, name);
+        expect(printed, client).toMatch(/Reply \d+/);
+        return /Reply \d+/.exec(printed)[0];
+      }),
+    );
+    expect(new Set(answers).size).toBe(runs.length);
   },
 );
 
@@ -152,6 +156,10 @@ test("the client and the tool are in the address, and no code is shown that woul
   await page.goBack();
   await expect.poll(() => tool.inputValue()).toBe(lookUp.name);
   await shoot(page, "snippet");
+  await page.evaluate(() => delete Navigator.prototype.clipboard);
+  await button(connect, "Copy").click();
+  await sees(connect, "Selected");
+  expect(await page.evaluate(() => `${getSelection()}`)).toMatch(/^curl/);
 
   for (const [place, text] of [
     ["shelf?client=A2A&tool=impossible", "No example could be made"],
