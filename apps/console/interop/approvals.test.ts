@@ -10,11 +10,11 @@ test("a tool's call is shown with its arguments, refused with a reason, and then
   const gateway = await startGateway({ url: "http://127.0.0.1:1" }, { tools, models: {} });
   const client = await legacyClient(`${gateway.url}/mcp/desk`);
   onTestFinished(() => client.close());
-  const call = () => client.callTool({ name: "work", arguments: { text: "<b>all</b>" } });
+  const call = (text) => client.callTool({ name: "work", arguments: { text } });
   const page = await visit(gateway.link);
   await page.getByRole("link", { name: "Inbox" }).first().click();
 
-  const refused = call();
+  const refused = call("<b>all</b>");
   await page.getByText('Run work with {"text":"<b>all</b>"}?').waitFor();
   await page.getByLabel("Reason").fill("Only some.");
   await shoot(page, "held-call");
@@ -22,9 +22,12 @@ test("a tool's call is shown with its arguments, refused with a reason, and then
   expect((await refused).content[0].text).toContain("The reason given: Only some.");
 
   await page.getByText("Nothing is waiting").waitFor();
-  const approved = call();
+  const long = "A line of a file. ".repeat(20);
+  const approved = call(long);
+  await page.getByRole("heading", { name: "Run work with these arguments?" }).waitFor();
+  expect(await page.locator("article pre").textContent()).toContain(long);
   await page.getByRole("button", { name: "Approve" }).click();
-  expect((await approved).structuredContent).toEqual({ noted: "<b>all</b>" });
+  expect((await approved).structuredContent).toEqual({ noted: long });
 
   await page.getByRole("link", { name: "Tasks" }).first().click();
   await page.getByRole("link", { name: /desk.*Rejected/ }).click();

@@ -14,6 +14,8 @@ import {
   stateOf,
 } from "./questions.js";
 
+const phone = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
+
 test("a click meant for a question that a colleague has just answered does nothing", async () => {
   const harmless = await ask("ls -la");
   const harmful = await ask("rm -rf /srv/data");
@@ -155,6 +157,55 @@ test("the second half of a double click that began on something else answers not
   expect(sent).toEqual([]);
 });
 
+test("one who clicks again while an answer is on its way is not given the next question to click", async () => {
+  await ask("ls");
+  await ask("rm");
+  const page = await open("inbox");
+  const sent = answersSentBy(page);
+  const { promise: arrives, resolve } = Promise.withResolvers();
+  await page.route("**/answer", (route) => arrives.then(() => route.continue()));
+  const aim = await aimAt(button(card(page, "ls"), "Approve"));
+  await aim.click();
+  await sees(page, "Sending…");
+  await aim.click();
+  resolve();
+  await sees(page, "Approved by me");
+  await aim.click();
+  expect(sent).toHaveLength(1);
+});
+
+test("closed questions stay while the pointer is on them, and a double click dismisses one", async () => {
+  const tasks = [await ask("ls"), await ask("pwd")];
+  const page = await open("inbox");
+  await page.clock.install();
+  await aimAt(button(card(page, "ls"), "Approve"));
+  for (const task of tasks) await colleagueApproves(task);
+  await card(page, "pwd").getByText("Approved by colleague").waitFor();
+  await page.clock.setSystemTime(Date.now() + 60_000);
+  for (let polls = 0; polls < 2; polls++) await page.waitForResponse(/tasks\?/);
+  await button(card(page, "ls"), "Dismiss").dblclick({ delay: 50 });
+  expect(await page.locator("article h2").allTextContents()).toEqual(["Run pwd?"]);
+  await page.mouse.move(0, 0);
+  await card(page, "pwd").waitFor({ state: "detached" });
+});
+
+test("a tap on the notice that the page is out of date does not reach the button under it", async () => {
+  for (const command of ["ls", "rm"]) await ask(command);
+  const page = await open("inbox", { ...phone, viewport: { width: 375, height: 580 } });
+  const sent = answersSentBy(page);
+  const approve = button(card(page, "ls"), "Approve");
+  await approve.tap({ trial: true });
+  const { x, y } = await approve.boundingBox();
+  await page.route("**/tasks?*", (route) => route.abort());
+  await sees(page, "out of date");
+  const notice = await page.getByRole("alert").boundingBox();
+  expect(y + 20 - notice.y).toSatisfy((within) => within > 0 && within < notice.height);
+  await page.touchscreen.tap(x + 20, y + 20);
+  await button(card(page, "rm"), "Refuse").tap();
+  await expect.poll(() => card(page, "rm").count(), { timeout: 10_000 }).toBe(0);
+  expect(sent).toHaveLength(1);
+});
+
 test("keys that were meant for a question that has closed do not reach the next", async () => {
   const task = await ask("ls; rm");
   const page = await open("inbox");
@@ -248,7 +299,6 @@ test("of more questions than it shows, the inbox has the oldest, and has them fi
 
 test("a reason that was typed is there after a visit elsewhere, and a finger can hit each button", async () => {
   await ask("deploy");
-  const phone = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
   const page = await open("inbox", phone);
   await page.getByLabel("Reason").fill("Not today.");
   await link(page, "Tasks").tap();

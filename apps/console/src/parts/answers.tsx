@@ -32,6 +32,7 @@ export function Answers({ task, question, isClosed, onAnswered }: Props) {
   const { run, isBusy, problem } = useAction(`Your answer to ${task.agent}`);
   const attempts = useAttempts();
   const [isSent, setSent] = useState(false);
+  const isImpatient = useRef(false);
   const [wasDropped, setDropped] = useState(false);
   /** The answer to a question in words, or the reason for refusing a permission. */
   const [text, setText] = useKept(`answer:${question.id}`, "");
@@ -58,7 +59,8 @@ export function Answers({ task, question, isClosed, onAnswered }: Props) {
     setSent(true);
     setText(undefined);
     schemaForm.clear();
-    onAnswered?.();
+    // One who keeps clicking would hit the question that took the place of this one.
+    if (!isImpatient.current) onAnswered?.();
   }
 
   function sendForm() {
@@ -76,6 +78,7 @@ export function Answers({ task, question, isClosed, onAnswered }: Props) {
    * the second half of a double click. A key has no `detail`, and goes to the button that it meant.
    */
   const guard = (event: MouseEvent) => {
+    if (isBusy && event.detail === 1) isImpatient.current = true;
     const isStray = event.detail > (isSteady ? 1 : 0);
     setDropped(isStray && !isBusy && !isSent);
     if (!isStray) return;

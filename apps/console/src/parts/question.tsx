@@ -1,5 +1,6 @@
 import { type OpenQuestion, waitingFor } from "@proto/core";
 import type { ComponentChildren } from "preact";
+import { wordsOf } from "../asked.js";
 import type { Asker } from "../attempts.js";
 import { reveal } from "../format.js";
 import { useMe } from "../hooks.js";
@@ -20,17 +21,14 @@ export function Question({ task, question, onAnswered, outcome }: Props) {
   const me = useMe();
   const isCallers = waitingFor({ id: task.id, question }).question !== undefined;
   const mayAnswer = isCallers || me.admin || me.approve.includes(task.agent);
+  const action = question.kind === "permission" ? question.action : undefined;
   return (
     <div class="stack tight">
-      <h2 class="text">{reveal(question.text)}</h2>
-      {question.kind === "permission" && question.action && (
-        <>
-          {question.action.title !== question.text && question.action.title && (
-            <p class="text">{reveal(question.action.title)}</p>
-          )}
-          <Activity activity={question.action} />
-        </>
+      <h2 class="text">{wordsOf(question)}</h2>
+      {action?.title && !question.text.includes(action.title) && (
+        <p class="text">{reveal(action.title)}</p>
       )}
+      {action && <Activity activity={action} />}
       <div class="covered">
         <div inert={Boolean(outcome)}>
           {mayAnswer ? (

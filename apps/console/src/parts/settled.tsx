@@ -1,4 +1,5 @@
 import { type Answer, isApproval, type OpenQuestion, renderAnswer } from "@proto/core";
+import { wordsOf } from "../asked.js";
 import { nounFor, useAttempts } from "../attempts.js";
 import { reveal } from "../format.js";
 import { useMe } from "../hooks.js";
@@ -16,7 +17,7 @@ interface Props {
 /** A question that is over: what was asked, and who decided what. */
 export function Settled({ question, closed }: Props) {
   const action = question.kind === "permission" ? question.action : undefined;
-  const text = reveal(question.text);
+  const text = wordsOf(question);
   return (
     <>
       {action ? (
@@ -32,7 +33,7 @@ export function Settled({ question, closed }: Props) {
 export function Verdict({ question, closed }: Props) {
   const { by, at } = closed ?? {};
   const answer: Answer = closed?.answer ?? { kind: "declined" };
-  const [done, tone] = wordsFor(question, answer);
+  const [done, tone] = verdictOn(question, answer);
   const given = answer.kind === "declined" ? "" : renderAnswer(answer);
   const option =
     "options" in question ? question.options.find(({ id }) => id === given) : undefined;
@@ -72,7 +73,7 @@ function OwnAttempt({ question, closed }: Props) {
 export const tooLate = (noun: string) =>
   `Your ${noun} came too late and had no effect: the question was already closed.`;
 
-function wordsFor(question: OpenQuestion, answer: Answer): [done: string, tone: Tone] {
+function verdictOn(question: OpenQuestion, answer: Answer): [done: string, tone: Tone] {
   if (isApproval(question, answer)) return ["Approved", "good"];
   if (question.kind === "permission") return ["Refused", "bad"];
   return [answer.kind === "declined" ? "Declined" : "Answered", "plain"];
