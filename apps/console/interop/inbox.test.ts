@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { button, go, hasFocus, link, sees, shoot } from "./browser.js";
 import {
   aimAt,
@@ -183,7 +183,8 @@ test("closed questions stay while the pointer is on them, and a double click dis
   await card(page, "pwd").getByText("Approved by colleague").waitFor();
   await page.clock.setSystemTime(Date.now() + 60_000);
   for (let polls = 0; polls < 2; polls++) await page.waitForResponse(/tasks\?/);
-  await button(card(page, "ls"), "Dismiss").dblclick({ delay: 50 });
+  const { x, y } = await button(card(page, "ls"), "Dismiss").boundingBox();
+  await page.mouse.dblclick(x + 10, y + 10, { delay: 50 });
   expect(await page.locator("article h2").allTextContents()).toEqual(["Run pwd?"]);
   await page.mouse.move(0, 0);
   await card(page, "pwd").waitFor({ state: "detached" });
@@ -264,7 +265,6 @@ test("tabs that follow tasks or wait for a model leave a connection for an answe
 test("a gateway that hangs is said to, and an answer that it did not take can be sent again", async () => {
   const idle = await open("inbox");
   await sees(idle, "Nothing is waiting");
-  onTestFinished(() => void gateway.child.kill("SIGCONT"));
   gateway.child.kill("SIGSTOP");
   await sees(idle, "This page may be out of date.");
   await sees(idle, "Questions may be waiting");

@@ -21,6 +21,8 @@ beforeAll(async () => {
 });
 afterAll(() => model.close());
 afterEach(async () => {
+  // A test that failed may have left it stopped.
+  gateway.child.kill("SIGCONT");
   for (const state of ["input-required", "working"])
     for (const { id } of (await api(`?state=${state}&limit=1000`)).tasks)
       await api(`/${id}/cancel`, {});
