@@ -188,6 +188,8 @@ test("a task that waits opens at its question, which is whole, and goes on from 
   const input = await question.locator("pre").last().textContent();
   expect(JSON.parse(input)).toEqual({ content: lines(8000) });
 
+  // Playwright scrolls about while it waits for a button, which would leave the end again.
+  await question.getByRole("button", { name: "Approve", disabled: false }).waitFor();
   await page.mouse.move(200, 300);
   await page.mouse.wheel(0, 300);
   await button(page, "Jump to the end").click();
