@@ -72,24 +72,28 @@ function InboxCard({ card, onDone }: { card: Card; onDone(): void }) {
   );
   return (
     <article class="card padded stack tight question" tabIndex={-1}>
-      <header class="row">
-        <Badge tone={outcome ? "plain" : "wait"}>
-          {question.kind === "permission" ? "Permission" : "Question"}
-          {kind && `: ${kind}`}
-        </Badge>
-        <a href={href("tasks", task.id)}>
-          {task.agent} for {task.caller}
-        </a>
-        {task.updatedAt && <Time at={task.updatedAt} />}
-        {/* The second half of a double click would dismiss the next card unread. */}
-        <button
-          type="button"
-          class="small"
-          inert={!outcome}
-          onClick={({ detail }) => detail <= 1 && onDone()}
-        >
-          Dismiss
-        </button>
+      <header>
+        <span class="row">
+          <Badge tone={outcome ? "plain" : "wait"}>
+            {question.kind === "permission" ? "Permission" : "Question"}
+            {kind && `: ${kind}`}
+          </Badge>
+          <a href={href("tasks", task.id)}>
+            {task.agent} for {task.caller}
+          </a>
+        </span>
+        <span class="covered">
+          <span inert={Boolean(outcome)}>{task.updatedAt && <Time at={task.updatedAt} />}</span>
+          {/* The second half of a double click would dismiss the next card unread. */}
+          <button
+            type="button"
+            class="small"
+            inert={!outcome}
+            onClick={({ detail }) => detail <= 1 && onDone()}
+          >
+            Dismiss
+          </button>
+        </span>
       </header>
       <Guard>
         <Question task={task} question={question} onAnswered={onDone} outcome={outcome} />
