@@ -58,7 +58,8 @@ export class TaskPreviews {
     } catch {
       // A task that has just expired, or whose log cannot be read, is still a row of the list.
     }
-    if (start !== undefined) this.#known.add(key, task.caller, start);
+    // A text that was only trimmed would keep all of its white space in memory.
+    if (start !== undefined) this.#known.add(key, task.caller, structuredClone(start));
     // A store may read without ever giving way to other callers.
     await nextTurn();
     return start;
