@@ -137,12 +137,14 @@ test.for([
 test("a selection and an opened tool outlast updates, and a log that cannot be read says so", async () => {
   const page = await open("maker", "stream", "working");
   await page.getByText("Step 0").click();
+  const openedAt = await top(page);
   await page.getByText(/^line 0/).evaluate(({ firstChild }) => {
     getSelection().setBaseAndExtent(firstChild, 0, firstChild, 6);
   });
   await grows(page);
   expect(await page.evaluate(() => `${getSelection()}`)).toBe("line 0");
-  expect(await isInView(page.getByText("input 0"))).toBe(true);
+  expect(await page.getByText("input 0").isVisible()).toBe(true);
+  expect(await top(page)).toBe(openedAt);
 
   await page.route("**/events?*", (route) => route.abort());
   await state(page).getByText("Out of date").waitFor();
