@@ -2,7 +2,7 @@ import { sleep } from "@proto/core";
 
 /** Over HTTP/1.1, a browser has six connections to a host for all its tabs. The rest stay free. */
 const maxHeld = 3;
-const repliesWithinMs = 50;
+const repliesWithinMs = 150;
 
 /** Takes one of the connections that may stay busy for long, and gives a way to let it go. */
 export async function holdConnection(): Promise<() => void> {
