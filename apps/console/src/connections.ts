@@ -12,9 +12,9 @@ export async function holdConnection(): Promise<() => void> {
   const earlier = new Set<number>();
   tabs.onmessage = ({ data }) => {
     if (data.isAsking) tabs.postMessage({ turn });
-    else if (data.turn < turn) earlier.add(data.turn);
+    if (data.turn < turn) earlier.add(data.turn);
   };
-  tabs.postMessage({ isAsking: true });
+  tabs.postMessage({ turn, isAsking: true });
   await sleep(repliesWithinMs);
   if (earlier.size >= maxHeld) {
     tabs.close();
