@@ -1,15 +1,13 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { request as forward } from "node:http";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { listen } from "@proto/testing";
 import OpenAI from "openai";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { bin } from "../../cli/test/processes.js";
 import { markup } from "./actor.js";
 import { button, go, hasFocus, link, sees, shoot, tabTo, visit } from "./browser.js";
-import { guide, startGateway, startModel } from "./gateway.js";
+import { guide, startGateway, startModel, startPrefixProxy } from "./gateway.js";
 
 let model;
 let gateway;
@@ -215,15 +213,7 @@ test("a tool's question is declined aloud, unless the tool is run as a task", as
 
 test("behind a proxy's prefix the console works, and so do its snippets as they are shown", async () => {
   let behind;
-  const proxy = await listen((request, response) => {
-    const { url, method, headers } = request;
-    if (!url.startsWith("/team/")) return response.writeHead(404).end();
-    const passed = forward(behind.url + url.slice(5), { method, headers }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-    );
-    request.pipe(passed.on("error", () => response.destroy()));
-  });
-  onTestFinished(proxy.close);
+  const proxy = await startPrefixProxy(() => behind.url);
   const key = "carol-0123456789abcdef";
   behind = await startGateway(model, {
     publicUrl: `${proxy.url}/team`,

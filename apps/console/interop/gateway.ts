@@ -1,5 +1,7 @@
+import { request as forward } from "node:http";
 import { fileURLToPath } from "node:url";
 import { listen } from "@proto/testing";
+import { onTestFinished } from "vitest";
 import { directory, serve } from "../../cli/test/processes.js";
 
 const file = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -60,4 +62,18 @@ export async function startGateway(model, more = {}) {
     return response.json();
   };
   return { ...served, link, workspace, start };
+}
+
+/** Serves what is at `urlBehind()` under `/team`, until the test ends. */
+export async function startPrefixProxy(urlBehind) {
+  const proxy = await listen((request, response) => {
+    const { url, method, headers } = request;
+    if (!url.startsWith("/team/")) return response.writeHead(404).end();
+    const passed = forward(urlBehind() + url.slice(5), { method, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    request.pipe(passed.on("error", () => response.destroy()));
+  });
+  onTestFinished(proxy.close);
+  return proxy;
 }

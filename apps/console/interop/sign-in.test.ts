@@ -1,12 +1,10 @@
-import { request as forward } from "node:http";
 import { fileURLToPath } from "node:url";
-import { listen } from "@proto/testing";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { startReceiver } from "../../../packages/gateway/test/notify/receiver.js";
 import { ask, startTeam } from "../../cli/test/nudges.js";
 import { serve } from "../../cli/test/processes.js";
 import { button, go, link, plainHost, sees, shoot, visit } from "./browser.js";
-import { startGateway } from "./gateway.js";
+import { startGateway, startPrefixProxy } from "./gateway.js";
 
 const keys = { first: "first-0123456789abcdef", second: "second-0123456789abcdef" };
 const runner = { module: fileURLToPath(new URL("runner.js", import.meta.url)) };
@@ -126,15 +124,7 @@ test("a nudge's link opens its question, once the visitor has signed in", async 
 
 test("without auth, on plain http under a prefix, a nudge's link leads to its permission", async () => {
   let behind;
-  const proxy = await listen((request, response) => {
-    const { url, method, headers } = request;
-    if (!url.startsWith("/team/")) return response.writeHead(404).end();
-    const passed = forward(behind.url + url.slice(5), { method, headers }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-    );
-    request.pipe(passed.on("error", () => response.destroy()));
-  });
-  onTestFinished(proxy.close);
+  const proxy = await startPrefixProxy(() => behind.url);
   const publicUrl = `http://${plainHost}:${new URL(proxy.url).port}/team`;
   const receiver = await startReceiver();
   const agents = { runner: { ...runner, approvals: "operator" } };

@@ -67,7 +67,7 @@ type Failure = { error: { code: string; message: string } };
 interface Options {
   body?: object;
   /** By default GET, or with a body POST. */
-  method?: "DELETE" | "PATCH";
+  method?: "DELETE";
   signal?: AbortSignal;
   /** How long the gateway may be silent. */
   timeoutMs?: number;
@@ -155,4 +155,4 @@ async function send(route: string, { body, method, signal, ...options }: Options
   throw new Refusal(error);
 }
 
-const parse = <Value>(text: string) => parseJson(text, limits) as Value;
+export const parse = <Value>(text: string) => parseJson(text, limits) as Value;

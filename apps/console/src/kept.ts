@@ -1,9 +1,9 @@
-import { parseJson, stringifyJson } from "@proto/core";
+import { stringifyJson } from "@proto/core";
 import { useEffect, useState } from "preact/hooks";
+import { parse } from "./api.js";
 import { useMe } from "./hooks.js";
 
 const prefix = `proto-kept:${location.pathname}:`;
-const limits = { jsonDepth: Number.POSITIVE_INFINITY };
 
 /** It is replaced at sign-out, so that work that ends later keeps nothing. */
 let kept = new Map<string, unknown>();
@@ -55,7 +55,7 @@ export function forgetAllKept(): void {
 
 function load(place: string): unknown {
   const text = sessionStorage.getItem(place);
-  return text === null ? undefined : parseJson(text, limits);
+  return text === null ? undefined : parse(text);
 }
 
 function save(place: string, value: unknown): void {
