@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
@@ -10,16 +11,20 @@ const onPath = (name) =>
     .map((folder) => join(folder, name))
     .find(existsSync);
 
+const installFromDebian = `command -v chromium >/dev/null || {
+  apt-get update -qq && apt-get install -qq --no-install-recommends chromium fonts-dejavu-core
+}`;
+
 /** `CHROMIUM`, or the one on the PATH. Failing those, Debian's for root, and Playwright's for others. */
 function findOrInstall() {
-  const found = process.env.CHROMIUM ?? onPath("chromium");
-  if (found) return found;
+  if (process.env.CHROMIUM) return process.env.CHROMIUM;
   const run = (program, ...args) => execFileSync(program, args, { stdio: "inherit" });
   if (process.getuid?.() === 0 && existsSync("/etc/debian_version")) {
-    run("apt-get", "update", "-qq");
-    run("apt-get", "install", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core");
-    return onPath("chromium");
+    // Test files start side by side. apt refuses a second run, and a browser may be half installed.
+    run("flock", join(tmpdir(), "proto-chromium.lock"), "sh", "-c", installFromDebian);
   }
+  const found = onPath("chromium");
+  if (found) return found;
   const home = dirname(createRequire(import.meta.url).resolve("playwright-core/package.json"));
   run(process.execPath, join(home, "cli.js"), "install", "--no-shell", "chromium");
   return chromium.executablePath();

@@ -11,13 +11,17 @@ const exec = promisify(execFile);
 export const cache = fileURLToPath(new URL("../../../node_modules/.cache", import.meta.url));
 
 /** Test files start side by side, so each fills a copy of its own, and the first to end is kept. */
-async function keep(prefix, fill) {
+export async function keep(prefix, fill) {
   if (existsSync(prefix)) return;
   mkdirSync(dirname(prefix), { recursive: true });
   const copy = `${prefix}-${randomUUID().slice(0, 8)}`;
   await fill(copy);
-  if (existsSync(prefix)) rmSync(copy, { recursive: true });
-  else renameSync(copy, prefix);
+  try {
+    renameSync(copy, prefix);
+  } catch (error) {
+    if (!existsSync(prefix)) throw error;
+    rmSync(copy, { recursive: true });
+  }
 }
 
 /** Installs conda-forge's build of `spec` in `prefix`. */
